@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/api.h>
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gr::gpuradar {
+
+inline constexpr double speed_of_light = 299792458.0; //!< m/s
+
+using complex_taps = std::vector<std::complex<double>>;
+using real_taps = std::vector<double>;
+
+//! Upper limits on sizes. Larger ones are refused before anything is allocated.
+namespace limits {
+inline constexpr int channels = 1024;
+inline constexpr int rows = 65536;
+inline constexpr int cells = 1 << 26;
+inline constexpr int64_t cpi_samples = int64_t{1} << 32; //!< channels × rows × cells
+} // namespace limits
+
+//! What one row of a stream holds.
+enum class stream_kind {
+    pulses,     //!< a receive window, before compression
+    profiles,   //!< a pulse's range cells
+    map,        //!< a Doppler bin's range cells
+    detections, //!< a whole CPI's report of detections
+    plots       //!< a whole CPI's report of plots
+};
+
+//! float32 is a real sample in pulses, and power in a map. Integers have a full scale of 2^15.
+enum class sample_type { complex64, float32, int16, complex_int16 };
+
+//! The filters that have shaped echoes and noise along range. Empty ones weren't applied.
+struct range_filters {
+    real_taps ddc;        //!< the DDC's low-pass, at the rate before decimation
+    int decimation = 1;   //!< the DDC's
+    complex_taps replica; //!< the transmitted pulse, at the layout's sample rate
+    complex_taps filter;  //!< h in y[k] = Σ x[k+m]·conj(h[m])
+    real_taps fft_window; //!< FMCW: the range FFT's window, as long as the FFT
+};
+
+//! The filters that have shaped echoes and noise along the pulses of a CPI.
+struct doppler_filters {
+    real_taps canceller{1.0}; //!< all cancellers in one: z[n] = Σ canceller[i]·x[n+i]
+    int bins = 0;             //!< Doppler filters across the PRF; 0 before MTD
+    real_taps window;         //!< FFT: the weights of the pulses z
+    complex_taps bank;        //!< FIR: bins × pulses, row-major; bin r is Σ bank[r][n]·z[n]
+    int first_bin = 0;        //!< the signed Doppler bin of the map's row 0
+};
+
+//! The part of the radar's work that one lane has. The default is all of it.
+struct lane_share {
+    int cpi_first = 0;           //!< the lane has the CPIs whose index modulo cpi_step is this
+    int cpi_step = 1;            //!< the number of lanes that CPIs are dealt to
+    int first_cell = 0;          //!< where the row's cell 0 lies in the whole row
+    int own_begin = 0;           //!< the first range cell, of the whole map, that the lane searches
+    int own_end = limits::cells; //!< one past the last
+};
+
+/*!
+ * \brief What a stream carries: its shape, its axes, and the filters behind it.
+ *
+ * An item is one row of \c cells samples, a CPI is \c rows items, and a channel is a port. Every
+ * block takes its input's layout and offers its output's, so that nothing is said twice. A stream
+ * of reports has one port and one item per CPI, and keeps the shape of the map that was searched.
+ */
+struct GPURADAR_API layout {
+    stream_kind kind = stream_kind::pulses;
+    sample_type type = sample_type::complex64;
+    int channels = 1;
+    int rows = 1;
+    int cells = 1;
+    int searched = 1; //!< detectors search the first so many channels
+
+    double sample_rate = 1.0;       //!< Hz, along a row
+    double carrier_frequency = 0.0; //!< Hz; 0 if unknown
+    double prf = 1.0;               //!< Hz
+    int pulses_per_cpi = 1;         //!< as transmitted
+    double window_delay = 0.0;      //!< s from the start of a transmission to its window
+    double system_delay = 0.0;      //!< s that cables and converters add; taken off every range
+    bool gated = true;              //!< false: windows start on the nearest sample of a stream
+    double range_start = 0.0;       //!< m, of cell 0 of the whole row
+    double range_step = 0.0;        //!< m
+    std::vector<double> beam_angles_deg; //!< of each channel, behind a beamformer that knows them
+
+    range_filters range;
+    doppler_filters doppler;
+    //! In reports: the Doppler filters behind the clutter map's detections. bins is 0 without one.
+    doppler_filters clutter_map_doppler;
+    lane_share share;
+    int capacity = 0; //!< in reports: the most records that one holds
+
+    //! Receive windows. \p type is "complex64", "float32", "int16" or "complex_int16".
+    static layout pulses(double sample_rate, double prf, int pulses_per_cpi, int samples_per_pulse,
+                         int channels = 1, double carrier_frequency = 0.0,
+                         double window_delay = 0.0, const std::string& type = "complex64",
+                         bool gated = true, double system_delay = 0.0);
+
+    //! Compressed pulses made elsewhere, whose noise is independent from cell to cell.
+    layout as_profiles() const;
+    //! A range-Doppler map made elsewhere, whose noise is independent from cell to cell.
+    layout as_map(const std::string& type = "float32") const;
+    //! The first \p count channels alone.
+    layout first_channels(int count) const;
+    //! The same with only the first \p count channels searched: 1 for monopulse.
+    layout searching(int count) const;
+    //! Lane \p index's share when whole CPIs are dealt to \p count lanes.
+    layout cpi_share(int index, int count) const;
+    //! The share of pulses from sample \p begin to \p end, to search the map's cells \p own_begin
+    //! to \p own_end.
+    layout range_share(int begin, int end, int own_begin, int own_end) const;
+
+    bool is_report() const { return kind == stream_kind::detections || kind == stream_kind::plots; }
+    int ports() const { return is_report() ? 1 : channels; }
+    int items_per_cpi() const { return is_report() ? 1 : rows; }
+    size_t sample_size() const; //!< bytes
+    size_t item_size() const;   //!< bytes
+
+    double range_m(double cell) const { return range_start + cell * range_step; }
+    double doppler_hz(double bin) const;
+    double range_rate_mps(double bin) const; //!< NaN if the carrier frequency is unknown
+    double time_s(uint64_t cpi) const;       //!< of the CPI's first transmission
+
+    //! Of shape and axes. Filters are left out, as they may change while running.
+    uint64_t hash() const;
+    std::string describe() const;
+    //! Throws std::invalid_argument if a field is out of range or contradicts another.
+    void validate() const;
+};
+
+} // namespace gr::gpuradar

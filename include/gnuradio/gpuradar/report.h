@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <cstdint>
+
+namespace gr::gpuradar {
+
+inline constexpr uint32_t detections_magic = 0x54454447; //!< "GDET", little-endian
+inline constexpr uint32_t plots_magic = 0x544c5047;      //!< "GPLT"
+inline constexpr uint16_t report_version = 1;
+
+//! Bits of report_header::status.
+namespace status {
+inline constexpr uint16_t not_finite = 1; //!< the CPI had a NaN or an infinity; no records
+inline constexpr uint16_t overflowed = 2; //!< records were lost for want of capacity
+} // namespace status
+
+//! The start of a report. \c stored records follow; the bytes after them mean nothing.
+struct report_header {
+    uint32_t magic;
+    uint16_t version;
+    uint16_t status;
+    uint64_t cpi;
+    double time_s; //!< the start of the CPI's first transmission
+    uint64_t cells_tested;
+    uint64_t found;
+    uint64_t stored;
+    uint64_t reserved[2];
+};
+
+enum class detector_kind : uint16_t { cfar, clutter_map };
+
+//! A cell over its threshold. Reports order them by channel, Doppler bin and cell.
+struct detection {
+    uint16_t channel;
+    detector_kind detector;
+    int32_t doppler_bin; //!< signed
+    int32_t range_cell;  //!< of the whole map
+    float power;
+    float noise; //!< the detector's estimate, in the units of power
+    float threshold;
+    //! The power of the cells beside it: nearer, farther, bin − 1, bin + 1. Negative off the map.
+    float neighbours[4];
+    //! Channels 1 and 2 over channel 0 at this cell, as (real, imaginary), where a complex map has
+    //! only channel 0 searched. Otherwise NaN.
+    float ratios[2][2];
+};
+
+//! A target. Reports order them by channel and range. What nothing supplies is NaN.
+struct plot {
+    double range_m;
+    double doppler_hz;
+    double range_rate_mps;
+    double range_cell;  //!< interpolated
+    double doppler_bin; //!< interpolated, signed
+    double azimuth_deg;
+    double elevation_deg;
+    float power;  //!< of the strongest cell
+    float snr_db; //!< of the strongest cell
+    float ratios[2][2];
+    uint32_t cells;
+    uint16_t channel;
+    detector_kind detector;
+};
+
+static_assert(sizeof(report_header) == 64 && sizeof(detection) == 56 && sizeof(plot) == 88);
+
+//! The records of the report at \p header.
+template <typename Record>
+Record* records_of(report_header* header)
+{
+    return reinterpret_cast<Record*>(header + 1);
+}
+
+template <typename Record>
+const Record* records_of(const report_header* header)
+{
+    return reinterpret_cast<const Record*>(header + 1);
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/layout.h>
+
+namespace gr::gpuradar {
+
+//! A transmitted pulse. One value serves the transmitter, the simulator and the receiver's filter.
+class GPURADAR_API waveform
+{
+public:
+    //! A linear chirp of \p duration s. \p bandwidth in Hz is negative for a down-chirp.
+    static waveform lfm(double duration, double bandwidth);
+    //! A chirp whose spectrum has a Taylor taper of \p sidelobe_db, so that it needs no window.
+    static waveform nlfm(double duration, double bandwidth, double sidelobe_db = 35.0);
+    //! A Barker code of 2, 3, 4, 5, 7, 11 or 13 \p chips that lasts \p duration s in all.
+    static waveform barker(double duration, int chips = 13);
+    //! A Frank code; \p chips is a square.
+    static waveform frank(double duration, int chips);
+    static waveform p4(double duration, int chips);
+    //! A plain pulse.
+    static waveform rect(double duration);
+    //! A replica measured at \p sample_rate Hz, which is the only rate that it serves.
+    static waveform measured(const complex_taps& samples, double sample_rate);
+
+    //! "lfm", "nlfm", "barker", "frank", "p4", "rect" or "file".
+    const std::string& kind() const { return d_kind; }
+    double duration() const { return d_duration; } //!< s
+    //! Hz. A chirp's signed sweep, a code's chip rate, or a measured replica's occupied width.
+    double bandwidth() const { return d_bandwidth; }
+
+    //! The round(duration · sample_rate) samples. Refuses a rate below the bandwidth.
+    complex_taps samples(double sample_rate) const;
+
+private:
+    waveform() = default;
+
+    std::string d_kind;
+    double d_duration = 0.0;
+    double d_bandwidth = 0.0;
+    double d_sidelobe_db = 0.0;
+    complex_taps d_values; // chips, or measured samples
+};
+
+} // namespace gr::gpuradar

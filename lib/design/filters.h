@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/layout.h>
+
+// Filters along range.
+namespace gr::gpuradar::design {
+
+//! The replica times a window, scaled to unit energy.
+complex_taps matched_filter(const complex_taps& replica, const std::string& window,
+                            double sidelobe_db);
+
+//! The unit-energy filter of \p taps with the least sidelobe energy. The replica lies under its
+//! middle, (taps − replica length) div 2 taps from its start. Lags less than \p main_lobe samples
+//! from the peak don't count as sidelobes.
+complex_taps mismatched_filter(const complex_taps& replica, int taps, int main_lobe);
+
+//! The DDC's default low-pass, of odd length and unit gain. It passes ±bandwidth/2, and stops by
+//! more than 70 dB all that decimation folds there and, with \p real_input, the image. A
+//! \p bandwidth of 0 takes 0.8 of the most that the rates leave room for.
+real_taps ddc_low_pass(double sample_rate, double if_frequency, int decimation, double bandwidth,
+                       bool real_input);
+
+} // namespace gr::gpuradar::design
