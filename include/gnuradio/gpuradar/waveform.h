@@ -33,7 +33,7 @@ public:
     complex_taps samples(double sample_rate) const;
 
 private:
-    waveform() = default;
+    waveform(std::string kind, double duration, complex_taps chips);
 
     std::string d_kind;
     double d_duration = 0.0;
