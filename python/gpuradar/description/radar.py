@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The whole description, and how it is loaded."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+from ..errors import InputError, reading
+from . import limits
+from .reader import Section, Table, entries, keys_of, plain
+from .sources import PATHS, Input, Simulation, Source
+from .stages import (
+    Antenna,
+    Beamformer,
+    Cfar,
+    ClutterMap,
+    Ddc,
+    Monopulse,
+    Mtd,
+    Mti,
+    Plots,
+    PulseCompression,
+    Radar,
+    Waveform,
+)
+from .values import Whole, refusal, suggestion
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """A radar, section by section. A stage that is off is None.
+
+    A new section needs only its dataclass and a field here. Derive a source from `Source`.
+    """
+
+    radar: Radar
+    input: Input | None = None
+    simulation: Simulation | None = None
+    waveform: Waveform
+    ddc: Ddc | None = None
+    beamformer: Beamformer | None = None
+    pulse_compression: PulseCompression
+    mti: Mti | None = None
+    mtd: Mtd
+    cfar: Cfar
+    clutter_map: ClutterMap | None = None
+    plots: Plots
+    monopulse: Monopulse | None = None
+    antenna: Antenna | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every key that applies, ready for JSON. `load_description` takes it back."""
+        sections = {name: plain(getattr(self, name)) for name in SECTIONS}
+        present = {name: table for name, table in sections.items() if table is not None}
+        return {"format_version": FORMAT_VERSION, **present}
+
+    def with_input(self, path: str | Path | Sequence[str | Path]) -> "Description":
+        """The same radar, replaying `path` in place of whatever source it had."""
+        paths = PATHS.read(path, "[input] path", Path.cwd())
+        sources: dict[str, Any] = dict.fromkeys(SOURCES)
+        sources["input"] = replace(self.input or Input(), path=paths)
+        return replace(self, **sources)
+
+
+SECTIONS: dict[str, Any] = {f.name: (get_args(f.type) or [f.type])[0] for f in fields(Description)}
+SOURCES = [name for name, kind in SECTIONS.items() if issubclass(kind, Source)]
+ALWAYS_ON = [field.name for field in fields(Description) if field.default is not None]
+
+
+def load_description(source: str | PathLike[str] | Mapping[str, Any] | Description) -> Description:
+    """Reads a TOML file, or a dict of the same shape whose paths start from the current folder.
+
+    No other file is opened, so the checks that need one, or the sample rate, are `resolve`'s.
+    """
+    if isinstance(source, Description):
+        return source
+    if not isinstance(source, str | PathLike):
+        return _read_tables(source, Path.cwd())
+    with reading(source):
+        return _read_tables(_parse_toml(Path(source)), Path(source).absolute().parent)
+
+
+def _parse_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > limits.TEXT_BYTES:
+        raise InputError("is too large to be a radar description; give the TOML file")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("isn't UTF-8 text; give the TOML file, saved as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"isn't valid TOML: {error}; mend that line (text goes in straight quotes, a path "
+            "with backslashes in single ones, and true and false are in lower case)"
+        ) from None
+
+
+def _read_tables(document: object, folder: Path) -> Description:
+    tables = entries(document, "the description")
+    version = tables.pop("format_version", FORMAT_VERSION)
+    if Whole(1, limits.COUNT).read(version, "format_version", folder) > FORMAT_VERSION:
+        raise refusal("format_version", version, f"{FORMAT_VERSION}; upgrade gr-gpuradar")
+    _check_names(tables)
+    tables = {name: {} for name in ALWAYS_ON} | tables
+    sections = {
+        name: Table(kind).read(tables[name], f"[{name}]", folder)
+        for name, kind in SECTIONS.items()
+        if name in tables
+    }
+    description = Description(**sections)
+    _check_mode(description)
+    return description
+
+
+def _homes(word: str) -> str:
+    kinds: dict[str, type[Section]] = SECTIONS
+    return " or ".join(f"[{name}]" for name, kind in kinds.items() if word in keys_of(kind))
+
+
+def _check_names(tables: dict[str, Any]) -> None:
+    for name, table in tables.items():
+        if name not in SECTIONS:
+            if _homes(name):
+                raise InputError(f"{name} is outside any section; move it under {_homes(name)}")
+            cure = suggestion(name, [*SECTIONS, "format_version"])
+            raise InputError(f"[{name}] is an unknown section; {cure}")
+        known = keys_of(SECTIONS[name])
+        for word in entries(table, f"[{name}]"):
+            if word not in known and _homes(word):
+                raise InputError(
+                    f"[{name}] has the key {word}, which belongs under {_homes(word)}; move it, "
+                    f"or {suggestion(word, known)}"
+                )
+    sources = [f"[{name}]" for name in SOURCES if name in tables]
+    if len(sources) > 1:
+        raise InputError(f"{' and '.join(sources)} are each a source of samples; keep one")
+
+
+def _check_mode(description: Description) -> None:
+    if description.radar.mode != "fmcw":
+        return
+    if description.waveform.kind != "lfm":
+        raise refusal("[waveform] kind", description.waveform.kind, '"lfm" in FMCW mode')
+    if description.pulse_compression.filter != "matched":
+        raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")

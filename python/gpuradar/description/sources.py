@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The sections that say where samples come from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from . import limits
+from .reader import Section, Tables, without
+from .stages import AZIMUTH, ELEVATION
+from .values import STANDARD_INPUT, Choice, Datatype, File, Flag, Number, Several, Whole, refusal
+
+__all__ = ["STANDARD_INPUT", "Clutter", "Input", "Simulation", "Target"]
+
+RANGE = Number(0, 1e13, "m")
+RANGE_RATE = Number(-1e6, 1e6, "m/s")
+LEVEL = Number(-200, 200, "dB")
+PATHS = Several(File(or_standard_input=True), limits.CHANNELS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Section):
+    """A description has one of these at most."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input(Source):
+    path: Annotated[tuple[Path, ...], PATHS] = ()  # may be left to the command line
+    format: Annotated[str | None, Datatype()] = None
+    channels: Annotated[int | None, Whole(1, limits.CHANNELS)] = None
+    interleave: Annotated[str, Choice("sample", "pulse")] = "sample"
+    header_bytes: Annotated[int, Whole(0, limits.INDEX)] = 0
+    gated: Annotated[bool, Flag()] = True
+    swap_iq: Annotated[bool, Flag()] = False
+    start_cpi: Annotated[int, Whole(0, 1 << 40)] = 0
+    cpis: Annotated[int | None, Whole(1, 1 << 40)] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target(Section):
+    range_m: Annotated[float, RANGE]
+    range_rate_mps: Annotated[float, RANGE_RATE] = 0.0
+    snr_db: Annotated[float | None, LEVEL, without("rcs_m2", needed=True)] = None
+    rcs_m2: Annotated[float | None, Number(1e-12, 1e18, "m²")] = None
+    swerling: Annotated[int, Whole(0, 4)] = 0
+    azimuth_deg: Annotated[float, AZIMUTH] = 0.0
+    elevation_deg: Annotated[float, ELEVATION] = 0.0
+    start_time: Annotated[float, Number(0, 1e9, "s")] = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clutter(Section):
+    cnr_db: Annotated[float, LEVEL] = 40.0
+    width_mps: Annotated[float, Number(0, 1e4, "m/s")] = 0.3
+    range_rate_mps: Annotated[float, RANGE_RATE] = 0.0
+    min_range_m: Annotated[float, RANGE] = 0.0
+    max_range_m: Annotated[float | None, RANGE] = None
+
+    def check(self, name: str) -> None:
+        if self.max_range_m is not None and self.max_range_m <= self.min_range_m:
+            wanted = f"beyond min_range_m, which is {self.min_range_m:g}"
+            raise refusal(f"{name} max_range_m", self.max_range_m, wanted)
+
+
+SAMPLE_TYPE = Choice("complex64", "float32", "int16", "complex_int16")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulation(Source):
+    cpis: Annotated[int, Whole(0, 1 << 40)] = 16
+    seed: Annotated[int, Whole(0, limits.INDEX)] = 1
+    noise_db: Annotated[float, LEVEL] = -50.0
+    sample_type: Annotated[str, SAMPLE_TYPE] = "complex64"
+    receiver: Annotated[str | None, Choice("same", "monopulse", "array")] = None
+    beamwidth_deg: Annotated[float | None, Number(1e-3, 360, "degrees")] = None
+    peak_power_w: Annotated[float, Number(1e-12, 1e12, "W")] = 1e3
+    antenna_gain_db: Annotated[float, LEVEL] = 30.0
+    noise_figure_db: Annotated[float, Number(0, 100, "dB")] = 3.0
+    losses_db: Annotated[float, Number(0, 200, "dB")] = 0.0
+    targets: Annotated[tuple[Target, ...], Tables(Target)] = ()
+    clutter: Annotated[tuple[Clutter, ...], Tables(Clutter)] = ()
+
+    @property
+    def is_real(self) -> bool:
+        return not self.sample_type.startswith("complex")

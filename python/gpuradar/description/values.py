@@ -1,0 +1,244 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The kinds of value that a key can hold. Each reads what a user may type, or says what it wants.
+
+`name` is the key as the message should show it, and `folder` is what paths are relative to.
+"""
+
+import cmath
+import difflib
+import numbers
+import os
+import re
+import reprlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+
+STANDARD_INPUT = Path("-")
+
+
+def spelling(word: object) -> str:
+    """The one form of a key or choice that differs only in case, hyphens or spaces."""
+    return re.sub(r"[\s-]+", "_", str(word).strip().casefold())
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The cure for an unknown word: the nearest known one, or else all of them."""
+    words = list(known)
+    nearest = difflib.get_close_matches(word, words, n=1, cutoff=0.5)
+    return f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(words)}"
+
+
+def refusal(name: str, value: object, wanted: str) -> InputError:
+    return InputError(f"{name} is {reprlib.repr(value)}, but must be {wanted}")
+
+
+def is_list(value: object) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _finite(value: Any) -> complex | None:
+    if isinstance(value, numbers.Number | str) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            number = complex(value)  # type: ignore[arg-type]
+            return number if cmath.isfinite(number) else None
+    return None
+
+
+class Value:
+    """How one key is read."""
+
+    def read(self, value: Any, name: str, folder: Path) -> Any:
+        raise NotImplementedError
+
+    def wanted(self) -> str:
+        """What is allowed, to follow "must be"."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Number(Value):
+    low: float = -1e300
+    high: float = 1e300
+    unit: str = ""
+
+    def read(self, value: Any, name: str, folder: Path) -> float:
+        number = _finite(value)
+        if number is None or number.imag or not self.low <= number.real <= self.high:
+            raise refusal(name, value, self.wanted())
+        return number.real
+
+    def wanted(self) -> str:
+        if self.high == Number.high:
+            return "a finite number"
+        return f"a number from {self.low:g} to {self.high:g} {self.unit}".rstrip()
+
+
+@dataclass(frozen=True)
+class Whole(Value):
+    low: int
+    high: int
+
+    def read(self, value: Any, name: str, folder: Path) -> int:
+        number = _finite(value)
+        if number is not None and not number.imag and number.real.is_integer():
+            # A float would round a 64-bit seed or sample index.
+            whole = int(value) if isinstance(value, numbers.Integral) else int(number.real)
+            if self.low <= whole <= self.high:
+                return whole
+        raise refusal(name, value, self.wanted())
+
+    def wanted(self) -> str:
+        return f"a whole number from {self.low} to {self.high}"
+
+
+class Complex(Value):
+    def read(self, value: Any, name: str, folder: Path) -> complex:
+        if is_list(value) and len(value) == 2:
+            return complex(*(Number().read(part, name, folder) for part in value))
+        number = _finite(value)
+        if number is None:
+            raise refusal(name, value, self.wanted())
+        return number
+
+    def wanted(self) -> str:
+        return "a finite number or [real, imaginary]"
+
+
+class Flag(Value):
+    def read(self, value: Any, name: str, folder: Path) -> bool:
+        if isinstance(value, str | int | np.bool_):
+            if spelling(value) in ("true", "yes", "on", "1"):
+                return True
+            if spelling(value) in ("false", "no", "off", "0"):
+                return False
+        raise refusal(name, value, self.wanted())
+
+    def wanted(self) -> str:
+        return "true or false"
+
+
+class Choice(Value):
+    def __init__(self, *choices: str) -> None:
+        self.choices = choices
+
+    def read(self, value: Any, name: str, folder: Path) -> str:
+        if spelling(value) not in self.choices:
+            raise refusal(name, value, self.wanted())
+        return spelling(value)
+
+    def wanted(self) -> str:
+        return "one of " + ", ".join(f'"{choice}"' for choice in self.choices)
+
+
+class Datatype(Value):
+    """A SigMF datatype or a UHD format, as the canonical SigMF datatype."""
+
+    def read(self, value: Any, name: str, folder: Path) -> str:
+        text = re.sub(r"^([fs])c", r"c\1", spelling(value)).replace("cs", "ci")
+        match = re.fullmatch(r"([rc](?:f32|f64|[iu](?:8|16|32)))(_le|_be)?", text)
+        if not match:
+            raise refusal(name, value, self.wanted())
+        return match[1] if match[1].endswith("8") else match[1] + (match[2] or "_le")
+
+    def wanted(self) -> str:
+        return (
+            "a SigMF datatype (c or r; f32, f64, i32, i16, i8, u32, u16 or u8; _le or _be), such "
+            'as "ci16_le", or UHD\'s "fc64", "fc32", "sc16" or "sc8"'
+        )
+
+
+class Time(Value):
+    def read(self, value: Any, name: str, folder: Path) -> datetime:
+        with suppress(ValueError, OverflowError):
+            time = (
+                datetime.fromisoformat(value.strip().upper()) if isinstance(value, str) else value
+            )
+            if isinstance(time, datetime):
+                return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        raise refusal(name, value, self.wanted())
+
+    def wanted(self) -> str:
+        return "a UTC date and time, such as 2025-06-01T12:00:00Z"
+
+
+@dataclass(frozen=True)
+class File(Value):
+    or_standard_input: bool = False
+
+    def read(self, value: Any, name: str, folder: Path) -> Path:
+        text = str(value) if isinstance(value, str | Path) else ""
+        if not text or "\0" in text:
+            raise refusal(name, value, self.wanted())
+        if self.or_standard_input and text == str(STANDARD_INPUT):
+            return STANDARD_INPUT
+        # Path.expanduser would raise on a file whose name merely starts with a tilde.
+        return folder / os.path.expanduser(text)  # noqa: PTH111
+
+    def wanted(self) -> str:
+        return "a file's path, in quotes"
+
+
+@dataclass(frozen=True)
+class Several(Value):
+    """A list. A lone value counts as a list of one."""
+
+    each: Value
+    most: int
+
+    def read(self, value: Any, name: str, folder: Path) -> tuple[Any, ...]:
+        if not is_list(value):
+            return (self.each.read(value, name, folder),)
+        if not 1 <= len(value) <= self.most:
+            raise InputError(f"{name} has {len(value)} entries, but must have 1 to {self.most}")
+        return tuple(self.each.read(item, f"{name}[{i}]", folder) for i, item in enumerate(value))
+
+    def wanted(self) -> str:
+        return f"{self.each.wanted()}, or a list of them"
+
+
+@dataclass(frozen=True)
+class Array(Value):
+    """Real taps (one dimension) or complex rows (two), inline or as the path of a .npy file."""
+
+    dimensions: int
+    longest: int
+
+    def read(self, value: Any, name: str, folder: Path) -> tuple[Any, ...] | Path:
+        if isinstance(value, str | Path):
+            return File().read(value, name, folder)
+        if not is_list(value) or (self.dimensions == 2 and not all(map(is_list, value))):
+            raise refusal(name, value, self.wanted())
+        each = Number() if self.dimensions == 1 else Several(Complex(), self.longest)
+        rows = Several(each, self.longest).read(value, name, folder)
+        if self.dimensions == 2 and len({len(row) for row in rows}) > 1:
+            raise InputError(f"{name} has rows of different lengths; make them all as long")
+        return rows
+
+    def wanted(self) -> str:
+        inline = "real numbers" if self.dimensions == 1 else "rows of complex numbers"
+        return f"a list of {inline}, or the path of a .npy file of them"
+
+
+class Curve(Value):
+    """A monopulse curve, which has to be inverted."""
+
+    def read(self, value: Any, name: str, folder: Path) -> tuple[tuple[float, float], ...]:
+        points = Several(Several(Number(), 2), 1 << 16).read(value, name, folder)
+        if len(points) < 2 or any(len(point) != 2 for point in points):
+            raise refusal(name, value, self.wanted())
+        for column in zip(*points, strict=True):
+            if {(a < b) - (a > b) for a, b in pairwise(column)} not in ({1}, {-1}):
+                raise refusal(name, value, self.wanted())
+        return points
+
+    def wanted(self) -> str:
+        return "two or more [degrees, ratio] pairs in which each column only rises or only falls"
