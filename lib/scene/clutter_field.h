@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "scene/beam_pattern.h"
+#include "scene/echo_model.h"
+
+namespace gr::gpuradar::simulation {
+
+//! One patch of clutter. A narrow spectrum has few degrees of freedom in a CPI, so a few range
+//! profiles are drawn, and every pulse is a weighted sum of them.
+class clutter_field
+{
+public:
+    //! \p noise_amplitude is the noise's behind a matched filter of unit energy.
+    clutter_field(const layout& pulses, const clutter& patch, bool fmcw, double noise_amplitude,
+                  const beam_pattern& beams, echo_model& echoes);
+
+    //! Draws the next CPI's clutter.
+    void draw(echo_model& echoes, random_stream random);
+    //! Adds it to \p window, which opens \p jitter samples late.
+    void add(int row, int jitter, Eigen::MatrixXcf& window);
+
+private:
+    double d_doppler; // cycles a pulse
+    Eigen::VectorXf d_amplitudes;
+    Eigen::MatrixXf d_channel_weights; // source × channel
+    Eigen::MatrixXf d_pulse_weights;   // profile × pulse
+    // Each channel's profiles, as columns of real and imaginary parts.
+    std::vector<Eigen::MatrixXf> d_profiles;
+    Eigen::VectorXcf d_sum;
+};
+
+} // namespace gr::gpuradar::simulation

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "design/checks.h"
+#include "design/windows.h"
+#include "scene/echo_model.h"
+#include "scene/timing.h"
+#include "scene/workspace.h"
+
+#include <algorithm>
+
+namespace gr::gpuradar::simulation {
+
+namespace {
+
+constexpr int kernel_reach = 32;    // replica samples on each side of the interpolator
+constexpr double kernel_beta = 9.0; // images are 90 dB down beyond 0.545 of the replica's rate
+constexpr int least_phases = 16;    // a replica sample; cubics between them err by under −89 dB
+constexpr int cubic_margin = 2;
+
+// The replica interpolated to `factor` points a sample, from kernel_reach samples before its start.
+std::vector<std::complex<float>> interpolated(const complex_taps& replica, int factor, double scale)
+{
+    const int middle = kernel_reach * factor;
+    real_taps kernel = design::kaiser_window(2 * middle + 1, kernel_beta);
+    for (int n = -middle; n <= middle; ++n) {
+        const double angle = M_PI * n / factor;
+        kernel[middle + n] *= scale * (n == 0 ? 1.0 : std::sin(angle) / angle);
+    }
+    std::vector<std::complex<float>> points((replica.size() - 1) * factor + kernel.size() +
+                                            2 * cubic_margin);
+    for (size_t m = 0; m < replica.size(); ++m)
+        for (size_t n = 0; n < kernel.size(); ++n)
+            points[cubic_margin + m * factor + n] += std::complex<float>(replica[m] * kernel[n]);
+    return points;
+}
+
+// Σ|r|² over all lags of a unit-energy replica: how many scatterers one matched cell sees.
+double cell_width(const complex_taps& replica)
+{
+    const size_t size = design::power_of_two_from(2 * replica.size());
+    double sum = 0.0;
+    for (const auto& bin : design::spectrum(replica, size))
+        sum += std::norm(bin) * std::norm(bin);
+    return sum / size;
+}
+
+class pulsed_echoes : public echo_model
+{
+public:
+    pulsed_echoes(const layout& pulses, const complex_taps& replica, int decimation)
+        : d_pulses(pulses), d_timing(pulses), d_decimation(decimation),
+          d_phases((least_phases + decimation - 1) / decimation), d_lead(kernel_reach * decimation),
+          d_span((static_cast<int>(replica.size()) - 1) * decimation + 2 * d_lead),
+          d_shape(interpolated(replica, decimation * d_phases, 1 / std::sqrt(decimation))),
+          d_cell_width(cell_width(replica))
+    {
+    }
+
+    void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
+                    Eigen::MatrixXcf& window) override
+    {
+        const double rate = d_pulses.sample_rate;
+        const auto delay_at = [&](int64_t sent) {
+            return 2 * (seen.range_m + seen.range_rate_mps * d_timing.transmit_time(sent)) /
+                   speed_of_light;
+        };
+        // The pulses whose echoes can touch this window, counted back from its own.
+        const double late = delay_at(pulse) + d_pulses.system_delay - d_pulses.window_delay;
+        const double per_second = d_pulses.prf / (1 + 2 * seen.range_rate_mps / speed_of_light);
+        const auto nearest = std::llround((late - (d_pulses.cells + d_lead) / rate) * per_second);
+        const auto farthest = std::llround((late + d_span / rate) * per_second);
+        for (int64_t sent = pulse - farthest; sent <= pulse - nearest; ++sent) {
+            const double delay = delay_at(sent);
+            add_echo((delay + d_pulses.system_delay) * rate - d_timing.window_lag(pulse, sent),
+                     -delay * d_pulses.carrier_frequency,
+                     doppler_of(d_pulses, seen.range_rate_mps) / rate, gains, window);
+        }
+    }
+
+    Eigen::VectorXf plan_clutter(const clutter& patch) override
+    {
+        if (!d_work)
+            plan_convolution();
+        const auto delay_at = [this](double sample) {
+            return (d_timing.window_lag(0, 0) + sample) / d_pulses.sample_rate -
+                   d_pulses.system_delay;
+        };
+        const double slack = 1e-6 / d_pulses.sample_rate;
+        const double nearest = 2 * patch.min_range_m / speed_of_light - slack;
+        const double farthest = patch.max_range_m ? 2 * *patch.max_range_m / speed_of_light + slack
+                                                  : delay_at(d_pulses.cells - 0.5);
+        Eigen::VectorXf amplitudes((first_scatterer() + d_pulses.cells) / d_decimation + 1);
+        for (int n = 0; n < amplitudes.size(); ++n) {
+            // Clutter a whole number of pulse intervals away folds onto the same cell.
+            const double delay = delay_at(n * d_decimation - first_scatterer());
+            const double trips = std::floor((farthest - delay) * d_pulses.prf) -
+                                 std::ceil((nearest - delay) * d_pulses.prf) + 1;
+            amplitudes[n] = static_cast<float>(std::sqrt(std::max(trips, 0.0) / d_cell_width));
+        }
+        return amplitudes;
+    }
+
+    Eigen::VectorXcf draw_clutter(const Eigen::VectorXf& amplitudes, random_stream& random) override
+    {
+        d_work->scatter(amplitudes, d_decimation, random);
+        d_work->forward();
+        d_work->values().array() *= d_spectrum.array();
+        d_work->backward();
+        return d_work->values().segment(first_scatterer() + d_lead - 1, d_pulses.cells + 2);
+    }
+
+private:
+    // How many samples before the window the first scatterer that reaches into it lies.
+    int first_scatterer() const { return d_span - d_lead + d_decimation; }
+
+    void plan_convolution()
+    {
+        d_work = std::make_unique<workspace>(
+            design::power_of_two_from(first_scatterer() + d_lead + d_pulses.cells + 2));
+        d_work->values().setZero();
+        for (int n = 0; n <= d_span; ++n)
+            d_work->values()[n] = d_shape[cubic_margin + n * d_phases];
+        d_work->forward();
+        d_spectrum = d_work->values() / static_cast<float>(d_work->size());
+    }
+
+    // An echo that starts at sample `start` with a phase of `cycles`, which gains `step` a sample.
+    void add_echo(double start, double cycles, double step, const Eigen::RowVectorXcf& gains,
+                  Eigen::MatrixXcf& window)
+    {
+        const double origin = start - d_lead;
+        const double first = std::max(std::ceil(origin), 0.0);
+        const double last = std::min(std::floor(origin + d_span), d_pulses.cells - 1.0);
+        if (last < first)
+            return;
+        d_echo.resize(static_cast<int>(last - first) + 1);
+        fill_tone(d_echo, cycles + (first - start) * step, step);
+
+        const double point = (first - origin) * d_phases;
+        const auto x = static_cast<float>(point - std::floor(point));
+        const std::array weights{-x * (x - 1) * (x - 2) / 6, (x + 1) * (x - 1) * (x - 2) / 2,
+                                 -(x + 1) * x * (x - 2) / 2, (x + 1) * x * (x - 1) / 6};
+        const std::complex<float>* near = &d_shape[cubic_margin + static_cast<size_t>(point) - 1];
+        for (int n = 0; n < d_echo.size(); ++n) {
+            const std::complex<float>* at = near + static_cast<ptrdiff_t>(n) * d_phases;
+            d_echo[n] *=
+                weights[0] * at[0] + weights[1] * at[1] + weights[2] * at[2] + weights[3] * at[3];
+        }
+        window.middleRows(static_cast<int>(first), d_echo.size()).noalias() += d_echo * gains;
+    }
+
+    layout d_pulses;
+    timing d_timing;
+    int d_decimation;
+    int d_phases; // points of d_shape in a sample
+    int d_lead;   // samples of d_shape before the pulse starts
+    int d_span;   // samples from d_shape's first point to its last
+    std::vector<std::complex<float>> d_shape;
+    double d_cell_width;
+    Eigen::VectorXcf d_echo;
+    std::unique_ptr<workspace> d_work;
+    Eigen::VectorXcf d_spectrum;
+};
+
+} // namespace
+
+std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const waveform& pulse,
+                                               int decimation)
+{
+    check_range("duration × sample_rate, in a simulation,", pulse.duration() * pulses.sample_rate,
+                0, 1 << 22);
+    return std::make_unique<pulsed_echoes>(
+        pulses, design::with_unit_energy(pulse.samples(pulses.sample_rate / decimation)),
+        decimation);
+}
+
+} // namespace gr::gpuradar::simulation
