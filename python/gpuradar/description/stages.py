@@ -31,7 +31,7 @@ Points = tuple[tuple[float, float], ...] | None
 LEVELLED_WINDOWS = ("kaiser", "taylor", "chebyshev")
 WINDOW = Choice("rect", "hamming", "hann", "blackman_harris", *LEVELLED_WINDOWS)
 LEVELLED = when("window", *LEVELLED_WINDOWS)
-SIDELOBES = Number(14, 200, "dB")
+SIDELOBES = Number(13, 200, "dB")
 PFA = Number(1e-30, 0.5)
 AZIMUTH = Number(-360, 360, "degrees")
 ELEVATION = Number(-90, 90, "degrees")
@@ -64,7 +64,7 @@ class Waveform(Section):
         float | None, Number(-1e13, 1e13, "Hz"), when("kind", "lfm", "nlfm", needed=True)
     ] = None
     chips: Annotated[int | None, Whole(1, limits.CELLS), when("kind", *CODES)] = None
-    sidelobe_db: Annotated[float, SIDELOBES, when("kind", "nlfm")] = 35.0
+    sidelobe_db: Annotated[float, Number(13, 100, "dB"), when("kind", "nlfm")] = 35.0
     path: Annotated[Path | None, File(), when("kind", "file", needed=True)] = None
 
     def __post_init__(self) -> None:
@@ -112,8 +112,8 @@ class PulseCompression(Section):
     filter: Annotated[str, Choice("matched", "mismatched")] = "matched"
     window: Annotated[str, WINDOW, when("filter", "matched")] = "hamming"
     sidelobe_db: Annotated[float, SIDELOBES, LEVELLED] = 35.0
-    taps: Annotated[int | None, Whole(1, 65536), when("filter", "mismatched", needed=True)] = None
-    main_lobe: Annotated[int | None, Whole(1, 65536), when("filter", "mismatched")] = None
+    taps: Annotated[int | None, Whole(1, 16384), when("filter", "mismatched", needed=True)] = None
+    main_lobe: Annotated[int | None, Whole(1, 16384), when("filter", "mismatched")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,7 +215,7 @@ class Antenna(Section):
 
     azimuth_deg: Annotated[tuple[float, ...], Several(AZIMUTH, 4096)] = ()
     elevation_deg: Annotated[tuple[float, ...], Several(ELEVATION, 4096)] = ()
-    dwell_cpis: Annotated[int, Whole(1, limits.COUNT), STEPPED] = 1
+    dwell_cpis: Annotated[int, Whole(1, 1 << 30), STEPPED] = 1
     rpm: Annotated[float | None, Number(-1e4, 1e4, "turns a minute")] = None
     sectors: Annotated[int | None, Whole(1, 4096), ROTATING] = None
     start_time: Annotated[datetime | None, Time()] = None

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Finds where a recording's samples lie. Only metadata is read; a source block streams the rest."""
+
+from .opening import open_recording
+from .recording import Extent, Recording
+from .resolving import resolve, selected_part
+from .samples import load_replica, read_samples
+
+__all__ = [
+    "Extent",
+    "Recording",
+    "load_replica",
+    "open_recording",
+    "read_samples",
+    "resolve",
+    "selected_part",
+]

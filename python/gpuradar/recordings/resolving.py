@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Joins a description to its recording, and makes the checks that need both."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from ..description import Description, Input, Radar, check_sizes, complete
+from ..errors import InputError, reading
+from .opening import name_of, open_input
+from .recording import Recording, same_number
+from .samples import load_replica
+
+# As in pulse_clock.cc: a tie stays one though its terms were rounded to double.
+NEAREST = Fraction(1, 2) + Fraction(1, 10**6)
+
+
+def resolve(
+    description: Description, *, real_samples: bool = False
+) -> tuple[Description, Recording | None]:
+    """Opens any [input], fills in what was left to it or to other keys, and checks the whole.
+
+    The result has [radar] sample_rate and channels and [mtd] bins, and carrier_frequency if it is
+    known. The recording is the whole one: see `selected_part`. `real_samples` says what the caller
+    will feed to a description that has no source.
+    """
+    given, recording = description.input, None
+    if given is not None:
+        channels = _agreed("channels", description.radar.channels, given.channels, "[input]")
+        recording = open_input(replace(given, channels=channels))
+        description = replace(description, radar=_with_facts(description.radar, recording, given))
+        real_samples = not recording.is_complex
+    elif description.simulation is not None:
+        real_samples = description.simulation.is_real
+    rate = description.radar.sample_rate
+    if rate is None:
+        silent = f", and {name_of(given)} doesn't state it" if given else ""
+        raise InputError(f"[radar] sample_rate is missing{silent}; add it, in Hz")
+    description = complete(description)
+    replica_samples = None
+    if description.waveform.kind == "file":
+        decimation = description.ddc.decimation if description.ddc else 1
+        replica_samples = len(load_replica(description.waveform, rate / decimation))
+    check_sizes(description, real_samples, replica_samples)
+    if given is not None and recording is not None:
+        with reading(name_of(given)):
+            _check_framing(description.radar, given, recording)
+            _check_length(description.radar, given, recording)
+    return description, recording
+
+
+def selected_part(description: Description, recording: Recording) -> Recording:
+    """What [input] start_cpi and cpis leave of a resolved description's recording.
+
+    It starts at the first window of start_cpi, or at sample 0 if that is 0.
+    """
+    radar, given = description.radar, description.input
+    assert given is not None
+    first = _cpi_bounds(radar, given, given.start_cpi)[0] if given.start_cpi else 0
+    end = _cpi_bounds(radar, given, given.start_cpi + given.cpis - 1)[1] if given.cpis else None
+    return recording.between(first, end)
+
+
+def _agreed(key: str, ours: Any, theirs: Any, source: str) -> Any:
+    if ours is not None and theirs is not None and not same_number(ours, theirs):
+        raise InputError(
+            f"[radar] {key} is {ours:.12g}, but {source} says {theirs:.12g}; correct one, or "
+            "remove the key from [radar]"
+        )
+    return ours if theirs is None else theirs
+
+
+def _with_facts(radar: Radar, recording: Recording, given: Input) -> Radar:
+    facts = {
+        key: _agreed(key, getattr(radar, key), getattr(recording, key), name_of(given))
+        for key in ("sample_rate", "carrier_frequency", "channels")
+    }
+    return replace(radar, **facts)
+
+
+def _window_start(radar: Radar, given: Input, pulse: int) -> int:
+    if given.gated:
+        return pulse * radar.samples_per_pulse
+    assert radar.sample_rate
+    time = pulse / Fraction(radar.prf) + Fraction(radar.window_delay)
+    return math.floor(time * Fraction(radar.sample_rate) + NEAREST)
+
+
+def _cpi_bounds(radar: Radar, given: Input, cpi: int) -> tuple[int, int]:
+    first = cpi * radar.pulses_per_cpi
+    last = _window_start(radar, given, first + radar.pulses_per_cpi - 1)
+    return _window_start(radar, given, first), last + radar.samples_per_pulse
+
+
+def _check_framing(radar: Radar, given: Input, recording: Recording) -> None:
+    window, shape = radar.samples_per_pulse, recording.pulse_shape
+    if given.gated and shape and shape[1] != window:
+        raise InputError(
+            f"has {shape[0]} pulses of {shape[1]} samples, but [radar] samples_per_pulse is "
+            f"{window}; correct it, or save the cube as [channel, pulse, sample]"
+        )
+    if recording.interleave != "pulse":
+        return
+    if not given.gated:
+        raise InputError('[input] interleave = "pulse" needs whole windows; set gated = true')
+    if any(extent.first_sample % window for extent in recording.streams[0]) or any(
+        (end or 0) % window for _, end in recording.spans()[:-1]
+    ):
+        raise InputError("has a gap or header inside a window; interleave its channels by sample")
+
+
+def _check_length(radar: Radar, given: Input, recording: Recording) -> None:
+    end = recording.spans()[-1][1]
+    needed = _cpi_bounds(radar, given, 0)[1]
+    if end is not None and end < needed:
+        raise InputError(
+            f"has {end} samples per channel, but one CPI needs {needed}; give a longer recording, "
+            "or check [radar] pulses_per_cpi and samples_per_pulse, and [input] format and gated"
+        )
+    needed = _cpi_bounds(radar, given, given.start_cpi)[1]
+    if end is not None and end < needed:
+        raise InputError(
+            f"has {end} samples per channel, but [input] start_cpi = {given.start_cpi} needs "
+            f"{needed}; lower it"
+        )
