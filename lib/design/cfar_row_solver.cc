@@ -51,10 +51,14 @@ training_set clipped_set(map_noise& noise, const cfar_window& window, int row, i
 row_solver::row_solver(map_noise& noise, const cfar_window& window, int clippings, double pfa,
                        int typical_row, int distinct_rows)
     : d_noise(noise), d_window(window), d_clippings(clippings), d_middle((clippings - 1) / 2),
-      d_pfa(pfa), d_typical_row(typical_row), d_most_cells(window.kind == cfar_kind::ca ? 320 : 128)
+      d_pfa(pfa), d_typical_row(typical_row), d_most_cells(window.kind == cfar_kind::ca   ? 320
+                                                           : window.kind == cfar_kind::os ? 96
+                                                                                          : 128)
 {
     const training_set middle = clipped(typical_row, d_middle);
     d_real = is_real(middle.reduced(d_most_cells).covariance());
+    if (window.kind == cfar_kind::ca && d_real)
+        d_most_cells = 512;
     double row_cost = 0.0;
     for (int index = 0; index <= d_middle; ++index)
         row_cost += cost(clipped(typical_row, index).size(), false);
@@ -73,8 +77,8 @@ training_set row_solver::clipped(int row, int index) const
 //! The main window is the one that most of the map's cells have.
 int row_solver::draws(int cells, bool is_main) const
 {
-    const int edge = d_window.kind == cfar_kind::os ? 12000 : 3000;
-    return edge * (is_main ? 6 : 1) * 40 / std::max(cells, 40);
+    const int edge = d_window.kind == cfar_kind::os ? 8000 : 3000;
+    return edge * (is_main ? 6 : 1) * 32 / std::max(cells, 32);
 }
 
 double row_solver::cost(int cells, bool is_main) const
@@ -85,7 +89,7 @@ double row_solver::cost(int cells, bool is_main) const
         return closed_form;
     const double draw = 3e-7 + size * (3e-8 + size * 1e-9);
     return 4 * closed_form +
-           draws(cells, is_main) * draw * (d_window.kind == cfar_kind::os ? 3 : 1);
+           draws(cells, is_main) * draw * (d_window.kind == cfar_kind::os ? 6 : 1);
 }
 
 //! ln(multiplier / moment estimate)
@@ -96,7 +100,7 @@ double row_solver::correction(const training_set& set, const moment_estimate& wh
         return 0.0;
     int most = d_most_cells;
     if (is_main && d_window.kind == cfar_kind::ca)
-        most = d_real ? 1024 : 640;
+        most = d_real ? 1280 : 800;
     const training_set part = set.reduced(most);
     const double solved = is_plain_mean(part)
                               ? mean_multiplier(part, d_pfa)

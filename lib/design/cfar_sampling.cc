@@ -2,6 +2,7 @@
 #include "design/cfar_sampling.h"
 
 #include "design/cfar_multipliers.h"
+#include "design/cfar_textbook.h"
 #include "design/cfar_tilted_noise.h"
 #include "design/cfar_weighted_sum.h"
 
@@ -39,8 +40,12 @@ public:
             // Which cells OS ignores in its false alarms is learnt from pilot runs. Small windows
             // need many tilts, as theirs are strong, and can afford them.
             const int most = std::clamp(count * 256 / (d_cells * d_cells * d_cells), 6, 128);
-            tilts = learnt_tilts(draw(tilts, count / 6), std::max(most / 2, 6));
-            tilts = learnt_tilts(draw(tilts, count / 4), most);
+            d_ranked = independent_alarms();
+            for (const int part : {6, 4}) {
+                const noise_draws pilot = draw(tilts, count / part);
+                tilts = learnt_tilts(pilot, part == 4 ? most : std::max(most / 2, 6));
+                d_ranked = learnt_alarms(pilot);
+            }
         }
         return find_alarms(draw(tilts, count)).multiplier;
     }
@@ -48,7 +53,7 @@ public:
 private:
     noise_draws draw(const std::vector<noise_tilt>& tilts, int count)
     {
-        return draw_tilted_noise(d_covariance, tilts, count, d_random);
+        return draw_tilted_noise(d_covariance, tilts, d_ranked, count, d_random);
     }
 
     double noise_estimate(const double* power)
@@ -152,7 +157,6 @@ private:
     //! suits few independent cells, to every cell by how often it is weak, which suits many.
     std::vector<noise_tilt> learnt_tilts(const noise_draws& draws, int count)
     {
-        constexpr int surveyed = 256;
         real_taps often(d_cells, 0.0);
         for (const int draw : typical_alarms(draws, surveyed)) {
             const real_taps weak = weakest(&draws.power(1, draw));
@@ -174,12 +178,31 @@ private:
         return tilts;
     }
 
+    ranked_alarms independent_alarms() const
+    {
+        ranked_alarms alarms{d_rank, textbook_os(d_cells, d_rank, d_pfa), 1.0};
+        for (int i = 0; i < d_rank; ++i)
+            alarms.test_power += alarms.multiplier / (d_cells - i + alarms.multiplier);
+        return alarms;
+    }
+
+    ranked_alarms learnt_alarms(const noise_draws& draws)
+    {
+        ranked_alarms alarms{d_rank, find_alarms(draws).multiplier, 0.0};
+        for (const int draw : typical_alarms(draws, surveyed))
+            alarms.test_power += draws.power(0, draw) / surveyed;
+        return alarms;
+    }
+
+    static constexpr int surveyed = 256; // false alarms to an average
+
     cfar_kind d_kind;
     int d_cells;
     int d_nearer;
     int d_rank;
     double d_pfa;
     complex_taps d_covariance;
+    std::optional<ranked_alarms> d_ranked;
     real_taps d_scratch;
     std::mt19937_64 d_random;
 };

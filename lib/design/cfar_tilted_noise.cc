@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "design/cfar_tilted_noise.h"
 
+#include "design/cfar_weighted_sum.h"
+
 #include <Eigen/Cholesky>
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/random/gamma_distribution.hpp>
@@ -18,6 +20,8 @@ using Eigen::MatrixXd;
 MatrixXcd cholesky_factor(const complex_taps& covariance, Index size)
 {
     MatrixXcd matrix = Eigen::Map<const MatrixXcd>(covariance.data(), size, size);
+    if (is_real(covariance))
+        matrix.imag().setZero();
     Eigen::LLT<MatrixXcd> factor(matrix);
     // Rows deep in a canceller's notch have covariances good to a few digits only.
     for (double loading = 1e-9; factor.info() != Eigen::Success; loading *= 10) {
@@ -68,51 +72,87 @@ tilted_gaussian apply_tilt(const MatrixXcd& factor, const noise_tilt& tilt)
     return made;
 }
 
-MatrixXd draw_powers(const tilted_gaussian& noise, Index count, std::mt19937_64& random)
+MatrixXcd draw_cells(const tilted_gaussian& noise, Index count, std::mt19937_64& random)
 {
     boost::random::normal_distribution<double> normal(0.0, std::sqrt(0.5));
     boost::random::gamma_distribution<double> gamma(noise.shape, 1 / noise.rate);
     const Index cells = noise.mean.rows();
-    MatrixXcd white(cells, count);
+    MatrixXd white(cells, 2 * count); // the real parts, then the imaginary ones
     for (Index i = 0; i < white.size(); ++i)
-        white(i) = {normal(random), normal(random)};
-    const MatrixXcd coloured = noise.colouring * white;
-
-    MatrixXd power(cells + 1, count);
-    for (Index draw = 0; draw < count; ++draw) {
-        power(0, draw) = gamma(random);
-        power.col(draw).tail(cells) =
-            (coloured.col(draw) + std::sqrt(power(0, draw)) * noise.mean.col(0)).cwiseAbs2();
+        white(i) = normal(random);
+    MatrixXd coloured = MatrixXd(noise.colouring.real()) * white;
+    if (!noise.colouring.imag().isZero(0.0)) {
+        const MatrixXd turned = MatrixXd(noise.colouring.imag()) * white;
+        coloured.leftCols(count) -= turned.rightCols(count);
+        coloured.rightCols(count) += turned.leftCols(count);
     }
-    return power;
+
+    MatrixXcd drawn(cells + 1, count);
+    drawn.bottomRows(cells).real() = coloured.leftCols(count);
+    drawn.bottomRows(cells).imag() = coloured.rightCols(count);
+    for (Index draw = 0; draw < count; ++draw) {
+        drawn(0, draw) = std::sqrt(gamma(random));
+        drawn.col(draw).tail(cells) += drawn(0, draw).real() * noise.mean.col(0);
+    }
+    return drawn;
+}
+
+//! For each column of \p power, the sum of the tilts' densities over that of plain noise.
+real_taps density_ratios(const MatrixXd& log_ratios, const MatrixXd& power)
+{
+    constexpr Index batch = 256;
+    const Index size = power.rows();
+    real_taps ratios;
+    for (Index first = 0; first < power.cols(); first += batch) {
+        MatrixXd terms = MatrixXd::Ones(size + 2, std::min(batch, power.cols() - first));
+        terms.topRows(size) = power.middleCols(first, terms.cols());
+        terms.row(size) = terms.row(0).array().log();
+        const MatrixXd logs = log_ratios * terms;
+        for (Index draw = 0; draw < terms.cols(); ++draw)
+            ratios.push_back(logs.col(draw).array().max(-300).min(300).exp().sum());
+    }
+    return ratios;
+}
+
+//! Drawing cell by cell can't look ahead, which it must where a cell follows from its neighbours.
+double ranked_share(const MatrixXcd& factor)
+{
+    const double innovation = factor.diagonal().cwiseAbs2().mean();
+    return innovation < 0.3 ? 0.0 : 0.7 * innovation;
 }
 
 } // namespace
 
 noise_draws draw_tilted_noise(const complex_taps& covariance, const std::vector<noise_tilt>& tilts,
-                              int count, std::mt19937_64& random)
+                              const std::optional<ranked_alarms>& ranked, int count,
+                              std::mt19937_64& random)
 {
     const auto size = static_cast<Index>(tilts.front().size()) + 1;
     const auto parts = static_cast<Index>(tilts.size());
-    const Index each = (count + parts - 1) / parts;
     const MatrixXcd factor = cholesky_factor(covariance, size);
+    const auto walks = static_cast<Index>(ranked ? count * ranked_share(factor) : 0);
+    const Index each = (count - walks + parts - 1) / parts;
 
-    noise_draws draws{MatrixXd(size, each * parts), {}};
+    MatrixXcd cells(size, each * parts + walks);
     MatrixXd log_ratios(parts, size + 2);
     for (Index part = 0; part < parts; ++part) {
         const tilted_gaussian noise = apply_tilt(factor, tilts[part]);
-        draws.power.middleCols(part * each, each) = draw_powers(noise, each, random);
+        cells.middleCols(part * each, each) = draw_cells(noise, each, random);
         log_ratios.row(part) = noise.log_ratio;
     }
-    MatrixXd terms = MatrixXd::Ones(size + 2, each);
-    for (Index part = 0; part < parts; ++part) {
-        terms.topRows(size) = draws.power.middleCols(part * each, each);
-        terms.row(size) = terms.row(0).array().log();
-        const MatrixXd logs = log_ratios * terms;
-        for (Index draw = 0; draw < each; ++draw)
-            draws.weight.push_back(1 /
-                                   (each * logs.col(draw).array().max(-300).min(300).exp().sum()));
+    real_taps walked(cells.cols(), 0.0);
+    if (walks > 0) {
+        ranked_noise noise(factor, *ranked);
+        for (Index draw = each * parts; draw < cells.cols(); ++draw)
+            noise.draw(&cells(0, draw), random);
+        for (Index draw = 0; draw < cells.cols(); ++draw)
+            walked[draw] = noise.density_ratio(&cells(0, draw));
     }
+
+    noise_draws draws{cells.cwiseAbs2(), {}};
+    const real_taps tilted = density_ratios(log_ratios, draws.power);
+    for (Index draw = 0; draw < cells.cols(); ++draw)
+        draws.weight.push_back(1 / (each * tilted[draw] + walks * walked[draw]));
     return draws;
 }
 

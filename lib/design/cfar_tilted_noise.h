@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "design/cfar_ranked_noise.h"
+
 #include <gnuradio/gpuradar/layout.h>
 
 #include <Eigen/Core>
 
+#include <optional>
 #include <random>
 
 namespace gr::gpuradar::design {
@@ -19,7 +22,9 @@ struct noise_draws {
 
 //! Draws about \p count windows from an even mixture of \p tilts, with a test cell strong enough
 //! for a false alarm under each. \p covariance is that of training_set.
+//! With \p ranked, ranked_noise joins the mixture unless the cells are too alike for it.
 noise_draws draw_tilted_noise(const complex_taps& covariance, const std::vector<noise_tilt>& tilts,
-                              int count, std::mt19937_64& random);
+                              const std::optional<ranked_alarms>& ranked, int count,
+                              std::mt19937_64& random);
 
 } // namespace gr::gpuradar::design

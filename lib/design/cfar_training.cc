@@ -55,14 +55,16 @@ int reduced_room(int room, const training_set& from, const training_set& to)
 //! Thins the axis whose neighbours are most alike. False if both would lose information.
 bool thin(training_set& set, const cfar_window& whole)
 {
-    const auto likeness = [&](int range, int doppler) {
-        training_set wider = set;
-        wider.range_stride += range;
-        wider.doppler_stride += doppler;
-        return std::norm(wider.along_range(range) * wider.between_rows(doppler, 0));
+    const int step = set.doppler_stride + 1;
+    const auto rows_alike = [&](int row) {
+        return std::norm(set.noise->between_rows(row, row + step));
     };
-    const double in_range = set.window.range_reach() > 3 ? likeness(1, 0) : 0.0;
-    const double in_doppler = set.window.doppler_reach() > 3 ? likeness(0, 1) : 0.0;
+    const double in_range =
+        std::norm(set.noise->along_range(set.range_stride + 1)) * (set.window.range_reach() > 3);
+    // Rows in a canceller's notch are alike although the rest of the window isn't oversampled.
+    const double in_doppler =
+        std::min(rows_alike(set.row), rows_alike(set.row + whole.doppler_reach())) *
+        (set.window.doppler_reach() > 3);
     if (std::max(in_range, in_doppler) < 0.4)
         return false;
     ++(in_range > in_doppler ? set.range_stride : set.doppler_stride);
