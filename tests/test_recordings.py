@@ -140,7 +140,8 @@ def write_file_meta(path, detached):
         time = pmt.make_tuple(pmt.from_uint64(1_750_000_000), pmt.from_double(fraction))
         return gr.tag_utils.python_to_tag((offset, pmt.intern("rx_time"), time, pmt.PMT_F))
 
-    source = blocks.vector_source_c(X, tags=[rx_time(0, 0.0), rx_time(70, 75e-6)])
+    tuned = gr.tag_utils.python_to_tag((0, pmt.intern("rx_freq"), pmt.from_double(3e9), pmt.PMT_F))
+    source = blocks.vector_source_c(X, tags=[rx_time(0, 0.0), tuned, rx_time(70, 75e-6)])
     sink = blocks.file_meta_sink(
         8, str(path), 1e6, 1, blocks.GR_FILE_FLOAT, True, 32, pmt.make_dict(), detached
     )
@@ -155,7 +156,7 @@ def test_file_meta_sinks_time_tags_show_a_gap(tmp_path, detached):
     write_file_meta(tmp_path / "a.dat", detached)
     found = open_recording(tmp_path / "a.dat")
     assert (found.spans(), found.sample_rate) == ([(0, 70), (75, 125)], 1e6)
-    assert found.start_time.timestamp() == 1_750_000_000
+    assert (found.start_time.timestamp(), found.carrier_frequency) == (1_750_000_000, 3e9)
     assert read_samples(found).tolist() == [X.tolist()]
 
 

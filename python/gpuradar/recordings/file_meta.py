@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The files of GNU Radio's File Meta Sink, with headers among the samples or in NAME.hdr."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,13 @@ HEADER_BYTES = 149  # of the fixed part; tags follow it
 COMPONENTS = {0: "i8", 1: "i16_le", 2: "i32_le", 3: "i32_le", 5: "f32_le", 6: "f64_le"}
 # An earlier rx_time counts from when the radio was switched on or set, not from 1970.
 EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
+# pmt allocates whatever a damaged vector's length says, so it gets only these serialised forms.
+SCALAR = rb"(?:[\x00\x01]|\x03.{4}|[\x04\x0b\x0d].{8})"
+KEY = rb"\x02\x00(?:\x04(?:strt|cplx|type|size)|\x05bytes|\x07(?:rx_time|rx_rate|version))"
+FIXED_PART = re.compile(
+    rb"(?:[\x07\x09]\x07%b(?:\x0c\x00\x00\x00\x02%b)?%b)+\x06" % (KEY, SCALAR, SCALAR), re.DOTALL
+)
+FREQUENCY_TAG = re.compile(rb"\x02\x00\x07rx_freq(%b)" % SCALAR, re.DOTALL)
 BROKEN = "has a broken File Meta Sink header at byte {}; record it again, or cut it there"
 
 
@@ -98,7 +106,7 @@ def _read_header(file: BinaryIO) -> Segment | None:
     position, fixed = file.tell(), file.read(HEADER_BYTES)
     if len(fixed) < HEADER_BYTES:
         return None
-    if not is_file_meta(fixed):
+    if not FIXED_PART.match(fixed):
         raise InputError(BROKEN.format(position))
     try:
         header = pmt.deserialize_str(fixed)
@@ -106,7 +114,8 @@ def _read_header(file: BinaryIO) -> Segment | None:
         extra = file.read(length - HEADER_BYTES)
         if len(extra) < length - HEADER_BYTES:
             return None
-        return _segment(header, pmt.deserialize_str(extra) if extra else pmt.make_dict())
+        tag = FREQUENCY_TAG.search(extra)
+        return _segment(header, pmt.to_python(pmt.deserialize_str(tag[1])) if tag else 0.0)
     except (ValueError, RuntimeError, TypeError, KeyError, IndexError):
         raise InputError(BROKEN.format(position)) from None
 
@@ -119,17 +128,15 @@ def _field(dictionary: Any, key: str, kind: Number | Whole) -> Any:
     return kind.read(_lookup(dictionary, key), key, Path())
 
 
-def _segment(header: Any, tags: Any) -> Segment:
+def _segment(header: Any, frequency: float) -> Segment:
     seconds, fraction = _lookup(header, "rx_time")
-    frequency = _lookup(tags, "rx_freq")
-    known = isinstance(frequency, int | float) and 1 <= frequency <= limits.FREQUENCY
     return Segment(
         datatype=("c" if _lookup(header, "cplx") else "r") + COMPONENTS[_lookup(header, "type")],
         item_bytes=_field(header, "size", Whole(1, limits.COUNT)),
         rate=_field(header, "rx_rate", Number(*limits.SAMPLE_RATES)),
         seconds=int(seconds),
         fraction=Number(-1e10, 1e10).read(fraction, "rx_time", Path()),
-        frequency=float(frequency) if known else None,
+        frequency=float(frequency) if 1 <= frequency <= limits.FREQUENCY else None,
         size=_field(header, "bytes", Whole(0, limits.INDEX)),
     )
 
