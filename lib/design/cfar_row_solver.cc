@@ -77,7 +77,7 @@ training_set row_solver::clipped(int row, int index) const
 //! The main window is the one that most of the map's cells have.
 int row_solver::draws(int cells, bool is_main) const
 {
-    const int edge = d_window.kind == cfar_kind::os ? 8000 : 3000;
+    const int edge = d_window.kind == cfar_kind::os ? 8000 : 5000;
     return edge * (is_main ? 6 : 1) * 32 / std::max(cells, 32);
 }
 

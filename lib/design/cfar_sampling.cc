@@ -123,8 +123,15 @@ private:
             return {design_tilt(run_of(0, d_nearer)),
                     design_tilt(run_of(d_nearer, d_cells - d_nearer))};
         std::vector<noise_tilt> tilts{design_tilt(run_of(0, d_cells))};
-        if (d_kind == cfar_kind::go)
+        if (d_kind == cfar_kind::go) {
+            // With a short guard, the shorter half is the harder one to keep weak.
+            for (const double share : {0.5, 0.8}) {
+                real_taps weights(d_cells, (1 - share) / (d_cells - d_nearer));
+                std::fill_n(weights.begin(), d_nearer, share / d_nearer);
+                tilts.push_back(design_tilt(weights));
+            }
             return tilts;
+        }
 
         real_taps leak(d_cells);
         for (int i = 0; i < d_cells; ++i)
