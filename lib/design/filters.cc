@@ -153,7 +153,7 @@ complex_taps mismatched_filter(const complex_taps& replica, int taps, int main_l
     // A main lobe of several samples is free to take a shape that costs decibels of SNR for almost
     // nothing. The loading settles where 1 dB more loss would have to buy this many dB of
     // sidelobes.
-    constexpr double exchange_rate = 10.0;
+    constexpr double exchange_rate = 3.0;
     complex_taps filter = problem.matched();
     for (int round = 0; round < 8; ++round)
         filter = problem.solve(exchange_rate * problem.sidelobes_per_noise(filter) + least_loading);
