@@ -18,7 +18,7 @@ namespace {
 const std::vector<std::string_view>& type_names()
 {
     static const std::vector<std::string_view> names{"complex64", "float32", "int16",
-                                                     "complex_int16"};
+                                                     "complex_int16", "mask"};
     return names;
 }
 
@@ -31,7 +31,8 @@ layout layout::pulses(double sample_rate, double prf, int pulses_per_cpi, int sa
                       const std::string& type, bool gated, double system_delay)
 {
     layout made;
-    made.type = static_cast<sample_type>(check_choice("type", type, type_names()));
+    made.type = static_cast<sample_type>(
+        check_choice("type", type, {type_names().begin(), type_names().end() - 1}));
     made.channels = made.searched = channels;
     made.rows = made.pulses_per_cpi = pulses_per_cpi;
     made.cells = check_range("samples_per_pulse", samples_per_pulse, 1, limits::cells);
@@ -96,6 +97,8 @@ layout layout::cpi_share(int index, int count) const
 layout layout::range_share(int begin, int end, int own_begin, int own_end) const
 {
     layout made = *this;
+    if (share.whole_cells == 0)
+        made.share.whole_cells = cells;
     made.share.first_cell += check_range("begin", begin, 0, cells - 1);
     made.cells = check_range("end", end, begin + 1, cells) - begin;
     made.share.own_begin = check_range("own_begin", own_begin, 0, limits::cells - 1);
@@ -105,7 +108,7 @@ layout layout::range_share(int begin, int end, int own_begin, int own_end) const
 
 size_t layout::sample_size() const
 {
-    constexpr std::array<size_t, 4> sizes{8, 4, 2, 4};
+    constexpr std::array<size_t, 5> sizes{8, 4, 2, 4, 1};
     return sizes.at(static_cast<size_t>(type));
 }
 
@@ -145,9 +148,10 @@ uint64_t layout::hash() const
         for (const unsigned char byte : bytes)
             sum = (sum ^ byte) * 0x100000001b3;
     };
-    // Channels are left out: a block may read only the first few of its neighbour's.
-    for (const int count : {static_cast<int>(kind), static_cast<int>(type), rows, cells,
-                            pulses_per_cpi, share.cpi_first, share.cpi_step, share.first_cell})
+    // A block may read only some of its neighbour's channels, and a stock block between them may
+    // change the type, which GNU Radio checks by size.
+    for (const int count : {static_cast<int>(kind), rows, cells, pulses_per_cpi, share.cpi_first,
+                            share.cpi_step, share.first_cell})
         add(count);
     for (const double axis : {sample_rate, carrier_frequency, prf, range_start, range_step})
         add(axis);
@@ -170,7 +174,7 @@ void layout::validate() const
     check_range("channels × rows × cells", int64_t{channels} * rows * cells, 1,
                 limits::cpi_samples);
     check_range("sample_rate", sample_rate, 1e-3, 1e13);
-    check_range("prf", prf, 1e-3, 1e10);
+    check_range("prf", prf, 1e-3, 1e13);
     check_range("carrier_frequency", carrier_frequency, 0.0, 1e16);
     check_range("window_delay", window_delay, 0.0, 1e5);
     check_range("system_delay", system_delay, -1e5, 1e5);

@@ -34,7 +34,8 @@ enum class stream_kind {
 };
 
 //! float32 is a real sample in pulses, and power in a map. Integers have a full scale of 2^15.
-enum class sample_type { complex64, float32, int16, complex_int16 };
+//! A mask has a byte per cell, 1 where there is a detection.
+enum class sample_type { complex64, float32, int16, complex_int16, mask };
 
 //! The filters that have shaped echoes and noise along range. Empty ones weren't applied.
 struct range_filters {
@@ -56,10 +57,11 @@ struct doppler_filters {
 
 //! The part of the radar's work that one lane has. The default is all of it.
 struct lane_share {
-    int cpi_first = 0;           //!< the lane has the CPIs whose index modulo cpi_step is this
-    int cpi_step = 1;            //!< the number of lanes that CPIs are dealt to
-    int first_cell = 0;          //!< where the row's cell 0 lies in the whole row
-    int own_begin = 0;           //!< the first range cell, of the whole map, that the lane searches
+    int cpi_first = 0;   //!< the lane has the CPIs whose index modulo cpi_step is this
+    int cpi_step = 1;    //!< the number of lanes that CPIs are dealt to
+    int first_cell = 0;  //!< where the row's cell 0 lies in the whole row
+    int whole_cells = 0; //!< samples in the whole receive window; 0 if the lane has them all
+    int own_begin = 0;   //!< the first range cell, of the whole map, that the lane searches
     int own_end = limits::cells; //!< one past the last
 };
 

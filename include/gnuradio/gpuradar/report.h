@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/gpuradar/api.h>
+
 #include <cstdint>
 
 namespace gr::gpuradar {
@@ -31,7 +33,7 @@ struct report_header {
 enum class detector_kind : uint16_t { cfar, clutter_map };
 
 //! A cell over its threshold. Reports order them by channel, Doppler bin and cell.
-struct detection {
+struct GPURADAR_API detection {
     uint16_t channel;
     detector_kind detector;
     int32_t doppler_bin; //!< signed
@@ -47,7 +49,7 @@ struct detection {
 };
 
 //! A target. Reports order them by channel and range. What nothing supplies is NaN.
-struct plot {
+struct GPURADAR_API plot {
     double range_m;
     double doppler_hz;
     double range_rate_mps;

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+cmake_minimum_required(VERSION 3.22)
+project(gr-gpuradar VERSION 1.0.0 LANGUAGES CXX C DESCRIPTION "A software radar signal processor")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(ENABLE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(ENABLE_PYTHON "Build the Python module, the programs and the GRC blocks" ON)
+option(ENABLE_TESTING "Build the C++ tests" OFF)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+
+add_subdirectory(lib)
+if(ENABLE_PYTHON)
+    add_subdirectory(python/gpuradar)
+endif()
+if(ENABLE_TESTING)
+    enable_testing()
+    add_subdirectory(tests/cpp)
+endif()
+include(cmake/Install.cmake)

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/radar_block.h>
+
+namespace gr::gpuradar {
+
+/*!
+ * \brief Constant-false-alarm-rate detection on power or complex maps.
+ *
+ * Output 0 has a report of detections for each CPI. Then come, if asked for, a mask for each
+ * searched channel, and then a threshold for each.
+ */
+class GPURADAR_API cfar : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<cfar>;
+
+    /*!
+     * \param kind "ca", "go", "so" or "os"
+     * \param train_range, guard_range, train_doppler, guard_doppler cells on each side
+     * \param multiplier "exact" allows for the correlation of cells; "textbook" doesn't
+     * \param os_rank OS takes the ⌈os_rank·N⌉th smallest of N training cells
+     * \param capacity the most detections in a report; 0 for 1% of the cells, and at least 4096
+     */
+    static sptr make(const layout& input, const std::string& kind = "go", double pfa = 1e-6,
+                     int train_range = 16, int guard_range = 3, int train_doppler = 0,
+                     int guard_doppler = 0, const std::string& multiplier = "exact",
+                     double os_rank = 0.75, int capacity = 0, bool mask = false,
+                     bool threshold = false, const placement& where = {});
+
+    //! The threshold over the noise estimate at a row and cell, as last set.
+    virtual double multiplier(int row, int cell) const = 0;
+    //! Changes the false-alarm probability from a CPI on. Returns that CPI.
+    virtual uint64_t set_pfa(double pfa, int64_t at_cpi = next_cpi) = 0;
+    //! Follows pulse_compression::set_waveform().
+    virtual uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi = next_cpi) = 0;
+};
+
+} // namespace gr::gpuradar

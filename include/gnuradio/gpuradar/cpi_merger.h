@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/pulse_framer.h>
+#include <gnuradio/gpuradar/radar_block.h>
+
+namespace gr::gpuradar {
+
+//! \brief Puts the CPIs of lanes back in order. Its inputs are those of lane 0, then of lane 1 and
+//! so on, and may be samples or reports.
+class GPURADAR_API cpi_merger : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<cpi_merger>;
+
+    //! \param framers each lane's, if the source can have gaps. Without them a lane that loses many
+    //!        CPIs in a row, while another loses none, can't be told from a slow one.
+    static sptr make(const std::vector<layout>& inputs,
+                     const std::vector<pulse_framer::sptr>& framers = {},
+                     const placement& where = {});
+};
+
+} // namespace gr::gpuradar

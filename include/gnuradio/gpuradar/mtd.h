@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/radar_block.h>
+
+namespace gr::gpuradar {
+
+//! \brief Doppler filtering by a windowed FFT down each range cell. Row r is bin r − bins div 2.
+class GPURADAR_API mtd : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<mtd>;
+
+    /*!
+     * \param bins the FFT's length, no less than the pulses; 0 for the CPI's pulses
+     * \param canceller_pulses, canceller_taps a canceller as the mti block's, at no cost in memory
+     *        traffic; 0 and none for no canceller
+     * \param output "power" or "complex"
+     * \param central_bins keep only so many bins on each side of zero; −1 for all
+     * \param fused false takes cuFFT even where a fused kernel would serve, for comparison
+     */
+    static sptr make(const layout& input, const std::string& window = "hamming",
+                     double sidelobe_db = 35.0, int bins = 0, int canceller_pulses = 0,
+                     const real_taps& canceller_taps = {}, const std::string& output = "power",
+                     int central_bins = -1, bool fused = true, const placement& where = {});
+};
+
+} // namespace gr::gpuradar

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/radar_block.h>
+#include <gnuradio/gpuradar/waveform.h>
+
+namespace gr::gpuradar {
+
+/*!
+ * \brief Correlates each pulse with a filter of unit energy, made from the waveform.
+ *
+ * N samples and a filter of L give the N − L + 1 whole overlaps.
+ */
+class GPURADAR_API pulse_compression : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<pulse_compression>;
+
+    /*!
+     * \param window weights the replica in time, unless the filter is a mismatched one
+     * \param mismatched_taps the length of a least-squares mismatched filter; 0 for a matched one
+     * \param main_lobe the lags, in samples, within which a mismatched filter sees no sidelobes; 0
+     *        for the waveform's resolution
+     * \param max_length samples in the longest replica that set_waveform() will be given
+     * \param fused false takes cuFFT even where a fused kernel would serve, for comparison
+     */
+    static sptr make(const layout& input, const waveform& pulse,
+                     const std::string& window = "hamming", double sidelobe_db = 35.0,
+                     int mismatched_taps = 0, int main_lobe = 0, int max_length = 0,
+                     bool fused = true, const placement& where = {});
+
+    //! Changes the waveform from a CPI on, and returns that CPI. Then give output_layout().range to
+    //! the set_range_filters() of the CFAR and the plot extractor, for the same CPI.
+    virtual uint64_t set_waveform(const waveform& pulse, int64_t at_cpi = next_cpi) = 0;
+};
+
+} // namespace gr::gpuradar

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/radar_block.h>
+
+namespace gr::gpuradar {
+
+//! What a framer has lost, over all runs.
+struct framer_totals {
+    uint64_t cpis = 0;              //!< passed on
+    uint64_t cpis_dropped = 0;      //!< of this lane's, for missing samples
+    uint64_t gaps = 0;              //!< in the stream
+    uint64_t samples_lost = 0;      //!< in those gaps, per channel
+    uint64_t samples_left_over = 0; //!< per channel, after the last whole CPI
+};
+
+/*!
+ * \brief Cuts a sample stream into the receive windows of whole CPIs.
+ *
+ * Only the windows go to the GPU, as they are stored, and are converted there. An "rx_time" tag on
+ * input 0 places the stream in time: after a gap the framer drops the CPIs that lost window samples
+ * and carries on with the right index. Several framers on one source each take their layout's
+ * share.
+ */
+class GPURADAR_API pulse_framer : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<pulse_framer>;
+
+    /*!
+     * \param pulses the output's layout; \c gated says whether the windows come back to back
+     * \param format a SigMF datatype, or fc32, fc64, sc16 or sc8; empty for the layout's type
+     * \param interleave "ports": an input for each channel. "sample" or "pulse": one input, whose
+     *        items have the size of a sample of every channel
+     * \param swap_iq whether Q is stored first
+     * \param gains a factor for each channel, or none
+     * \param first_cpi earlier CPIs are passed over, and not counted as dropped
+     * \param cpis end the stream after so many CPIs' time; 0 for no end
+     */
+    static sptr make(const layout& pulses, const std::string& format = "",
+                     const std::string& interleave = "ports", bool swap_iq = false,
+                     const complex_taps& gains = {}, uint64_t first_cpi = 0, uint64_t cpis = 0,
+                     const placement& where = {});
+
+    //! The rx_time, in seconds, of pulse 0's transmission. By default that of the first sample.
+    virtual void set_time_origin(double seconds) = 0;
+    virtual framer_totals totals() const = 0;
+    //! Whether \p cpi is among the CPIs that were lately dropped.
+    virtual bool dropped(uint64_t cpi) const = 0;
+};
+
+} // namespace gr::gpuradar

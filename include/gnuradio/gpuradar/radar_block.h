@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/layout.h>
+#include <gnuradio/gpuradar/placement.h>
+
+#include <gnuradio/block.h>
+
+namespace gr::gpuradar {
+
+//! For a setter's \c at_cpi: the first CPI that the block hasn't begun.
+inline constexpr int64_t next_cpi = -1;
+
+/*!
+ * \brief What all of the module's blocks offer.
+ *
+ * At the start, and after a gap, a block tags the first row of a CPI with "gpuradar_cpi": a tuple
+ * of its layout's hash, the CPI index and the time in seconds. Without tags, CPIs count from 0.
+ */
+class GPURADAR_API radar_block : virtual public gr::block
+{
+public:
+    //! The layout to give the next block. A sink's is that of its input.
+    virtual layout output_layout() const = 0;
+    //! "cuda" or "cpu": what the placement came to.
+    virtual std::string backend() const = 0;
+    //! Whether a tag from another layout is a fault. Turn it off behind a stock block that
+    //! reshapes the stream.
+    virtual void set_layout_check(bool check) = 0;
+    //! Ends this block's stream soon. On a source, that stops a flowgraph without losing the CPIs
+    //! that are on their way, as top_block::stop() would.
+    virtual void finish() = 0;
+};
+
+} // namespace gr::gpuradar

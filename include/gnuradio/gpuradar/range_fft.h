@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/radar_block.h>
+#include <gnuradio/gpuradar/waveform.h>
+
+namespace gr::gpuradar {
+
+//! \brief FMCW: turns each sweep's beat signal TX·conj(RX) into range cells. N complex samples give
+//! N cells, and N real ones N/2.
+class GPURADAR_API range_fft : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<range_fft>;
+
+    //! \param sweep an LFM waveform, whose slope sets the range axis
+    static sptr make(const layout& input, const waveform& sweep,
+                     const std::string& window = "hamming", double sidelobe_db = 35.0,
+                     const placement& where = {});
+};
+
+} // namespace gr::gpuradar

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/antenna.h>
+#include <gnuradio/gpuradar/radar_block.h>
+#include <gnuradio/gpuradar/scene.h>
+#include <gnuradio/gpuradar/waveform.h>
+
+namespace gr::gpuradar {
+
+//! \brief A scene as a radar receives it: a gated sample stream for each channel, for a framer.
+class GPURADAR_API simulator : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<simulator>;
+
+    //! \param cpis how many to give; 0 for no end
+    //! \param paced keep to real time
+    static sptr make(const layout& pulses, const waveform& pulse, const scene& shown,
+                     const antenna& pointing = {}, uint64_t cpis = 0, bool paced = false,
+                     const placement& where = {});
+
+    virtual std::vector<target_truth> truth(uint64_t cpi) const = 0;
+    //! Changes what is transmitted from a CPI on. Returns that CPI.
+    virtual uint64_t set_waveform(const waveform& pulse, int64_t at_cpi = next_cpi) = 0;
+};
+
+} // namespace gr::gpuradar

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.cu)
+if(GPURADAR_HAS_CUDA)
+    list(FILTER sources EXCLUDE REGEX "/engine/cuda/absent\\.cc$")
+else()
+    list(FILTER sources EXCLUDE REGEX "/engine/cuda/[^/]*$")
+    list(APPEND sources engine/cuda/absent.cc)
+endif()
+
+# The C++ tests link these objects, and so reach what the library doesn't export.
+add_library(gpuradar-objects OBJECT ${sources})
+target_include_directories(gpuradar-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_include_directories(gpuradar-objects SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
+target_link_libraries(gpuradar-objects PUBLIC
+    gnuradio::gnuradio-runtime Volk::volk ${FFTW_THREADS_LIBRARY} ${FFTW_LIBRARY} Eigen3::Eigen
+    Boost::headers fmt::fmt Threads::Threads)
+target_compile_options(gpuradar-objects PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -fno-math-errno -fno-trapping-math>
+    $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+if(GPURADAR_HAS_CUDA)
+    # The static runtime loads the driver when it is needed, so the module runs without one.
+    target_link_libraries(gpuradar-objects PUBLIC CUDA::cudart_static CUDA::cufft CUDA::cublas)
+endif()
+
+add_library(gnuradio-gpuradar SHARED)
+target_link_libraries(gnuradio-gpuradar
+    PUBLIC gnuradio::gnuradio-runtime
+    PRIVATE $<BUILD_INTERFACE:gpuradar-objects>)
+target_include_directories(gnuradio-gpuradar PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(gnuradio-gpuradar PUBLIC cxx_std_17)
+set_target_properties(gnuradio-gpuradar PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH_USE_LINK_PATH ON)

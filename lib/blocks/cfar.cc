@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/cfar.h>
+
+#include "blocks/arguments.h"
+#include "blocks/schedule.h"
+#include "transport/stream_block.h"
+
+namespace gr::gpuradar {
+
+namespace {
+
+struct cfar_setting {
+    layout map;
+    design::cfar_window window;
+    double pfa;
+    bool exact;
+    std::shared_ptr<const design::cfar_multipliers> multipliers;
+    std::shared_ptr<engine::detector> detector;
+};
+
+void check_window(const layout& map, const design::cfar_window& window)
+{
+    constexpr int longest = 1024;
+    check_range("train_range", window.train_range, 0, longest);
+    check_range("guard_range", window.guard_range, 0, longest - window.train_range);
+    // The window may not wrap onto itself, nor wrap at all where bins are left out.
+    const int room = map.rows == map.doppler.bins ? std::min((map.rows - 1) / 2, longest) : 0;
+    check_range("train_doppler", window.train_doppler, 0, room);
+    check_range("guard_doppler", window.guard_doppler, 0, room - window.train_doppler);
+    check_range("os_rank", window.os_rank, 1e-3, 1.0);
+
+    const bool by_halves =
+        window.kind == design::cfar_kind::go || window.kind == design::cfar_kind::so;
+    const int middle = (map.cells - 1) / 2;
+    const int fewest = window.side_cells(middle) + window.side_cells(map.cells - 1 - middle) +
+                       (by_halves ? 0 : window.own_range_cells());
+    require(fewest > 0,
+            "train_range is {} and guard_range is {}, but that leaves some of the {} range cells "
+            "with no training cell: train on more, or guard fewer",
+            window.train_range, window.guard_range, map.cells);
+}
+
+class cfar_impl : public cfar, public transport::cpi_block
+{
+public:
+    cfar_impl(const cfar_setting& first, const std::vector<layout>& outputs, const placement& where)
+        : gr::block("cfar", transport::no_ports(), transport::no_ports()),
+          cpi_block(where, {first.map}, outputs), d_reports(outputs[0]),
+          d_cells(searched_cells(first.map, first.map.rows)), d_settings(solve(first))
+    {
+    }
+
+    double multiplier(int row, int cell) const override
+    {
+        const cfar_setting now = d_settings.latest();
+        check_range("row", row, 0, now.map.rows - 1);
+        check_range("cell", cell, 0, now.map.cells - 1);
+        return now.multipliers->multiplier[row * now.multipliers->clippings +
+                                           now.window.clipping(cell, now.map.cells)];
+    }
+
+    uint64_t set_pfa(double pfa, int64_t at_cpi) override
+    {
+        return d_settings.change(at_cpi, [&](cfar_setting changed) {
+            changed.pfa = pfa;
+            return solve(std::move(changed));
+        });
+    }
+
+    uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi) override
+    {
+        return d_settings.change(at_cpi, [&](cfar_setting changed) {
+            changed.map.range = filters;
+            return solve(std::move(changed));
+        });
+    }
+
+private:
+    cfar_setting solve(cfar_setting setting) const
+    {
+        setting.multipliers = std::make_shared<design::cfar_multipliers>(
+            design::solve_cfar(setting.map, setting.window,
+                               check_range("pfa", setting.pfa, 1e-15, 0.5), setting.exact));
+        setting.detector = lane()->make(engine::cfar_spec{
+            setting.map, setting.window, *setting.multipliers, d_reports.capacity, max_cpis()});
+        return setting;
+    }
+
+    int admit(const engine::batch& cpis) override { return d_settings.begin(cpis); }
+
+    void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
+    {
+        d_outputs.reports = out[0];
+        for (size_t i = 1; i < out.size(); ++i)
+            (outputs()[i].stream().type == sample_type::mask ? d_outputs.mask
+                                                             : d_outputs.threshold) = out[i];
+        d_settings.current().detector->run(in[0], d_outputs, cpis);
+        for (int i = 0; i < cpis.count; ++i)
+            label_report(*out[0].row<report_header>(0, i), d_reports, cpis.index(i), d_cells);
+    }
+
+    layout d_reports;
+    uint64_t d_cells;
+    schedule<cfar_setting> d_settings;
+    engine::detector_outputs d_outputs;
+};
+
+} // namespace
+
+cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa, int train_range,
+                      int guard_range, int train_doppler, int guard_doppler,
+                      const std::string& multiplier, double os_rank, int capacity, bool mask,
+                      bool threshold, const placement& where)
+{
+    const design::cfar_window window{
+        static_cast<design::cfar_kind>(check_choice("kind", kind, {"ca", "go", "so", "os"})),
+        train_range,
+        guard_range,
+        train_doppler,
+        guard_doppler,
+        os_rank};
+    check_window(check_map(input), window);
+    const bool exact = check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
+
+    std::vector<layout> outputs{detections_layout(input, input.rows, capacity)};
+    for (const auto& [wanted, type] :
+         {std::pair{mask, sample_type::mask}, std::pair{threshold, sample_type::float32}})
+        if (wanted)
+            outputs.emplace_back(input.first_channels(input.searched)).type = type;
+    return gnuradio::make_block_sptr<cfar_impl>(cfar_setting{input, window, pfa, exact, {}, {}},
+                                                outputs, where);
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "transport/guarded_block.h"
+
+namespace gr::gpuradar {
+
+//! A source of receive windows, back to back, as a sample stream for each channel. It carries on
+//! where it was when the flowgraph restarts, unless it had come to its end.
+class gated_source : public transport::guarded_block
+{
+public:
+    layout output_layout() const final { return d_pulses; }
+
+protected:
+    //! \p cpis is 0 for no end. If \p paced, samples come no sooner than a radar's would.
+    gated_source(const placement& where, const layout& pulses, uint64_t cpis, bool paced);
+
+    //! Writes \p count samples of \p cpi, from its sample \p first, to each channel.
+    virtual void fill(uint64_t cpi, size_t first, size_t count, const gr_vector_void_star& to) = 0;
+
+    size_t cpi_samples() const { return size_t{1} * d_pulses.rows * d_pulses.cells; }
+
+private:
+    void begin_run() final;
+    int advance(int noutput_items, const gr_vector_int& ninput_items,
+                const gr_vector_const_void_star& input_items,
+                const gr_vector_void_star& output_items) final;
+    size_t wait_until_due();
+
+    layout d_pulses;
+    uint64_t d_end; //!< in samples
+    bool d_paced;
+    uint64_t d_position = 0;
+    double d_time_zero = 0.0; //!< on the monotonic clock
+};
+
+} // namespace gr::gpuradar

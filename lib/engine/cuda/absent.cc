@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Stands in for the CUDA back end in a build without it.
+#include "engine/cuda/devices.h"
+
+#include <gnuradio/gpuradar/placement.h>
+
+#include <stdexcept>
+
+namespace gr::gpuradar {
+
+std::vector<cuda_device> cuda_devices() { return {}; }
+
+std::string why_not_cuda(int /*device*/)
+{
+    return "gr-gpuradar was built without CUDA; put nvcc on the PATH and build it again";
+}
+
+size_t gpu_memory_held() { return 0; }
+
+std::shared_ptr<engine::lane> engine::cuda::make_lane(int device)
+{
+    throw std::invalid_argument(why_not_cuda(device));
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The DDC in one kernel. A block mixes a tile of input into shared memory, sorted by polyphase
+// branch, and each thread filters eight neighbouring outputs from a window that slides through
+// its registers.
+#include "engine/cuda/engines.h"
+#include "engine/cuda/launch.cuh"
+#include "engine/function_stage.h"
+
+namespace gr::gpuradar::engine::cuda {
+
+namespace {
+
+constexpr int run_length = 8; // outputs per thread, and taps per turn of the inner loop
+
+struct ddc_job {
+    device_cube in, out;
+    oscillator mixer;
+    const float2* table; //!< the mixer over one tile
+    const float* taps;
+    batch cpis;
+    int rows;
+    int input_cells, output_cells;
+    int first_input; //!< under the first tap of output 0
+    int decimation;
+    int branch_taps; //!< padded to whole runs; all the taps, for the direct kernel
+    int branch_pitch;
+    unsigned tiles;
+
+    //! The mixer at \p sample of row \p row_index of the batch.
+    __device__ float2 turn(unsigned row_index, int sample) const
+    {
+        const uint64_t cpi = cpis.first + uint64_t{row_index / rows} * cpis.step;
+        const uint64_t phase = mixer.phase(cpi * rows + row_index % rows, sample);
+        double sine = 0;
+        double cosine = 0;
+        sincospi(oscillator::half_turns(phase), &sine, &cosine);
+        return {static_cast<float>(cosine), static_cast<float>(-sine)};
+    }
+};
+
+// Integers keep their size here: the taps carry their scale.
+__device__ float2 mix(float sample, float2 turn) { return turn * sample; }
+__device__ float2 mix(short sample, float2 turn) { return turn * static_cast<float>(sample); }
+__device__ float2 mix(float2 sample, float2 turn) { return turn * sample; }
+__device__ float2 mix(short2 sample, float2 turn) { return turn * make_float2(sample.x, sample.y); }
+
+__host__ __device__ constexpr unsigned padded(unsigned index) { return index + index / run_length; }
+
+template <typename Sample>
+__global__ void __launch_bounds__(128) ddc_tiled(const ddc_job job)
+{
+    extern __shared__ float4 shared[];
+    float* taps = reinterpret_cast<float*>(shared);
+    float2* turn = reinterpret_cast<float2*>(taps + job.decimation * job.branch_taps);
+    float2* branches = turn + 1;
+
+    const unsigned t = threadIdx.x;
+    const unsigned row = blockIdx.x / job.tiles;
+    const int outputs = blockDim.x * run_length;
+    const int first_output = (blockIdx.x - row * job.tiles) * outputs;
+    const int first_input = job.first_input + first_output * job.decimation;
+    const Sample* from = job.in.row<Sample>(blockIdx.y, row);
+
+    for (int i = t; i < job.decimation * job.branch_taps; i += blockDim.x)
+        taps[i] = job.taps[i];
+    if (t == blockDim.x - 1)
+        *turn = job.turn(row, first_input);
+    // Each thread keeps to one branch, so the loop needs no division.
+    const unsigned places = blockDim.x / job.decimation;
+    if (t < places * job.decimation) {
+        float2* branch = branches + t % job.decimation * job.branch_pitch;
+        unsigned i = t;
+#pragma unroll 8
+        for (unsigned place = t / job.decimation; place < outputs + job.branch_taps;
+             place += places, i += places * job.decimation) {
+            const unsigned input = first_input + i;
+            const Sample sample = input < job.input_cells ? __ldg(from + input) : Sample{};
+            branch[padded(place)] = mix(sample, __ldg(job.table + i));
+        }
+    }
+    __syncthreads();
+
+    float2 sums[run_length] = {};
+    for (int branch = 0; branch < job.decimation; ++branch) {
+        const float2* samples = branches + branch * job.branch_pitch + padded(t * run_length);
+        const float4* weights = shared + branch * job.branch_taps / 4;
+        float2 window[2 * run_length];
+#pragma unroll
+        for (int i = 0; i < run_length; ++i)
+            window[i] = samples[i];
+#pragma unroll 2
+        for (int done = 0; done < job.branch_taps; done += run_length, weights += 2) {
+            samples += padded(run_length);
+            const float4 low = weights[0];
+            const float4 high = weights[1];
+            const float weight[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#pragma unroll
+            for (int i = 0; i < run_length; ++i)
+                window[run_length + i] = samples[i];
+#pragma unroll
+            for (int i = 0; i < run_length; ++i)
+#pragma unroll
+                for (int j = 0; j < run_length; ++j)
+                    accumulate(sums[j], window[i + j], weight[i]);
+#pragma unroll
+            for (int i = 0; i < run_length; ++i)
+                window[i] = window[run_length + i];
+        }
+    }
+
+    // Through shared memory, so that a warp writes neighbouring cells.
+    __syncthreads();
+#pragma unroll
+    for (int j = 0; j < run_length; ++j)
+        branches[padded(t * run_length) + j] = sums[j] * *turn;
+    __syncthreads();
+    float2* to = job.out.row<float2>(blockIdx.y, row) + first_output;
+    for (int i = t; i < min(outputs, job.output_cells - first_output); i += blockDim.x)
+        to[i] = branches[padded(i)];
+}
+
+//! For decimations and filters too large for a tile: a warp sums each output in turn.
+template <typename Sample>
+__global__ void __launch_bounds__(32) ddc_direct(const ddc_job job)
+{
+    const unsigned row = blockIdx.x / job.tiles;
+    const int first_output = (blockIdx.x - row * job.tiles) * 32;
+    const int count = min(32, job.output_cells - first_output);
+    const Sample* from = job.in.row<Sample>(blockIdx.y, row);
+    float2 mine{0, 0};
+    for (int k = 0; k < count; ++k) {
+        const int first_input = job.first_input + (first_output + k) * job.decimation;
+        float2 sum{0, 0};
+        for (int tap = threadIdx.x; tap < job.branch_taps; tap += 32) {
+            const unsigned input = first_input + tap;
+            if (input < job.input_cells)
+                accumulate(sum, mix(from[input], job.table[tap]), job.taps[tap]);
+        }
+        for (int apart = 16; apart > 0; apart /= 2) {
+            sum.x += __shfl_xor_sync(~0U, sum.x, apart);
+            sum.y += __shfl_xor_sync(~0U, sum.y, apart);
+        }
+        if (threadIdx.x == k)
+            mine = sum;
+    }
+    const int output = first_output + threadIdx.x;
+    if (threadIdx.x < count)
+        job.out.row<float2>(blockIdx.y, row)[output] =
+            mine * job.turn(row, job.first_input + output * job.decimation);
+}
+
+struct tiling {
+    int threads;
+    int branch_taps;
+    int branch_pitch;
+    size_t shared_bytes;
+};
+
+//! The widest tile that the row fills and that leaves room for several blocks. No threads if none.
+tiling choose_tile(const ddc_spec& spec)
+{
+    constexpr size_t room = 48 << 10;
+    const int branch_taps =
+        round_up(parts_of<size_t>(spec.taps.size(), spec.decimation), run_length);
+    for (int threads = 128; threads >= std::max(32, spec.decimation); threads /= 2) {
+        // Branches start a few banks apart, as a warp writes to all of them at once.
+        const int pitch = round_up(padded(threads * run_length + branch_taps), 16) +
+                          parts_of(16, spec.decimation);
+        const size_t bytes =
+            spec.decimation * (branch_taps * sizeof(float) + pitch * sizeof(float2)) +
+            sizeof(float2);
+        if (bytes <= room && (threads == 32 || threads * run_length / 2 < spec.output_cells))
+            return {threads, branch_taps, pitch, bytes};
+    }
+    return {};
+}
+
+template <typename Sample>
+std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double scale)
+{
+    const tiling tile = choose_tile(spec);
+    const bool tiled = tile.threads > 0;
+    const int count = static_cast<int>(spec.taps.size());
+    const int branches = tiled ? spec.decimation : 1;
+    const int branch_taps = tiled ? tile.branch_taps : count;
+    std::vector<float> sorted(size_t{1} * branches * branch_taps);
+    for (int i = 0; i < count; ++i)
+        sorted[i % branches * branch_taps + i / branches] =
+            static_cast<float>(spec.taps[i] * scale);
+
+    const int outputs = tiled ? tile.threads * run_length : 32;
+    const auto taps = gpu.upload<float>(sorted);
+    const auto table = gpu.upload<float2>(
+        mixer_table(spec.mixer, tiled ? (outputs + branch_taps) * spec.decimation : count));
+    return function_stage([=](const cube& in, const cube& out, const batch& cpis) {
+        const layout& input = spec.input;
+        const unsigned tiles = parts_of(spec.output_cells, outputs);
+        const dim3 blocks(tiles * input.rows * cpis.count, input.channels);
+        launch(gpu, tiled ? ddc_tiled<Sample> : ddc_direct<Sample>,
+               {blocks, dim3(tiled ? tile.threads : 32), tile.shared_bytes},
+               ddc_job{device_cube(in), device_cube(out), spec.mixer, table.get(), taps.get(), cpis,
+                       input.rows, input.cells, spec.output_cells, spec.lead - count / 2,
+                       spec.decimation, branch_taps, tile.branch_pitch, tiles});
+    });
+}
+
+} // namespace
+
+std::unique_ptr<stage> make(const context& gpu, const ddc_spec& spec)
+{
+    switch (spec.input.type) {
+    case sample_type::int16:
+        return make_for<short>(gpu, spec, 0x1p-15);
+    case sample_type::complex_int16:
+        return make_for<short2>(gpu, spec, 0x1p-15);
+    case sample_type::float32:
+        return make_for<float>(gpu, spec, 1.0);
+    default:
+        return make_for<float2>(gpu, spec, 1.0);
+    }
+}
+
+} // namespace gr::gpuradar::engine::cuda

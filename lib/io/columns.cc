@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "io/columns.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace gr::gpuradar::io {
+
+std::array<double, 10> table<detection>::row(const layout& reports, const report_header& report,
+                                             const detection& found)
+{
+    const double power = found.power;
+    return {static_cast<double>(report.cpi),
+            static_cast<double>(found.channel),
+            report.time_s,
+            static_cast<double>(found.range_cell),
+            static_cast<double>(found.doppler_bin),
+            reports.range_m(found.range_cell),
+            reports.doppler_hz(found.doppler_bin),
+            reports.range_rate_mps(found.doppler_bin),
+            10 * std::log10(power),
+            10 * std::log10(power / found.noise)};
+}
+
+std::array<double, 10> table<plot>::row(const layout& /*reports*/, const report_header& report,
+                                        const plot& found)
+{
+    return {static_cast<double>(report.cpi),
+            static_cast<double>(found.channel),
+            report.time_s,
+            found.range_m,
+            found.doppler_hz,
+            found.range_rate_mps,
+            found.snr_db,
+            static_cast<double>(found.cells),
+            found.azimuth_deg,
+            found.elevation_deg};
+}
+
+template <typename Record>
+std::string csv_heading()
+{
+    std::string text;
+    for (const column& each : table<Record>::columns)
+        text.append(each.name).append(",");
+    text.back() = '\n';
+    return text;
+}
+
+template <typename Record>
+void append_csv(std::string& text, const layout& reports, const report_header& report)
+{
+    for (uint64_t record = 0; record < report.stored; ++record) {
+        const auto values =
+            table<Record>::row(reports, report, records_of<Record>(&report)[record]);
+        for (size_t i = 0; i < values.size(); ++i) {
+            if (!std::isnan(values[i]))
+                fmt::format_to(std::back_inserter(text), "{:.{}f}", values[i],
+                               table<Record>::columns[i].decimals);
+            text += ',';
+        }
+        text.back() = '\n';
+    }
+}
+
+template std::string csv_heading<detection>();
+template std::string csv_heading<plot>();
+template void append_csv<detection>(std::string&, const layout&, const report_header&);
+template void append_csv<plot>(std::string&, const layout&, const report_header&);
+
+} // namespace gr::gpuradar::io

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "transport/ring.h"
+
+#include "design/checks.h"
+#include "engine/tables.h"
+
+#include <gnuradio/block.h>
+#include <gnuradio/buffer_double_mapped.h>
+#include <gnuradio/buffer_reader.h>
+
+#include <climits>
+#include <numeric>
+
+namespace gr::gpuradar::transport {
+
+namespace {
+
+//! Whole turns of the plan's slots, and no fewer items than the readers ask for.
+int host_items(const ring_plan& plan, int requested)
+{
+    const size_t items = engine::round_up(requested, size_t{1} * plan.items_per_cpi * plan.slots);
+    return static_cast<int>(check_range("a ring's size in items", items, 1, INT_MAX / 2));
+}
+
+} // namespace
+
+gr::buffer_type ring::type()
+{
+    static const gr::buftype<gr::buffer_double_mapped, ring> instance;
+    return instance;
+}
+
+gr::buffer_sptr ring::make_buffer(int items, size_t item_size, uint64_t downstream_lcm,
+                                  uint32_t downstream_multiple, gr::block_sptr writer,
+                                  const gr::block_sptr& owner)
+{
+    const ring_plan plan = dynamic_cast<ring_writer&>(*owner).next_ring();
+    return std::make_shared<ring>(plan, host_items(plan, items), item_size, downstream_lcm,
+                                  downstream_multiple, std::move(writer));
+}
+
+ring::ring(const ring_plan& plan, int items, size_t item_size, uint64_t downstream_lcm,
+           uint32_t downstream_multiple, gr::block_sptr writer)
+    : gr::buffer(gr::buffer_mapping_type::double_mapped, items, item_size, downstream_lcm,
+                 downstream_multiple, std::move(writer)),
+      d_plan(plan), d_host(items * item_size)
+{
+    // The host side is whole pages, not whole items, which could take gigabytes. Indices therefore
+    // run on until both come round together, and past a full ring so that it differs from empty.
+    const size_t turn = d_host.size() / std::gcd(d_host.size(), item_size);
+    d_modulus =
+        check_range("a ring's index range", engine::round_up(items + size_t{1}, turn), 1, UINT_MAX);
+    d_base = reinterpret_cast<char*>(d_host.data());
+    d_bufsize = items;
+}
+
+bool ring::survey_readers()
+{
+    const gr::thread::scoped_lock lock(*mutex());
+    d_device_readers.clear();
+    bool needs_host = false;
+    for (const gr::buffer_reader* reader : d_readers) {
+        const gr::block_sptr block = reader->link();
+        const auto* ours = dynamic_cast<const ring_reader*>(block.get());
+        if (ours != nullptr && ours->reads_device_side(*reader))
+            d_device_readers.push_back(reader);
+        else if (block->name() != "null_sink")
+            needs_host = true;
+    }
+    return needs_host;
+}
+
+int ring::space_available()
+{
+    int space = static_cast<int>(d_bufsize);
+    uint64_t slowest = d_abs_write_offset;
+    for (const gr::buffer_reader* reader : d_readers) {
+        const bool on_device = std::find(d_device_readers.begin(), d_device_readers.end(),
+                                         reader) != d_device_readers.end();
+        const int size =
+            on_device ? d_plan.slots * d_plan.items_per_cpi : static_cast<int>(d_bufsize);
+        space = std::min(space, size - reader->items_available());
+        slowest = std::min(slowest, reader->nitems_read());
+    }
+    if (slowest != d_last_min_items_read) {
+        prune_tags(d_last_min_items_read);
+        d_last_min_items_read = slowest;
+    }
+    return std::max(space, 0) / d_plan.items_per_cpi;
+}
+
+unsigned ring::index_add(unsigned a, unsigned b) { return (uint64_t{a} + b) % d_modulus; }
+
+unsigned ring::index_sub(unsigned a, unsigned b) { return a >= b ? a - b : d_modulus - (b - a); }
+
+} // namespace gr::gpuradar::transport

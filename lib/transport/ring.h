@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "transport/host_ring.h"
+#include "transport/slab.h"
+
+#include <gnuradio/buffer.h>
+#include <gnuradio/buffer_type.h>
+
+namespace gr::gpuradar::transport {
+
+class ring;
+
+struct ring_plan {
+    int items_per_cpi;
+    int slots;                    //!< CPIs that the ring holds at least
+    std::shared_ptr<slab> device; //!< null if the samples are only on the host
+    int channel;                  //!< in the slab
+};
+
+//! A block whose outputs are rings. The runtime makes them in port order, and names no port.
+class ring_writer
+{
+public:
+    virtual ~ring_writer() = default;
+    virtual ring_plan next_ring() = 0;
+};
+
+//! A block that may take its input from a ring's device side.
+class ring_reader
+{
+public:
+    virtual ~ring_reader() = default;
+    virtual bool reads_device_side(const gr::buffer_reader& input) const = 0;
+};
+
+/*!
+ * An output buffer with a host side and a device side.
+ *
+ * The runtime compares buffer types by name, and this one has the stock buffer's. So it sees
+ * ordinary edges, and any mix of readers works, which isn't so for a declared custom buffer.
+ * Every reader is handed a pointer into the host side. Ours find the device slot from the item
+ * count instead, and the writer fills the host side only if someone else reads it.
+ *
+ * Free space is counted in CPIs, so a writer's noutput_items is too. That lets one block have
+ * outputs of different rates.
+ */
+class ring : public gr::buffer
+{
+public:
+    static gr::buffer_type type();
+    static gr::buffer_sptr make_buffer(int items, size_t item_size, uint64_t downstream_lcm,
+                                       uint32_t downstream_multiple, gr::block_sptr writer,
+                                       const gr::block_sptr& owner);
+
+    ring(const ring_plan& plan, int items, size_t item_size, uint64_t downstream_lcm,
+         uint32_t downstream_multiple, gr::block_sptr writer);
+
+    const ring_plan& plan() const { return d_plan; }
+    size_t host_bytes() const { return d_host.size(); }
+
+    //! Notes which readers take the device side. Returns whether any needs the host side.
+    bool survey_readers();
+
+    int space_available() override;
+    void* write_pointer() override { return host_item(d_write_index); }
+    const void* _read_pointer(unsigned index) override { return host_item(index); }
+    void post_work(int /*items*/) override {}
+
+protected:
+    unsigned index_add(unsigned a, unsigned b) override;
+    unsigned index_sub(unsigned a, unsigned b) override;
+
+private:
+    std::byte* host_item(unsigned index) const
+    {
+        return d_host.data() + index * d_sizeof_item % d_host.size();
+    }
+
+    ring_plan d_plan;
+    double_mapping d_host;
+    unsigned d_modulus = 0; //!< of indices: items that make whole turns of the host side
+    std::vector<const gr::buffer_reader*> d_device_readers;
+};
+
+} // namespace gr::gpuradar::transport

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "transport/stream_block.h"
+
+#include "design/checks.h"
+
+namespace gr::gpuradar::transport {
+
+namespace {
+
+std::vector<int> item_sizes(const std::vector<layout>& streams)
+{
+    std::vector<int> sizes;
+    for (const layout& stream : streams) {
+        stream.validate();
+        sizes.insert(sizes.end(), stream.ports(), static_cast<int>(stream.item_size()));
+    }
+    return sizes;
+}
+
+} // namespace
+
+stream_block::stream_block(const placement& where, const std::vector<layout>& inputs,
+                           const std::vector<layout>& outputs, memory samples)
+    : guarded_block(where)
+{
+    if (const std::vector<int> sizes = item_sizes(inputs); !sizes.empty()) {
+        const int ports = static_cast<int>(sizes.size());
+        set_input_signature(gr::io_signature::makev(ports, ports, sizes));
+    }
+    if (const std::vector<int> sizes = item_sizes(outputs); !sizes.empty())
+        set_output_signature(
+            gr::io_signature::makev(1, static_cast<int>(sizes.size()), sizes,
+                                    gr_vector_buffer_type(sizes.size(), ring::type())));
+
+    size_t largest = 1;
+    for (const std::vector<layout>* streams : {&inputs, &outputs})
+        for (const layout& stream : *streams)
+            largest = std::max(largest, cpi_bytes(stream));
+    d_max_cpis = batch_cpis(*lane(), largest);
+    set_max_noutput_items(d_max_cpis);
+
+    int port = 0;
+    for (const layout& stream : inputs) {
+        d_inputs.emplace_back(*this, lane(), stream, port, samples == memory::host);
+        port += stream.ports();
+    }
+    port = 0;
+    for (const layout& stream : outputs) {
+        d_outputs.emplace_back(*this, lane(), stream, port, ring_slots(*lane(), largest),
+                               samples == memory::host);
+        port += stream.ports();
+    }
+}
+
+layout stream_block::output_layout() const
+{
+    return d_outputs.empty() ? d_inputs.front().stream() : d_outputs.front().stream();
+}
+
+bool stream_block::check_topology(int /*ninputs*/, int /*noutputs*/)
+{
+    d_rings_made = 0;
+    size_t items = 1;
+    for (const stream_input& input : d_inputs)
+        items = std::max(items, input.items_wanted());
+    request_input_room(items);
+    return true;
+}
+
+void stream_block::forecast(int /*noutput_items*/, gr_vector_int& required)
+{
+    // One CPI is enough: a call takes all that are waiting, and never waits for more.
+    auto port = required.begin();
+    for (const stream_input& input : d_inputs)
+        port = std::fill_n(port, input.stream().ports(), input.stream().items_per_cpi());
+}
+
+bool stream_block::reads_device_side(const gr::buffer_reader& input) const
+{
+    return std::any_of(d_inputs.begin(), d_inputs.end(),
+                       [&](const stream_input& stream) { return stream.reads_device_side(input); });
+}
+
+ring_plan stream_block::next_ring()
+{
+    int port = d_rings_made++;
+    auto output = d_outputs.begin();
+    for (; port >= output->stream().ports(); ++output)
+        port -= output->stream().ports();
+    return output->plan(port);
+}
+
+void stream_block::begin_run()
+{
+    for (stream_input& input : d_inputs)
+        input.start();
+    for (stream_output& output : d_outputs)
+        output.start();
+}
+
+void stream_block::end_run()
+{
+    for (stream_input& input : d_inputs)
+        input.stop();
+    for (stream_output& output : d_outputs)
+        output.stop();
+}
+
+void cpi_block::begin_run()
+{
+    stream_block::begin_run();
+    d_in.resize(inputs().size());
+    d_out.resize(outputs().size());
+    const lane_share share = stream_block::output_layout().share;
+    d_next = {static_cast<uint64_t>(share.cpi_first), share.cpi_step, 0};
+}
+
+int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
+                       const gr_vector_const_void_star& input_items,
+                       const gr_vector_void_star& output_items)
+{
+    engine::batch cpis = d_next;
+    cpis.count = std::min(noutput_items, max_cpis());
+    for (const stream_output& output : outputs())
+        cpis.count = output.room(cpis.count);
+    for (stream_input& input : inputs()) {
+        const engine::batch waiting = input.waiting(ninput_items, cpis.count, checks_layout());
+        require(&input == &inputs().front() || waiting.first == cpis.first,
+                "one input is at CPI {} and another at CPI {}; they must come from one framer",
+                cpis.first, waiting.first);
+        cpis = waiting;
+    }
+    cpis.count = admit(cpis);
+    if (cpis.count == 0)
+        return WORK_DONE;
+
+    for (size_t i = 0; i < d_in.size(); ++i)
+        d_in[i] = inputs()[i].fetch(input_items, cpis.count);
+    for (size_t i = 0; i < d_out.size(); ++i)
+        d_out[i] = outputs()[i].rows(output_items);
+    process(d_in, d_out, cpis);
+    for (stream_input& input : inputs())
+        input.consume(cpis.count);
+    for (stream_output& output : outputs())
+        output.produce(output_items, cpis);
+    d_next.first = cpis.index(cpis.count);
+    return outputs().empty() ? 0 : WORK_CALLED_PRODUCE;
+}
+
+} // namespace gr::gpuradar::transport

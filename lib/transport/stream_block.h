@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "transport/guarded_block.h"
+#include "transport/stream_input.h"
+#include "transport/stream_output.h"
+
+#include <deque>
+
+namespace gr::gpuradar::transport {
+
+//! A block whose ports carry streams of whole CPIs. Its noutput_items is a number of CPIs.
+class stream_block : public guarded_block, public ring_reader, public ring_writer
+{
+public:
+    layout output_layout() const override;
+    bool check_topology(int ninputs, int noutputs) override;
+    void forecast(int noutput_items, gr_vector_int& required) override;
+
+    bool reads_device_side(const gr::buffer_reader& input) const final;
+    ring_plan next_ring() override;
+
+protected:
+    enum class memory { lane, host };
+
+    //! Declares the ports: those of each stream in turn. \p samples says where the block works on
+    //! samples; reports are always on the host.
+    stream_block(const placement& where, const std::vector<layout>& inputs,
+                 const std::vector<layout>& outputs, memory samples = memory::lane);
+
+    void begin_run() override;
+    void end_run() override;
+
+    //! The most CPIs in one call.
+    int max_cpis() const { return d_max_cpis; }
+    std::deque<stream_input>& inputs() { return d_inputs; }
+    std::deque<stream_output>& outputs() { return d_outputs; }
+
+private:
+    std::deque<stream_input> d_inputs;
+    std::deque<stream_output> d_outputs;
+    int d_max_cpis;
+    int d_rings_made = 0;
+};
+
+//! A stream_block that takes the same CPIs from all of its inputs and gives them to all outputs.
+class cpi_block : public stream_block
+{
+protected:
+    using stream_block::stream_block;
+    using cubes = std::vector<engine::cube>;
+
+    //! How many of the waiting CPIs to take now. None ends the stream.
+    virtual int admit(const engine::batch& cpis) { return cpis.count; }
+    virtual void process(const cubes& in, const cubes& out, const engine::batch& cpis) = 0;
+
+    void begin_run() override;
+
+private:
+    int advance(int noutput_items, const gr_vector_int& ninput_items,
+                const gr_vector_const_void_star& input_items,
+                const gr_vector_void_star& output_items) final;
+
+    cubes d_in, d_out;
+    engine::batch d_next; //!< a source's
+};
+
+} // namespace gr::gpuradar::transport

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "transport/ring.h"
+#include "transport/staging.h"
+
+#include <gnuradio/block.h>
+
+#include <optional>
+
+namespace gr::gpuradar::transport {
+
+/*!
+ * The input ports of one stream. It brings their CPIs to where the block's engine can read them,
+ * and follows their indices. A call of work() goes: waiting(), fetch(), the engine, consume().
+ */
+class stream_input
+{
+public:
+    //! With \p on_host the CPIs are wanted in host memory whatever the lane. Reports always are.
+    stream_input(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
+                 int first_port, bool on_host = false);
+
+    const layout& stream() const { return d_stream; }
+    //! The items that the rings which feed it should have room for in one call.
+    size_t items_wanted() const;
+    bool reads_device_side(const gr::buffer_reader& input) const;
+
+    void start();
+    void stop();
+
+    //! The whole CPIs that can be taken in one go, up to \p most.
+    engine::batch waiting(const gr_vector_int& items, int most, bool check_layout);
+    const engine::cube& fetch(const gr_vector_const_void_star& pointers, int cpis);
+    void consume(int cpis);
+
+private:
+    //! A port whose CPIs are copied: from another slab if \c source, else from \c host.
+    struct copied_port {
+        const ring* source;
+        std::unique_ptr<engine::marker> written;
+        std::optional<host_ring> host;
+    };
+
+    gr::buffer_reader& reader(int port) const;
+    const ring* device_ring(const gr::buffer_reader& input) const;
+    int slot_in(const ring& source) const;
+    int follow_tags(int cpis, bool check_layout);
+
+    gr::block& d_block;
+    std::shared_ptr<engine::lane> d_lane;
+    layout d_stream;
+    int d_first_port;
+    bool d_on_host;
+
+    const ring* d_direct = nullptr; //!< the first port's ring, if all can be read in place
+    std::optional<staging> d_staging;
+    std::vector<copied_port> d_copied;
+    engine::cube d_rows;
+    uint64_t d_cpis_read = 0;
+    uint64_t d_next_cpi = 0;
+    std::vector<gr::tag_t> d_tags;
+};
+
+} // namespace gr::gpuradar::transport

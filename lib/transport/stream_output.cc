@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "transport/stream_output.h"
+
+#include "design/checks.h"
+#include "transport/cpi_tags.h"
+
+#include <gnuradio/block_detail.h>
+
+namespace gr::gpuradar::transport {
+
+stream_output::stream_output(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
+                             int first_port, int slots, bool on_host)
+    : d_block(block), d_lane(std::move(lane)), d_stream(std::move(stream)),
+      d_first_port(first_port), d_slots(slots)
+{
+    d_stream.validate();
+    if (d_lane->has_own_memory() && !on_host && !d_stream.is_report())
+        d_device = std::make_shared<slab>(d_lane, d_stream, slots);
+    else
+        engine::check_host_memory(cpi_bytes(d_stream) * slots);
+    d_rows.channel.resize(d_stream.ports());
+    d_rows.pitch = d_device ? d_device->pitch() : d_stream.item_size();
+}
+
+ring_plan stream_output::plan(int port) const
+{
+    return {d_stream.items_per_cpi(), d_slots, d_device, port};
+}
+
+void stream_output::start()
+{
+    d_cpis_written = 0;
+    d_next_cpi.reset();
+    d_connected = std::clamp(d_block.detail()->noutputs() - d_first_port, 0, d_stream.ports());
+    for (int port = 0; port < d_connected; ++port) {
+        const gr::buffer_sptr buffer = d_block.detail()->output(d_first_port + port);
+        auto* ours = dynamic_cast<ring*>(buffer.get());
+        require(ours != nullptr,
+                "the reader of output {} has replaced its buffer with a custom one; put a stock "
+                "Copy block between them",
+                d_first_port + port);
+        if (ours->survey_readers() && d_device)
+            d_downloads.emplace_back(port, host_ring(buffer, *d_lane));
+    }
+    if (!d_downloads.empty()) {
+        d_copies = d_lane->make_queue();
+        d_written = d_lane->make_marker();
+    }
+    if (!d_device && d_connected < d_stream.ports())
+        d_discard = d_lane->allocate(d_rows.pitch * d_stream.items_per_cpi() * d_slots);
+}
+
+void stream_output::stop()
+{
+    d_downloads.clear();
+    d_discard.reset();
+}
+
+int stream_output::room(int cpis) const
+{
+    return d_device ? std::min(cpis, d_slots - slot()) : cpis;
+}
+
+const engine::cube& stream_output::rows(const gr_vector_void_star& pointers)
+{
+    for (int port = 0; port < d_stream.ports(); ++port)
+        d_rows.channel[port] = d_device ? d_device->slot(port, slot())
+                               : port < d_connected
+                                   ? static_cast<std::byte*>(pointers[d_first_port + port])
+                                   : d_discard.get();
+    return d_rows;
+}
+
+void stream_output::download(const gr_vector_void_star& pointers, int cpis)
+{
+    d_lane->kernels().place(*d_written);
+    d_copies->wait_for(*d_written);
+    const size_t width = d_stream.item_size();
+    for (const auto& [port, host] : d_downloads)
+        host.download(*d_copies, {static_cast<std::byte*>(pointers[d_first_port + port]), width,
+                                  d_device->slot(port, slot()), d_device->pitch(), width,
+                                  size_t{1} * cpis * d_stream.rows});
+    d_copies->drain();
+}
+
+void stream_output::produce(const gr_vector_void_star& pointers, const engine::batch& cpis)
+{
+    if (!d_downloads.empty())
+        download(pointers, cpis.count);
+    const int items = d_stream.items_per_cpi();
+    for (int port = d_first_port; port < d_first_port + d_connected; ++port) {
+        if (d_next_cpi != cpis.first)
+            d_block.detail()->add_item_tag(
+                port, cpi_tag::write(d_stream, cpis.first, d_cpis_written * items));
+        d_block.produce(port, cpis.count * items);
+    }
+    d_cpis_written += cpis.count;
+    d_next_cpi = cpis.first + uint64_t{1} * cpis.count * d_stream.share.cpi_step;
+}
+
+} // namespace gr::gpuradar::transport

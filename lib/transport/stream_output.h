@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "transport/ring.h"
+
+#include <gnuradio/block.h>
+
+#include <optional>
+
+namespace gr::gpuradar::transport {
+
+/*!
+ * The output ports of one stream. A call of work() goes: room(), rows(), the engine, produce().
+ * Trailing ports may be left unconnected.
+ */
+class stream_output
+{
+public:
+    //! Its rings hold \p slots CPIs. With \p on_host they have no device side, as reports never do.
+    stream_output(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
+                  int first_port, int slots, bool on_host = false);
+
+    const layout& stream() const { return d_stream; }
+    //! Null if the samples are on the host.
+    const std::shared_ptr<slab>& device() const { return d_device; }
+    ring_plan plan(int port) const;
+
+    void start();
+    void stop();
+
+    //! How many of \p cpis fit before the device side wraps.
+    int room(int cpis) const;
+    const engine::cube& rows(const gr_vector_void_star& pointers);
+    //! Tags the CPIs if need be, and brings them to the host if anyone there reads them.
+    void produce(const gr_vector_void_star& pointers, const engine::batch& cpis);
+
+private:
+    int slot() const { return static_cast<int>(d_cpis_written % d_slots); }
+    void download(const gr_vector_void_star& pointers, int cpis);
+
+    gr::block& d_block;
+    std::shared_ptr<engine::lane> d_lane;
+    layout d_stream;
+    int d_first_port;
+    int d_slots;
+    std::shared_ptr<slab> d_device;
+
+    int d_connected = 0;
+    std::shared_ptr<std::byte> d_discard; //!< for unconnected ports on the host
+    std::vector<std::pair<int, host_ring>> d_downloads;
+    std::unique_ptr<engine::queue> d_copies;
+    std::unique_ptr<engine::marker> d_written;
+    engine::cube d_rows;
+    uint64_t d_cpis_written = 0;
+    std::optional<uint64_t> d_next_cpi;
+};
+
+} // namespace gr::gpuradar::transport

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A software radar signal processor: GNU Radio blocks on CUDA and on the CPU."""
+
+import atexit
+import os
+import sys
+
+from .chain import Chain, Stream
+from .description import Description, load_description
+from .errors import InputError
+from .gpuradar_python import *  # noqa: F403
+from .gpuradar_python import __version__, take_faults
+from .lanes import Lane, choose_lanes
+from .notebook import Results, process
+from .radar import Radar
+from .recording_source import recording_source
+from .reports import Reports
+
+
+@atexit.register
+def _exit_on_unread_faults() -> None:
+    # A flowgraph that a fault has stopped looks like one that has finished.
+    if faults := take_faults():
+        print(*(f"error: {fault}" for fault in faults), sep="\n", file=sys.stderr, flush=True)
+        sys.stdout.flush()
+        os._exit(1)

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The command line of radar_flowgraph.py."""
+
+import argparse
+from pathlib import Path
+from typing import NoReturn
+
+from ..errors import InputError
+from ..gpuradar_python import __version__
+from ..lanes import BACKENDS, SPLITS
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a fault in the flags as any other in the input: in one message."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def parser() -> Parser:
+    flags = Parser(
+        prog="radar_flowgraph.py",
+        description="Processes a radar's samples into detections and plots.",
+        allow_abbrev=False,
+    )
+    add = flags.add_argument
+    add("description", nargs="?", type=Path, metavar="RADAR.toml", help="default: the demo scene")
+    add("--input", metavar="FILE", help="a recording, in place of the description's source")
+    add("--out", type=Path, metavar="DIR", help="the result folder; default: a new, dated one")
+    add("--force", action="store_true", help="replace the results that are in DIR")
+    add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
+    add("--devices", metavar="LIST", help="a lane for each entry, such as 0,1 or cpu,cpu")
+    add("--split", type=str.lower, choices=SPLITS, default="cpi", help="how lanes share the work")
+    add("--save-maps", action="store_true", help="also write maps.npy")
+    add("--no-picture", action="store_true", help="don't draw range_doppler.png")
+    add("--version", action="version", version=f"gr-gpuradar {__version__}")
+    return flags

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A simulation's true targets: as a file, and beside the plots that found them."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..gpuradar_python import layout, simulator, target_truth
+from ..reports import CLUTTER_MAP
+
+COLUMNS = (
+    *("cpi", "target", "time_s", "range_m", "doppler_hz", "range_rate_mps"),
+    *("snr_db", "azimuth_deg", "elevation_deg"),
+)
+
+
+def write_truth(path: Path, source: simulator, cpis: Iterable[int]) -> None:
+    with path.open("w", newline="") as file:
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(COLUMNS)
+        for cpi in cpis:
+            rows.writerows([getattr(true, name) for name in COLUMNS] for true in source.truth(cpi))
+
+
+def nearest_plot(true: target_truth, plots: NDArray[Any], stream: layout) -> Any | None:
+    """The strongest plot within two cells of a target, whose Doppler may be folded."""
+    cells = (plots["range_m"] - true.range_m) / stream.range_step
+    folded = (plots["doppler_hz"] - true.doppler_hz + stream.prf / 2) % stream.prf - stream.prf / 2
+    near = plots[np.hypot(cells, folded / stream.doppler_hz(1)) < 2]
+    return near[near["snr_db"].argmax()] if len(near) else None
+
+
+def comparison(source: simulator, cpi: int, plots: NDArray[Any], stream: layout) -> str:
+    """A table of each target of a CPI, over its plot."""
+
+    def line(label: str, values: list[float], note: str = "") -> str:
+        cells = ("-" if np.isnan(value) else f"{value:.2f}" for value in values)
+        return f"{label:<16}" + "".join(f"{cell:>12}" for cell in cells) + note
+
+    shown = ("range_m", "range_rate_mps", "azimuth_deg", "elevation_deg", "snr_db")
+    titles = ("range m", "rate m/s", "azimuth °", "elevation °", "SNR dB")
+    lines = [f"{f'CPI {cpi}':<16}" + "".join(f"{title:>12}" for title in titles)]
+    found = 0
+    for true in source.truth(cpi):
+        lines.append(line(f"target {true.target}  true", [getattr(true, name) for name in shown]))
+        plot = nearest_plot(true, plots, stream)
+        if plot is None:
+            lines.append(f"{'':10}no plot")
+            continue
+        found += 1
+        note = "  (clutter map)" if plot["detector"] == CLUTTER_MAP else ""
+        lines.append(line(f"{'':10}plot", [plot[name] for name in shown], note))
+    return "\n".join([*lines, f"Other plots in this CPI: {max(len(plots) - found, 0)}"])

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "bindings.h"
+
+#include <gnuradio/gpuradar/scene.h>
+
+namespace gr::gpuradar::bindings {
+
+namespace {
+
+//! Binds a struct whose constructor takes its fields as keywords.
+template <typename Value>
+py::class_<Value> bind_record(py::module& module, const char* name, const char* doc)
+{
+    return py::class_<Value>(module, name, doc).def(py::init([](const py::kwargs& fields) {
+        const py::object made = py::cast(Value{});
+        for (const auto& [field, value] : fields)
+            py::setattr(made, field, value);
+        return made.cast<Value>();
+    }));
+}
+
+} // namespace
+
+void bind_scene(py::module& module)
+{
+    bind_record<target>(module, "target", "A point target. Give either snr_db or rcs_m2.")
+        .def_readwrite("range_m", &target::range_m)
+        .def_readwrite("range_rate_mps", &target::range_rate_mps)
+        .def_readwrite("snr_db", &target::snr_db)
+        .def_readwrite("rcs_m2", &target::rcs_m2)
+        .def_readwrite("swerling", &target::swerling)
+        .def_readwrite("azimuth_deg", &target::azimuth_deg)
+        .def_readwrite("elevation_deg", &target::elevation_deg)
+        .def_readwrite("start_time", &target::start_time);
+    bind_record<clutter>(module, "clutter", "Distributed clutter with a Gaussian spectrum.")
+        .def_readwrite("cnr_db", &clutter::cnr_db)
+        .def_readwrite("width_mps", &clutter::width_mps)
+        .def_readwrite("range_rate_mps", &clutter::range_rate_mps)
+        .def_readwrite("min_range_m", &clutter::min_range_m)
+        .def_readwrite("max_range_m", &clutter::max_range_m);
+    bind_record<radar_equation>(module, "radar_equation", "What turns an RCS into an SNR.")
+        .def_readwrite("peak_power_w", &radar_equation::peak_power_w)
+        .def_readwrite("antenna_gain_db", &radar_equation::antenna_gain_db)
+        .def_readwrite("noise_figure_db", &radar_equation::noise_figure_db)
+        .def_readwrite("losses_db", &radar_equation::losses_db);
+    bind_record<scene>(module, "scene", "What the simulator shows the radar.")
+        .def_readwrite("targets", &scene::targets)
+        .def_readwrite("clutters", &scene::clutters)
+        .def_readwrite("equation", &scene::equation)
+        .def_readwrite("seed", &scene::seed)
+        .def_readwrite("noise_db", &scene::noise_db)
+        .def_readwrite("receiver", &scene::receiver)
+        .def_readwrite("beamwidth_deg", &scene::beamwidth_deg)
+        .def_readwrite("azimuth_slope", &scene::azimuth_slope)
+        .def_readwrite("elevation_slope", &scene::elevation_slope)
+        .def_readwrite("spacing", &scene::spacing)
+        .def_readwrite("fmcw", &scene::fmcw)
+        .def_readwrite("if_frequency", &scene::if_frequency)
+        .def_readwrite("decimation", &scene::decimation)
+        .def_readwrite("continuous_phase", &scene::continuous_phase);
+    py::class_<target_truth>(module, "target_truth")
+        .def_readonly("cpi", &target_truth::cpi)
+        .def_readonly("target", &target_truth::target)
+        .def_readonly("time_s", &target_truth::time_s)
+        .def_readonly("range_m", &target_truth::range_m)
+        .def_readonly("doppler_hz", &target_truth::doppler_hz)
+        .def_readonly("range_rate_mps", &target_truth::range_rate_mps)
+        .def_readonly("azimuth_deg", &target_truth::azimuth_deg)
+        .def_readonly("elevation_deg", &target_truth::elevation_deg)
+        .def_readonly("snr_db", &target_truth::snr_db);
+}
+
+} // namespace gr::gpuradar::bindings

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Wires a radar's stages into a flowgraph, on one lane or several."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from gnuradio import gr
+
+from . import gpuradar_python as blocks
+from .gpuradar_python import layout, radar_block
+from .lanes import Lane, shares
+from .radar import Radar
+
+ON_HOST: dict[str, Any] = {"backend": "cpu"}  # for the blocks that only see reports
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A block's first output ports, and what they carry."""
+
+    block: Any
+    layout: layout
+
+    def into(self, graph: gr.hier_block2, *others: "Stream", block: Any) -> "Stream":
+        """Connects these ports, and then the others', to a block. Returns the block's output."""
+        ports = [(s.block, port) for s in (self, *others) for port in range(s.layout.ports)]
+        for index, port in enumerate(ports):
+            graph.connect(port, (block, index))
+        return Stream(block, block.output_layout())
+
+
+class Chain:
+    """The blocks from a source's samples to plots.
+
+    `source` has an output for each of the framer's inputs. Connect `detections` and `plots` to
+    sinks, and `maps` if it is wanted. `max_length` is the samples in the longest waveform that
+    `set_waveform` will be given. A setter returns the CPI from which its change holds.
+    """
+
+    def __init__(
+        self,
+        graph: gr.hier_block2,
+        radar: Radar,
+        source: Any,
+        lanes: Sequence[Lane] = (Lane(),),
+        split: str = "cpi",
+        max_length: int = 0,
+    ) -> None:
+        self.radar, self.lanes = radar, list(lanes)
+        self._graph, self._by_cpi = graph, split == "cpi"
+        self.stages: dict[str, list[Any]] = {}  # each stage's blocks, lane by lane
+        self.lane_maps: list[Stream] = []
+        found, slow = [], []
+        for pulses, lane in zip(shares(radar, len(lanes), split, max_length), lanes, strict=True):
+            where = asdict(lane)
+            stream = self._frame(source, pulses, where)
+            stream = self._add("ddc", stream, where)
+            stream = self._add("beamformer", stream, where)
+            profiles = self._add("compression", stream, where | {"max_length": max_length})
+            self.lane_maps.append(self._add("mtd", profiles, where))
+            found.append(self._add("cfar", self.lane_maps[-1], where))
+            if radar.description.clutter_map:
+                slow.append(self._add("slow_mtd", profiles, where))
+
+        if self._by_cpi:
+            # The clutter map must see every scan in order, so its few bins go to the first lane.
+            found = [self._merge_cpis(found, ON_HOST)]
+            slow = slow and [self._merge_cpis(slow, asdict(lanes[0]))]
+        found += [self._add("clutter_map", s, asdict(n)) for s, n in zip(slow, lanes, strict=False)]
+        self.detections = self._join(found, lambda parts: blocks.report_joiner(parts, **ON_HOST))
+        self.plots = self._add("plot_extractor", self.detections, ON_HOST)
+        self.plots = self._add("monopulse", self.plots, ON_HOST)
+
+    @cached_property
+    def maps(self) -> Stream:
+        """The whole maps, in order. Asking for them makes several lanes copy theirs to the first."""
+        where = asdict(self.lanes[0])
+        if self._by_cpi:
+            return self._merge_cpis(self.lane_maps, where)
+        return self._join(self.lane_maps, lambda parts: blocks.range_merger(parts, **where))
+
+    @property
+    def sample_maps(self) -> Stream:
+        """Whole maps, though perhaps not of every CPI: the cheapest to have for a display."""
+        return self.lane_maps[0] if self._by_cpi else self.maps
+
+    @property
+    def framers(self) -> list[blocks.pulse_framer]:
+        return self.stages["framer"]
+
+    @property
+    def cpis_dropped(self) -> int:
+        """For missing samples."""
+        counts = [framer.totals().cpis_dropped for framer in self.framers]
+        return sum(counts) if self._by_cpi else counts[0]
+
+    def set_pfa(self, pfa: float, at_cpi: int = -1) -> int:
+        return self._change(self.stages["cfar"], lambda block, at: block.set_pfa(pfa, at), at_cpi)
+
+    def set_weights(self, weights: Any, at_cpi: int = -1) -> int:
+        if "beamformer" not in self.stages:
+            raise ValueError("weights can't be set, as the radar has no [beamformer]")
+        beamformers = self.stages["beamformer"]
+        return self._change(beamformers, lambda block, at: block.set_weights(weights, at), at_cpi)
+
+    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = -1) -> int:
+        """Give the transmitter the same waveform and CPI."""
+        if self.radar.description.radar.mode == "fmcw":
+            raise ValueError(
+                "the waveform can't be set in FMCW mode, where it fixes the range axis"
+            )
+        filters = self.stages["compression"]
+        at_cpi = self._change(filters, lambda block, at: block.set_waveform(waveform, at), at_cpi)
+        shaping = filters[0].output_layout().range
+        followers = self.stages["cfar"] + self.stages["plot_extractor"]
+        for block in followers:
+            try:
+                block.set_range_filters(shaping, at_cpi)
+            except ValueError:  # that CPI went by while the multipliers were solved
+                block.set_range_filters(shaping)
+        return at_cpi
+
+    @staticmethod
+    def _change(lanes: list[Any], change: Callable[[Any, int], int], at_cpi: int) -> int:
+        return max([change(block, at_cpi) for block in lanes])
+
+    def _frame(self, source: Any, pulses: layout, where: dict[str, Any]) -> Stream:
+        framer = self.radar.framer(pulses, **where)
+        self.stages.setdefault("framer", []).append(framer)
+        for port in range(framer.input_signature().min_streams()):
+            self._graph.connect((source, port), (framer, port))
+        return Stream(framer, pulses)
+
+    def _add(self, stage: str, stream: Stream, options: dict[str, Any]) -> Stream:
+        block = getattr(self.radar, stage)(stream.layout, **options)
+        if block is None:
+            return stream
+        self.stages.setdefault(stage, []).append(block)
+        return stream.into(self._graph, block=block)
+
+    def _join(self, parts: list[Stream], make: Callable[[list[layout]], radar_block]) -> Stream:
+        if len(parts) == 1:
+            return parts[0]
+        return parts[0].into(self._graph, *parts[1:], block=make([part.layout for part in parts]))
+
+    def _merge_cpis(self, parts: list[Stream], where: dict[str, Any]) -> Stream:
+        return self._join(parts, lambda inputs: blocks.cpi_merger(inputs, self.framers, **where))

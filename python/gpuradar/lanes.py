@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Where the chain runs, and what each lane's share of the work is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .errors import InputError
+from .gpuradar_python import cuda_devices, layout, why_not_cuda
+from .radar import Radar
+
+Devices = str | Sequence[int | str] | None
+BACKENDS = ("auto", "cuda", "cpu")
+SPLITS = ("cpi", "range")
+MOST_LANES = 64
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A placement: `asdict` gives a block's keywords."""
+
+    backend: str = "auto"
+    device: int = 0
+    lane: int = 0
+
+    def __str__(self) -> str:
+        if self.backend != "cuda":
+            return "the CPU"
+        return f"CUDA device {self.device} ({cuda_devices()[self.device].name})"
+
+
+def choose_lanes(backend: str = "auto", devices: Devices = None) -> list[Lane]:
+    """A lane for each of `devices`, such as "0,1" or [0, 0, "cpu"]. By default there is one."""
+    backend = backend.lower()
+    if backend not in (*BACKENDS, "cpu_staged"):
+        raise InputError(f'backend is "{backend}", but must be one of: {", ".join(BACKENDS)}')
+    on_cpu = backend.startswith("cpu")
+    if not devices:
+        devices = ["cpu" if on_cpu or (backend == "auto" and why_not_cuda()) else 0]
+    entries = devices.split(",") if isinstance(devices, str) else devices
+    if len(entries) > MOST_LANES:
+        raise InputError(f"devices has {len(entries)} entries, but must have {MOST_LANES} at most")
+    lanes = []
+    for number, entry in enumerate(str(entry).strip().lower() for entry in entries):
+        if entry == "cpu":
+            lanes.append(Lane(backend if on_cpu else "cpu", 0, number))
+        elif not (entry.isascii() and entry.isdecimal() and len(entry) < 5):
+            raise InputError(
+                f'devices has "{entry}", but each must be a CUDA device\'s number or cpu'
+            )
+        elif on_cpu:
+            raise InputError(f"devices has {entry}, but backend is cpu; write cpu for each lane")
+        elif reason := why_not_cuda(int(entry)):
+            raise InputError(f"CUDA device {entry} can't be used: {reason}; choose another, or cpu")
+        else:
+            lanes.append(Lane("cuda", int(entry), number))
+    return lanes
+
+
+def shares(radar: Radar, count: int, split: str, max_length: int = 0) -> list[layout]:
+    """The pulses that each of `count` lanes takes. `max_length` is the compression's."""
+    if split not in SPLITS:
+        raise InputError(f'split is "{split}", but must be one of: {", ".join(SPLITS)}')
+    if split == "cpi" or count == 1:
+        return [radar.pulses.cpi_share(index, count) for index in range(count)]
+    if radar.description.radar.mode == "fmcw":
+        raise InputError("split is range, but the FMCW range FFT needs whole sweeps; split by cpi")
+
+    filtered = radar.layouts["ddc"]
+    cells = min(radar.layouts["compression"].cells, filtered.cells - max_length + 1)
+    if count > cells:
+        raise InputError(f"there are {count} lanes for {cells} range cells; use fewer devices")
+    cfar, decimation = radar.description.cfar, filtered.range.decimation
+    reach = max(cfar.train_range + cfar.guard_range, 1)  # plots need the cells beside a peak
+    half_filter = len(filtered.range.ddc) // 2
+
+    def share(own_begin: int, own_end: int) -> layout:
+        # At least a whole CFAR window, so that every lane solves the same multipliers.
+        first = min(own_begin - reach, cells - 2 * reach - 1)
+        last = max(own_end + reach - 1, 2 * reach) + filtered.cells - cells
+        begin = max((first * decimation - half_filter) // decimation * decimation, 0)
+        end = min(last * decimation + half_filter + 1, radar.pulses.cells)
+        return radar.pulses.range_share(begin, end, own_begin, own_end)
+
+    return [share(cells * i // count, cells * (i + 1) // count) for i in range(count)]

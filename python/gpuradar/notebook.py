@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The whole chain as one function of an array."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .description import Input, load_description
+from .errors import InputError
+from .lanes import Devices, choose_lanes
+from .radar import DescriptionSource, Radar
+from .run import Run
+
+
+@dataclass(frozen=True)
+class Results:
+    """Detections and plots are structured arrays, with the CSV files' columns and more."""
+
+    maps: NDArray[np.float32]  # power, as [CPI, searched channel, Doppler row, range cell]
+    maps_cpi: NDArray[np.int64]  # the index of each map
+    detections: NDArray[Any]
+    plots: NDArray[Any]
+    summary: dict[str, Any]  # as summary.json
+
+
+def process(
+    description: DescriptionSource,
+    array: ArrayLike | None = None,
+    *,
+    backend: str = "auto",
+    devices: Devices = None,
+    split: str = "cpi",
+) -> Results:
+    """Runs the described chain on `array`, which is [channel, pulse, sample] or [pulse, sample].
+
+    Without an array, it runs on the description's own [input] or [simulation].
+    """
+    described = load_description(description)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        if array is not None:
+            # As a recording, so that an array is read, checked and counted as any file is.
+            np.save(folder / "array.npy", np.ascontiguousarray(array), allow_pickle=False)
+            described = replace(described, input=Input()).with_input(folder / "array.npy")
+        elif described.input is None and not (described.simulation and described.simulation.cpis):
+            raise InputError("the description has no source that ends; give an array")
+        run = Run(Radar(described), choose_lanes(backend, devices), split)
+        run.add_report_sinks(None, keep=-1)
+        run.add_map_sink(folder)
+        run.execute()
+        if run.faults:
+            raise RuntimeError("; ".join(run.faults))
+        return Results(
+            np.load(folder / "maps.npy"),
+            np.load(folder / "maps_cpi.npy"),
+            run.detections.take().records,
+            run.plots.take().records,
+            run.summary(),
+        )

@@ -1,0 +1,258 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A described radar: its layouts, and the block for each of its stages."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+from . import gpuradar_python as blocks
+from .description import Description, Input, Waveform, load_array, load_description
+from .errors import InputError
+from .gpuradar_python import layout, radar_block
+from .recording_source import recording_source
+from .recordings import Recording, resolve, selected_part
+from .values import antenna_of, scene_of, waveform_of
+
+DescriptionSource = Description | Mapping[str, Any] | str | PathLike[str]
+
+
+@contextmanager
+def _section(name: str) -> Iterator[None]:
+    """Tells which section a block's refusal is about."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"[{name}] {error}") from None
+
+
+def _stored_type(recording: Recording, description: Description) -> str:
+    # The DDC reads 16-bit samples itself, which saves a pass over floats.
+    if description.ddc and recording.datatype[1:4] == "i16":
+        return "complex_int16" if recording.is_complex else "int16"
+    return "complex64" if recording.is_complex else "float32"
+
+
+class Radar:
+    """A checked description. Each stage's method makes its block for an input layout.
+
+    `where` is a block's placement: backend, device and lane. `sample_type` and `gated` say what
+    will be fed to a description that has no source.
+    """
+
+    def __init__(
+        self, description: DescriptionSource, sample_type: str = "complex64", gated: bool = True
+    ) -> None:
+        real = not sample_type.startswith("complex")
+        self.description, self.recording = resolve(load_description(description), real_samples=real)
+        given, radar, ddc = self.description.input, self.description.radar, self.description.ddc
+        self.format = ""  # of the stream that the framer takes, if not the layout's own
+        if given and self.recording:
+            sample_type, gated = _stored_type(self.recording, self.description), given.gated
+            self.format = self.recording.datatype
+        elif self.description.simulation:
+            sample_type, gated = self.description.simulation.sample_type, True
+        self.stream_type = sample_type
+        if not ddc and sample_type.endswith("int16"):
+            self.format = "ri16_le" if sample_type == "int16" else "ci16_le"
+            sample_type = "float32" if sample_type == "int16" else "complex64"
+        self._gated = gated
+        self.pulses = self._pulses(sample_type)
+        assert radar.sample_rate
+        self.processing_rate = radar.sample_rate / (ddc.decimation if ddc else 1)
+        self.waveform = self.waveform_of(self.description.waveform)
+        with _section("antenna"):
+            self.antenna = antenna_of(self.description.antenna)
+
+    def _pulses(self, sample_type: str) -> layout:
+        radar = self.description.radar
+        with _section("radar"):
+            return layout.pulses(
+                radar.sample_rate,
+                radar.prf,
+                radar.pulses_per_cpi,
+                radar.samples_per_pulse,
+                radar.channels,
+                radar.carrier_frequency or 0.0,
+                radar.window_delay,
+                sample_type,
+                self._gated,
+            )
+
+    def waveform_of(self, section: Waveform) -> blocks.waveform:
+        with _section("waveform"):
+            return waveform_of(section, self.processing_rate)
+
+    @cached_property
+    def layouts(self) -> dict[str, layout]:
+        """What each stage gives, up to "mtd". A stage that is off gives what it is given."""
+        given = {"framer": self.pulses}
+        stream = self.pulses
+        for name in ("ddc", "beamformer", "compression", "mtd"):
+            block = getattr(self, name)(stream, backend="cpu")
+            stream = given[name] = block.output_layout() if block else stream
+        return given
+
+    def source(self, paced: bool = False) -> radar_block:
+        """The block of the [input] or the [simulation]. It has an output for each framer input."""
+        if self.recording:
+            part = selected_part(self.description, self.recording)
+            return recording_source(part, self.pulses.sample_rate, backend="cpu")
+        simulation = self.description.simulation
+        if simulation is None:
+            raise InputError("the description has no source; add [input] or [simulation]")
+        with _section("simulation"):
+            pulses, scene = self._pulses(self.stream_type), scene_of(self.description)
+            return blocks.simulator(
+                pulses, self.waveform, scene, self.antenna, simulation.cpis, paced, backend="cpu"
+            )
+
+    def framer(self, pulses: layout, **where: Any) -> blocks.pulse_framer:
+        recording, given = self.recording, self.description.input or Input()
+        with _section("radar"):
+            framer = blocks.pulse_framer(
+                pulses,
+                self.format,
+                recording.interleave if recording else "ports",
+                recording.swap_iq if recording else False,
+                first_cpi=given.start_cpi,
+                **where,
+            )
+        if recording:
+            framer.set_time_origin(0.0)
+        return framer
+
+    def ddc(self, pulses: layout, **where: Any) -> blocks.ddc | None:
+        ddc = self.description.ddc
+        if ddc is None:
+            return None
+        taps = [] if ddc.taps is None else load_array(ddc, "taps")
+        # A chirp says what must pass. Other signals reach past their nominal bandwidth.
+        chirped = self.description.radar.mode == "pulsed" and self.description.waveform.bandwidth
+        bandwidth = ddc.bandwidth or abs(chirped or 0.0)
+        with _section("ddc"):
+            return blocks.ddc(
+                pulses, ddc.if_frequency, ddc.decimation, bandwidth, taps, ddc.phase, **where
+            )
+
+    def beamformer(self, pulses: layout, **where: Any) -> blocks.beamformer | None:
+        beams = self.description.beamformer
+        if beams is None:
+            return None
+        weights = [] if beams.weights is None else load_array(beams, "weights")
+        with _section("beamformer"):
+            return blocks.beamformer(
+                pulses,
+                beams.spacing or 0.0,
+                beams.angles_deg,
+                beams.window,
+                beams.sidelobe_db,
+                weights,
+                **where,
+            )
+
+    def compression(self, pulses: layout, max_length: int = 0, **where: Any) -> radar_block:
+        """Pulse compression or, in FMCW mode, the range FFT."""
+        given = self.description.pulse_compression
+        common = (pulses, self.waveform, given.window, given.sidelobe_db)
+        with _section("pulse_compression"):
+            if self.description.radar.mode == "fmcw":
+                return blocks.range_fft(*common, **where)
+            return blocks.pulse_compression(
+                *common, given.taps or 0, given.main_lobe or 0, max_length, **where
+            )
+
+    def mtd(self, profiles: layout, **where: Any) -> radar_block:
+        """MTD, with any [mti] as its own canceller."""
+        mtd, mti = self.description.mtd, self.description.mti
+        options = {"sidelobe_db": mtd.sidelobe_db, "bins": mtd.bins, **self._map_type(), **where}
+        if mti:
+            options["canceller_pulses"] = mti.pulses or 0
+            options["canceller_taps"] = [] if mti.taps is None else load_array(mti, "taps")
+        with _section("mtd"):
+            if mtd.method == "fft":
+                return blocks.mtd(self._searching(profiles), mtd.window, **options)
+            return blocks.mtd_fir(
+                self._searching(profiles),
+                mtd.clutter_width_mps or 0.0,
+                mtd.clutter_to_noise_db,
+                matrix=[] if mtd.matrix is None else load_array(mtd, "matrix"),
+                **options,
+            )
+
+    def slow_mtd(self, profiles: layout, **where: Any) -> radar_block:
+        """The clutter map's input: the bins near zero Doppler, with no clutter cancelled."""
+        mtd, clutter_map = self.description.mtd, self.description.clutter_map
+        assert clutter_map and mtd.bins
+        kept = min(clutter_map.doppler_bins + 1, mtd.bins // 2)  # one more, to interpolate
+        with _section("clutter_map"):
+            if mtd.bins < profiles.rows:
+                raise ValueError(
+                    f"needs [mtd] bins to be at least the {profiles.rows} pulses, since its "
+                    "filters have no canceller; raise it"
+                )
+            return blocks.mtd(
+                self._searching(profiles),
+                mtd.window,
+                mtd.sidelobe_db,
+                mtd.bins,
+                central_bins=kept,
+                **self._map_type(),
+                **where,
+            )
+
+    def _searching(self, profiles: layout) -> layout:
+        return profiles.searching(1) if self.description.monopulse else profiles
+
+    def _map_type(self) -> dict[str, Any]:
+        return {"output": "complex" if self.description.monopulse else "power"}
+
+    def cfar(self, maps: layout, **options: Any) -> blocks.cfar:
+        """`options` may also ask for the mask and threshold outputs."""
+        cfar = self.description.cfar
+        counts = (cfar.train_range, cfar.guard_range, cfar.train_doppler, cfar.guard_doppler)
+        rest = (cfar.multiplier, cfar.os_rank, cfar.capacity or 0)
+        with _section("cfar"):
+            return blocks.cfar(maps, cfar.kind, cfar.pfa, *counts, *rest, **options)
+
+    def clutter_map(self, maps: layout, **where: Any) -> blocks.clutter_map:
+        given = self.description.clutter_map
+        assert given is not None
+        with _section("clutter_map"):
+            return blocks.clutter_map(
+                maps,
+                given.pfa,
+                given.weight,
+                given.doppler_bins,
+                given.censor_scans,
+                given.freeze_after_scans or 0,
+                self.antenna,
+                self.description.cfar.capacity or 0,
+                **where,
+            )
+
+    def plot_extractor(self, detections: layout, **where: Any) -> blocks.plot_extractor:
+        plots = self.description.plots
+        with _section("plots"):
+            return blocks.plot_extractor(
+                detections, plots.resolve_db, plots.reject_sidelobes, self.antenna, **where
+            )
+
+    def monopulse(self, plots: layout, **where: Any) -> blocks.monopulse | None:
+        given = self.description.monopulse
+        if given is None:
+            return None
+        with _section("monopulse"):
+            return blocks.monopulse(
+                plots,
+                given.azimuth_slope or 0.0,
+                given.elevation_slope or 0.0,
+                given.azimuth_curve or [],
+                given.elevation_curve or [],
+                given.azimuth_calibration,
+                given.elevation_calibration,
+                **where,
+            )

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The source block for a recording in any format."""
+
+from os import PathLike
+from typing import Any
+
+from .errors import InputError
+from .gpuradar_python import extent, file_source
+from .recordings import Recording, open_recording
+
+
+def recording_source(
+    recording: Recording | str | PathLike[str], sample_rate: float | None = None, **where: Any
+) -> file_source:
+    """Streams a recording's samples as they are stored, for a pulse_framer of its datatype.
+
+    A path is opened as SigMF, .npy or WAV; use `recordings.open_recording` for raw files.
+    `sample_rate` is for a recording that doesn't state one. `where` is the placement.
+    """
+    if not isinstance(recording, Recording):
+        recording = open_recording(recording)
+    rate = sample_rate or recording.sample_rate
+    if rate is None:
+        raise InputError("sample_rate is missing, and the recording doesn't state it; give it")
+    streams = [
+        [extent(str(e.path), e.offset, -1 if e.size is None else e.size, e.first_sample) for e in s]
+        for s in recording.streams
+    ]
+    return file_source(streams, recording.step, rate, **where)

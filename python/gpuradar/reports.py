@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reports as NumPy arrays. The record types mirror include/gnuradio/gpuradar/report.h."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .gpuradar_python import layout
+
+NOT_FINITE = 1  # bits of a header's status
+OVERFLOWED = 2
+CFAR, CLUTTER_MAP = 0, 1  # a record's detector
+
+HEADER = np.dtype(
+    [
+        ("magic", "<u4"),
+        ("version", "<u2"),
+        ("status", "<u2"),
+        ("cpi", "<u8"),
+        ("time_s", "<f8"),
+        ("cells_tested", "<u8"),
+        ("found", "<u8"),
+        ("stored", "<u8"),
+        ("reserved", "<u8", 2),
+    ]
+)
+DETECTION = np.dtype(
+    [
+        ("channel", "<u2"),
+        ("detector", "<u2"),
+        ("doppler_bin", "<i4"),
+        ("range_cell", "<i4"),
+        ("power", "<f4"),
+        ("noise", "<f4"),
+        ("threshold", "<f4"),
+        ("neighbours", "<f4", 4),
+        ("ratios", "<c8", 2),
+    ]
+)
+PLOT = np.dtype(
+    [
+        ("range_m", "<f8"),
+        ("doppler_hz", "<f8"),
+        ("range_rate_mps", "<f8"),
+        ("range_cell", "<f8"),
+        ("doppler_bin", "<f8"),
+        ("azimuth_deg", "<f8"),
+        ("elevation_deg", "<f8"),
+        ("power", "<f4"),
+        ("snr_db", "<f4"),
+        ("ratios", "<c8", 2),
+        ("cells", "<u4"),
+        ("channel", "<u2"),
+        ("detector", "<u2"),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Reports:
+    """What a sink has kept."""
+
+    headers: NDArray[Any]  # one for each CPI
+    arrivals: NDArray[np.float64]  # of each, on time.monotonic()'s clock
+    records: NDArray[Any]  # of all CPIs, with the record's fields and the CSV file's columns
+
+    @staticmethod
+    def from_bytes(
+        stream: layout, headers: bytes, arrivals: list[float], records: bytes
+    ) -> "Reports":
+        heads = np.frombuffer(headers, HEADER)
+        raw = np.frombuffer(records, PLOT if stream.kind == "plots" else DETECTION)
+        owner = np.repeat(heads[["cpi", "time_s"]], heads["stored"].astype(int))
+        columns = {"cpi": owner["cpi"].astype(np.int64), "time_s": owner["time_s"]}
+        columns |= {name: raw[name] for name in raw.dtype.names or ()}
+        if stream.kind == "detections":
+            columns |= _in_units(stream, raw)
+        table = np.empty(len(raw), [(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
+        for name, column in columns.items():
+            table[name] = column
+        return Reports(heads, np.array(arrivals), table)
+
+
+def _in_units(stream: layout, detections: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    power = detections["power"].astype(np.float64)
+    with np.errstate(divide="ignore"):
+        return {
+            "range_m": stream.range_start + detections["range_cell"] * stream.range_step,
+            "doppler_hz": detections["doppler_bin"] * stream.doppler_hz(1),
+            "range_rate_mps": detections["doppler_bin"] * stream.range_rate_mps(1),
+            "power_db": 10 * np.log10(power),
+            "snr_db": 10 * np.log10(power / detections["noise"]),
+        }

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""One run of a described radar, from its source to its result files."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from gnuradio import gr
+
+from . import gpuradar_python as blocks
+from .chain import ON_HOST, Chain
+from .lanes import Lane
+from .radar import Radar
+
+RESULTS_FORMAT = 1
+
+
+class Run:
+    """The flowgraph of a radar with a source. Add sinks, then `execute` it."""
+
+    def __init__(self, radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> None:
+        self.radar, self.split = radar, split
+        self.graph = gr.top_block("radar")
+        self.source = radar.source()
+        self.chain = Chain(self.graph, radar, self.source, lanes, split)
+        self.faults: list[str] = []
+        self.interrupted = False
+        self.seconds = 0.0
+
+    def add_report_sinks(self, folder: Path | None, keep: int = 0) -> None:
+        """Every run needs these. With a folder, they write detections.csv and plots.csv."""
+
+        def path(name: str) -> str:
+            return str(folder / name) if folder else ""
+
+        detections, plots = self.chain.detections, self.chain.plots
+        self.detections = blocks.detection_sink(
+            detections.layout, path("detections.csv"), keep, **ON_HOST
+        )
+        self.plots = blocks.plot_sink(plots.layout, path("plots.csv"), keep, **ON_HOST)
+        detections.into(self.graph, block=self.detections)
+        plots.into(self.graph, block=self.plots)
+
+    def add_map_sink(self, folder: Path) -> None:
+        maps, paths = self.chain.maps, (str(folder / "maps.npy"), str(folder / "maps_cpi.npy"))
+        maps.into(self.graph, block=blocks.map_sink(maps.layout, *paths, **ON_HOST))
+
+    def execute(self, watch: Callable[[], None] = lambda: None) -> None:
+        """Runs to the end of the input, a fault or `interrupt`, calling `watch` now and then."""
+        began = time.monotonic()
+        self.graph.start()
+        waiter = threading.Thread(target=self.graph.wait)
+        waiter.start()
+        try:
+            while waiter.is_alive():
+                waiter.join(0.1)
+                watch()
+        finally:
+            self.source.finish()
+            waiter.join()
+            self.seconds = time.monotonic() - began
+            self.faults = blocks.take_faults()
+
+    def interrupt(self) -> None:
+        """Ends the input. The CPIs that are on their way still reach the results."""
+        self.interrupted = True
+        self.source.finish()
+
+    def summary(self) -> dict[str, Any]:
+        found, framed = self.detections.totals(), self.chain.framers[0].totals()
+        recording, antenna = self.radar.recording, self.radar.description.antenna
+        start = (antenna and antenna.start_time) or (recording and recording.start_time)
+        lanes = self.chain.lanes
+        return {
+            "format_version": RESULTS_FORMAT,
+            "version": blocks.__version__,
+            "backend": "+".join(dict.fromkeys(lane.backend for lane in lanes)),
+            "lanes": len(lanes),
+            "devices": [lane.device if lane.backend == "cuda" else "cpu" for lane in lanes],
+            "split": self.split,
+            "cpis": found.cpis,
+            "cpis_dropped": self.chain.cpis_dropped + found.cpis_not_finite,
+            "cpis_not_finite": found.cpis_not_finite,
+            "cpis_overflowed": found.cpis_overflowed,
+            "cells_tested": found.cells_tested,
+            "detections": found.stored,
+            "detections_lost": found.found - found.stored,
+            "plots": self.plots.totals().stored,
+            "gaps": framed.gaps,
+            "samples_lost": framed.samples_lost,
+            "samples_left_over": framed.samples_left_over,
+            "bytes_left_over": (
+                recording.bytes_left_over + self.source.bytes_left_over() if recording else 0
+            ),
+            "start_time": start.isoformat() if start else None,
+            "seconds": round(self.seconds, 6),
+            "interrupted": self.interrupted,
+            "faults": self.faults,
+            "description": self.radar.description.to_dict(),
+        }

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Turns a description's sections into the values that blocks take."""
+
+from dataclasses import asdict
+
+from . import gpuradar_python as blocks
+from .description import Antenna, Description, Waveform
+from .recordings import load_replica
+
+
+def waveform_of(section: Waveform, sample_rate: float) -> blocks.waveform:
+    """`sample_rate` is the one after any DDC."""
+    if section.kind == "file":
+        return blocks.waveform.measured(load_replica(section, sample_rate), sample_rate)
+    more = {
+        "lfm": [section.bandwidth],
+        "nlfm": [section.bandwidth, section.sidelobe_db],
+        "rect": [],
+    }.get(section.kind, [section.chips])
+    return getattr(blocks.waveform, section.kind)(section.duration, *more)
+
+
+def antenna_of(section: Antenna | None) -> blocks.antenna:
+    if section is None or not section.azimuth_deg:
+        return blocks.antenna()
+    if section.rpm is None:
+        return blocks.antenna.stepped(
+            section.azimuth_deg, section.elevation_deg, section.dwell_cpis
+        )
+    elevation = section.elevation_deg[0] if section.elevation_deg else None
+    return blocks.antenna.rotating(
+        section.rpm, section.azimuth_deg[0], elevation, section.sectors or 0
+    )
+
+
+def scene_of(description: Description) -> blocks.scene:
+    """The [simulation], seen through the receiver that the other sections imply."""
+    given, ddc = description.simulation, description.ddc
+    beamformer, monopulse = description.beamformer, description.monopulse
+    assert given is not None
+    scene = blocks.scene(
+        targets=[blocks.target(**asdict(target)) for target in given.targets],
+        clutters=[blocks.clutter(**asdict(clutter)) for clutter in given.clutter],
+        equation=blocks.radar_equation(
+            peak_power_w=given.peak_power_w,
+            antenna_gain_db=given.antenna_gain_db,
+            noise_figure_db=given.noise_figure_db,
+            losses_db=given.losses_db,
+        ),
+        seed=given.seed,
+        noise_db=given.noise_db,
+        receiver=given.receiver
+        or ("array" if beamformer else "monopulse" if monopulse else "same"),
+        beamwidth_deg=given.beamwidth_deg,
+        fmcw=description.radar.mode == "fmcw",
+    )
+    if scene.receiver == "array":
+        assert description.radar.carrier_frequency
+        half_wavelength = blocks.speed_of_light / description.radar.carrier_frequency / 2
+        scene.spacing = (beamformer and beamformer.spacing) or half_wavelength
+    if monopulse:
+        scene.azimuth_slope = monopulse.azimuth_slope or scene.azimuth_slope
+        scene.elevation_slope = monopulse.elevation_slope or scene.elevation_slope
+    if ddc:
+        scene.if_frequency = ddc.if_frequency
+        scene.decimation = ddc.decimation
+        scene.continuous_phase = ddc.phase == "continuous"
+    return scene

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+import os
+from pathlib import Path
+
+import pytest
+from gnuradio import gpuradar, gr
+from hypothesis import HealthCheck, settings
+
+# Seeded, so that a failure repeats.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+ON_GPU = pytest.param("cuda", marks=pytest.mark.gpu)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and (reason := gpuradar.why_not_cuda()):
+        pytest.skip(reason)
+
+
+@pytest.fixture(params=["cpu", ON_GPU])
+def backend(request):
+    """Each set of engines."""
+    return request.param
+
+
+@pytest.fixture(params=["cpu", "cpu_staged", ON_GPU])
+def transport(request):
+    """Each way that samples get from block to block."""
+    return request.param
+
+
+@pytest.fixture
+def small_rings():
+    """Rings of two CPIs, so that they wrap all the time."""
+    gr.prefs().singleton().set_long("gpuradar", "ring_bytes", 1)
+    yield
+    gr.prefs().singleton().set_long("gpuradar", "ring_bytes", 0)
+
+
+@pytest.fixture(autouse=True)
+def no_fault_goes_unread():
+    yield
+    assert gpuradar.take_faults() == []
+
+
+@pytest.fixture
+def recordings():
+    folder = os.environ.get("GPURADAR_RECORDINGS")
+    if not folder:
+        pytest.skip("GPURADAR_RECORDINGS doesn't name the folder of real recordings")
+    return Path(folder)
