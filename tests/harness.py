@@ -49,9 +49,13 @@ def source_of(array, item_size, chunk=None, tags=()):
     """A stock source of an array's bytes, which gives at most `chunk` items in a call."""
     data = np.frombuffer(np.ascontiguousarray(array).tobytes(), np.uint8)
     source = blocks.vector_source_b(data.tolist(), False, item_size, list(tags))
-    if chunk:
-        source.set_max_noutput_items(chunk)
-    return source
+    if not chunk:
+        return source
+    trickle = blocks.copy(item_size)
+    trickle.set_max_noutput_items(chunk)
+    both = gr.hier_block2("trickle", gr.io_signature(0, 0, 0), gr.io_signature(1, 1, item_size))
+    both.connect(source, trickle, both)
+    return both
 
 
 class Bench:

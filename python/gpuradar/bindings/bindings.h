@@ -19,6 +19,9 @@ void bind_stages(py::module& module);
 void bind_detectors(py::module& module);
 void bind_sources(py::module& module);
 void bind_sinks(py::module& module);
+void bind_exports(py::module& module);
+void bind_radio(py::module& module);
+void bind_network(py::module& module);
 
 template <typename Block>
 using block_class = py::class_<Block, radar_block, std::shared_ptr<Block>>;

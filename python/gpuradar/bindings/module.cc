@@ -45,4 +45,7 @@ PYBIND11_MODULE(gpuradar_python, module)
     bind_stages(module);
     bind_detectors(module);
     bind_sinks(module);
+    bind_exports(module);
+    bind_radio(module);
+    bind_network(module);
 }
