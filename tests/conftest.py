@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from gnuradio import gpuradar, gr
+from gnuradio import gpuradar
 from hypothesis import HealthCheck, settings
 
 # Seeded, so that a failure repeats.
@@ -38,11 +38,9 @@ def transport(request):
 
 
 @pytest.fixture
-def small_rings():
+def small_rings(monkeypatch):
     """Rings of two CPIs, so that they wrap all the time."""
-    gr.prefs().singleton().set_long("gpuradar", "ring_bytes", 1)
-    yield
-    gr.prefs().singleton().set_long("gpuradar", "ring_bytes", 0)
+    monkeypatch.setenv("GR_CONF_GPURADAR_RING_BYTES", "1")
 
 
 @pytest.fixture(autouse=True)

@@ -121,7 +121,9 @@ def test_a_100_db_target_spoils_no_distant_threshold(backend, kind):
         return taken()
 
     distant = np.abs(np.arange(940) - 400) > 85 + 19
-    np.testing.assert_allclose(thresholds(loud)[..., distant], thresholds(quiet)[..., distant], 1e-3)
+    np.testing.assert_allclose(
+        thresholds(loud)[..., distant], thresholds(quiet)[..., distant], 1e-3
+    )
 
 
 def test_a_full_report_counts_what_it_loses(transport):

@@ -67,7 +67,9 @@ def test_the_phase_is_true_after_a_million_million_samples(backend, gated):
     value = pmt.make_tuple(pmt.from_uint64(pulses.hash()), pmt.from_uint64(cpi), pmt.from_double(0))
     tag = gr.tag_utils.python_to_tag((0, pmt.intern("gpuradar_cpi"), value, pmt.PMT_F))
     bench = Bench()
-    block = bench.then(source_of(x, x.nbytes, tags=[tag]), gpuradar.ddc(pulses, IF, 4, backend=backend))
+    block = bench.then(
+        source_of(x, x.nbytes, tags=[tag]), gpuradar.ddc(pulses, IF, 4, backend=backend)
+    )
     taken = bench.tap(block)
     bench.run()
     assert starts[0] > 9e11
@@ -75,11 +77,15 @@ def test_the_phase_is_true_after_a_million_million_samples(backend, gated):
 
 
 def test_the_default_filter_passes_the_band_and_rejects_image_and_aliases(backend):
-    offsets = np.r_[np.linspace(-4e6, 4e6, 9), np.linspace(6e6, 9.9e6, 40), np.linspace(-9.9e6, -6e6, 40)]
+    offsets = np.r_[
+        np.linspace(-4e6, 4e6, 9), np.linspace(6e6, 9.9e6, 40), np.linspace(-9.9e6, -6e6, 40)
+    ]
     t = np.arange(4096) / FS
     x = 0.5 * np.cos(2 * np.pi * (70e6 + offsets[:, None]) * t)[None, None].astype(np.float32)
     pulses = pulses_of(x, sample_rate=FS, type="float32")
-    y = through(x, gpuradar.ddc(pulses, 70e6, 4, phase="per_pulse", backend=backend))[0, 0, :, 50:-50]
+    y = through(x, gpuradar.ddc(pulses, 70e6, 4, phase="per_pulse", backend=backend))[
+        0, 0, :, 50:-50
+    ]
     tones = 0.5 * np.exp(2j * np.pi * offsets[:9, None] * t[::4][50:-50])
     gain = np.mean(y[:9] / tones, axis=1, keepdims=True)
     np.testing.assert_allclose(gain, 1, atol=1e-3)  # so there is no delay either

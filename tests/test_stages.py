@@ -61,7 +61,9 @@ def test_a_mismatched_filter_lowers_barker_sidelobes_and_keeps_the_range(backend
     level = 10 * np.log10(reference.power(through(x, block).ravel()) / 13 + 1e-30)
     assert level.max() > -0.25
     assert np.sort(level)[-2] - level.max() < -38
-    assert block.output_layout().range_m(level.argmax()) == pytest.approx(reference.range_m(90, RATE))
+    assert block.output_layout().range_m(level.argmax()) == pytest.approx(
+        reference.range_m(90, RATE)
+    )
 
 
 @given(CPIS, CHANNELS, st.integers(2, 700), st.booleans(), st.sampled_from([1e9, -1e9]))
@@ -147,4 +149,6 @@ def test_a_probe_gives_the_peak_of_each_tile(transport):
     bench.run()
     padded = np.pad(reference.power(x[2]), ((0, 0), (0, 0), (0, 1)))
     assert probe.frame().cpi == 2
-    np.testing.assert_allclose(probe.frame().power, padded.reshape(2, 5, 2, 26, 4).max((2, 4)), 1e-6)
+    np.testing.assert_allclose(
+        probe.frame().power, padded.reshape(2, 5, 2, 26, 4).max((2, 4)), 1e-6
+    )

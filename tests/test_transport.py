@@ -55,7 +55,11 @@ def test_one_port_feeds_this_lane_another_lane_the_cpu_and_stock_blocks(transpor
     bench = Bench()
     first = bench.feed(X, canceller(pulses_of(X), transport))
     stream = first.output_layout()
-    readers = [canceller(stream, transport), canceller(stream, transport, lane=1), canceller(stream, "cpu")]
+    readers = [
+        canceller(stream, transport),
+        canceller(stream, transport, lane=1),
+        canceller(stream, "cpu"),
+    ]
     taps = [bench.tap(bench.then(first, reader)) for reader in readers]
     direct = bench.tap(first)
     bench.graph.connect(first, blocks.null_sink(stream.item_size))
@@ -68,7 +72,9 @@ def test_one_port_feeds_this_lane_another_lane_the_cpu_and_stock_blocks(transpor
 def test_two_of_our_blocks_read_one_stock_source(transport, small_rings):
     x, bench = X[:, :1], Bench()
     source = source_of(x, x[0, 0, 0].nbytes)
-    taps = [bench.tap(bench.then(source, canceller(pulses_of(x), transport, lane=n))) for n in (0, 0, 1)]
+    taps = [
+        bench.tap(bench.then(source, canceller(pulses_of(x), transport, lane=n))) for n in (0, 0, 1)
+    ]
     bench.run()
     for taken in taps:
         assert_close(taken(), ONCE[:, :1])
@@ -89,7 +95,9 @@ def test_a_block_takes_its_ports_from_anywhere(transport, small_rings):
 def test_trailing_outputs_may_be_left_unconnected(transport):
     bench = Bench()
     first = bench.feed(X, canceller(pulses_of(X), transport))
-    taken = bench.tap(bench.then(first, canceller(first.output_layout().first_channels(1), transport)))
+    taken = bench.tap(
+        bench.then(first, canceller(first.output_layout().first_channels(1), transport))
+    )
     bench.run()
     assert_close(taken(), TWICE[:, :1])
 
@@ -173,7 +181,9 @@ def test_finish_ends_an_endless_source_with_every_cpi_whole(transport):
     bench = Bench()
     source = bench.repeat(X[:1], pulses_of(X), cpis=0, backend=transport)
     mtd = bench.then(source, gpuradar.mtd(pulses_of(X), backend=transport))
-    sink = bench.reports(bench.then(mtd, gpuradar.cfar(mtd.output_layout(), "ca", backend=transport)))
+    sink = bench.reports(
+        bench.then(mtd, gpuradar.cfar(mtd.output_layout(), "ca", backend=transport))
+    )
     bench.graph.start()
     while sink.totals().cpis < 10:
         time.sleep(0.001)

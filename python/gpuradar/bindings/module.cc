@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
+#include <gnuradio/gpuradar/copy_rates.h>
 #include <gnuradio/gpuradar/faults.h>
 
 #include <system_error>
@@ -32,6 +33,16 @@ PYBIND11_MODULE(gpuradar_python, module)
     module.def("why_not_cuda", &why_not_cuda, "device"_a = 0,
                "Why 'auto' takes the CPU; empty if it takes CUDA.");
     module.def("gpu_memory_held", &gpu_memory_held, "The bytes of GPU memory that blocks hold.");
+    py::class_<copy_rates>(module, "copy_rates")
+        .def_readonly("within", &copy_rates::within)
+        .def_readonly("upload", &copy_rates::upload)
+        .def_readonly("download", &copy_rates::download);
+    module.def(
+        "measure_copy_rates",
+        [](size_t bytes, const std::string& backend, int device) {
+            return measure_copy_rates(bytes, {backend, device});
+        },
+        "bytes"_a, "backend"_a = "auto", "device"_a = 0, "Times copies, in bytes a second.");
 
     bind_values(module);
     bind_scene(module);

@@ -1,0 +1,237 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The workloads in other libraries. A script that imports nothing of this module.
+
+    peer_chains.py FOLDER DEVICE PEER...
+
+Each peer stops at a mask of detections in its own memory, and leaves the ends of range untested,
+so it does a little less than this module. Arrays are [CPI, channel, row, cell].
+"""
+
+import json
+import pickle
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Recipe = dict[str, Any]
+Timing = tuple[float, Any]  # seconds a CPI, and the last CPI's mask with bin 0 in row 0
+
+
+def median_seconds(run: Callable[[], Any], finish: Callable[[], Any], calls: int) -> float:
+    spans = []
+    for _ in range(8):
+        began = time.perf_counter()
+        for _ in range(calls):
+            run()
+        finish()
+        spans.append((time.perf_counter() - began) / calls)
+    return statistics.median(spans[1:])
+
+
+def noise_gains(recipe: Recipe) -> Any:
+    """Of each Doppler row, as a column."""
+    turns = np.outer(np.arange(recipe["bins"]), np.arange(len(recipe["window"]))) / recipe["bins"]
+    rows = np.exp(-2j * np.pi * turns) * recipe["window"]
+    return np.array([[np.sum(abs(np.convolve(row, recipe["canceller"])) ** 2)] for row in rows])
+
+
+def multipliers(recipe: Recipe) -> Any:
+    return np.fft.ifftshift(recipe["multipliers"])[:, None]
+
+
+def cancel(recipe: Recipe, y: Any) -> Any:
+    taps, left = recipe["canceller"], len(recipe["window"])
+    return y if len(taps) == 1 else sum(tap * y[:, :, i : i + left] for i, tap in enumerate(taps))
+
+
+def torch_chain(recipe: Recipe, x: Any) -> Callable[[], Any]:
+    """cuFFT for the transforms, and compiled kernels between them."""
+    import torch
+    from scipy.fft import next_fast_len
+    from torch.nn.functional import pad
+
+    def on_gpu(values: Any) -> Any:
+        kind = torch.complex64 if np.iscomplexobj(values) else torch.float32
+        return torch.tensor(np.asarray(values), dtype=kind, device="cuda")
+
+    compiled = partial(torch.compile, dynamic=False)
+    decimation, bins = recipe["decimation"], recipe["bins"]
+    samples = x.shape[-1] // (decimation or 1)
+    cells = samples - len(recipe["filter"]) + 1
+    length = 1024 * next_fast_len(-(-samples // 1024))
+    spectrum = np.conj(np.fft.fft(recipe["filter"], length))
+    train, guard, train_rows, guard_rows = recipe["cfar"]
+    reach, reach_rows = train + guard, train_rows + guard_rows
+    window = on_gpu(recipe["window"])[:, None, None]
+    scale = on_gpu(1 / noise_gains(recipe))
+    factor = on_gpu(multipliers(recipe))
+
+    if decimation:
+        # Quicker than a convolution: one real FFT, whose band is then filtered and folded.
+        taps, size = np.array(recipe["ddc"]), length * decimation
+        low_pass = np.fft.fft(np.roll(np.pad(taps, (0, size - len(taps))), -(len(taps) // 2)))
+        offsets = np.fft.fftfreq(length, 1 / length).astype(int)
+        band = (offsets + round(recipe["if_turns"] * size)) % size
+        mirrored = bool((band > size // 2).mean() > 0.5)
+        picked = torch.tensor(size - band if mirrored else band, device="cuda")
+        spectrum = spectrum * low_pass[offsets]
+    h = torch.view_as_real(on_gpu(spectrum))
+
+    @compiled
+    def filter_band(z: Any) -> Any:
+        real, imag = z[..., picked, 0], z[..., picked, 1] * (-1 if mirrored else 1)
+        return torch.stack((real * h[:, 0] - imag * h[:, 1], real * h[:, 1] + imag * h[:, 0]), -1)
+
+    @compiled
+    def weigh(y: Any) -> Any:
+        return (cancel(recipe, y) * window).contiguous()
+
+    @compiled
+    def power(z: Any) -> Any:
+        return ((z[..., 0] ** 2 + z[..., 1] ** 2) * scale).contiguous()
+
+    @compiled
+    def detect(p: Any) -> Any:
+        q = pad(pad(p, (reach, reach), value=1e30), (0, 0, reach_rows, reach_rows))
+        if recipe["kind"] == "go":
+            near, far = (
+                sum(q[..., j : j + cells] for j in range(k, k + train))
+                for k in (0, reach + guard + 1)
+            )
+            return p > factor / train * torch.maximum(near, far)
+        training = [
+            q[..., i : i + bins, j : j + cells]
+            for i in range(2 * reach_rows + 1)
+            for j in range(2 * reach + 1)
+            if abs(i - reach_rows) > guard_rows or abs(j - reach) > guard
+        ]
+        return p > factor / len(training) * sum(training)
+
+    def run() -> Any:
+        if decimation:
+            product = filter_band(torch.view_as_real(torch.fft.rfft(x.float(), size)))
+        else:
+            product = torch.view_as_real(torch.fft.fft(x, length) * torch.view_as_complex(h))
+        y = torch.fft.ifft(torch.view_as_complex(product), norm="forward")[..., :cells]
+        y = y if decimation else y[:, : recipe["searched"]]
+        z = torch.fft.fft(torch.view_as_complex(weigh(torch.view_as_real(y))), bins, dim=-2)
+        p = power(torch.view_as_real(z[:, : recipe["searched"]]))
+        mask = detect(p)
+        if not decimation:
+            return mask, None
+        # In place of plots: the monopulse ratios at each row's strongest cell.
+        peaks = z.gather(-1, p.argmax(-1, keepdim=True).expand(-1, z.shape[1], -1, -1))
+        return mask, peaks[:, 1:] / peaks[:, :1]
+
+    return run
+
+
+def pytorch(recipe: Recipe, data: Any, device: int) -> Timing:
+    """Compiled and replayed as a CUDA graph, small CPIs in batches of 64."""
+    import torch
+    import torch._inductor.config
+
+    # This analysis fails on the CFAR's many slices.
+    torch._inductor.config.triton.coalesce_tiling_analysis = False
+    torch.cuda.set_device(device)
+    batch = 64 if len(data) > 1 else 1
+    run = torch_chain(recipe, torch.from_numpy(np.resize(data, (batch, *data.shape[1:]))).cuda())
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(3):
+            run()
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        mask, _ = run()
+    return median_seconds(graph.replay, torch.cuda.synchronize, 10) / batch, mask[-1].cpu().numpy()
+
+
+def cupy_signal(recipe: Recipe, data: Any, device: int) -> Timing | None:
+    """With its own CA-CFAR, which takes one map at a time and knows no correlation."""
+    import cupy
+    import cupyx.signal
+
+    if recipe["decimation"]:
+        return None
+    cupy.cuda.Device(device).use()
+    x, h = cupy.asarray(data[-1]), cupy.asarray(recipe["filter"], "complex64")
+    window = cupy.asarray(recipe["window"], "float32")
+    cells, bins = x.shape[-1] - len(h) + 1, recipe["bins"]
+    train, guard, train_rows, guard_rows = recipe["cfar"]
+    scale = cupy.asarray(1 / noise_gains(recipe), "float32")
+    # The Pfa at which its textbook multiplier is the exact one.
+    trained = (2 * (train + guard) + 1) * (2 * (train_rows + guard_rows) + 1)
+    trained -= (2 * guard + 1) * (2 * guard_rows + 1)
+    pfa = (1 + np.median(recipe["multipliers"]) / trained) ** -trained
+
+    def run() -> list[Any]:
+        y = cupyx.signal.pulse_compression(x.reshape(-1, x.shape[-1]), h)[:, :cells]
+        y = cancel(recipe, y.reshape(1, *x.shape[:2], cells))[0, : recipe["searched"]]
+        maps = (abs(cupyx.signal.pulse_doppler(rows, window, bins)) ** 2 * scale for rows in y)
+        shape = (guard_rows, guard), (train_rows, train)
+        return [(p, cupyx.signal.ca_cfar(cupy.ascontiguousarray(p), *shape, pfa)[0]) for p in maps]
+
+    seconds = median_seconds(run, cupy.cuda.Device().synchronize, 3)
+    return seconds, np.array([((p > level) & (level > 0)).get() for p, level in run()])
+
+
+def scipy_chain(recipe: Recipe, data: Any, _: int) -> Timing:
+    """One thread, in single precision, with GO along range."""
+    from scipy import fft, ndimage
+
+    train, guard = recipe["cfar"][:2]
+    reach, cells = train + guard, data.shape[-1] - len(recipe["filter"]) + 1
+    spectrum = np.conj(fft.fft(recipe["filter"], data.shape[-1])).astype(np.complex64)
+    window = np.array(recipe["window"], np.float32)[:, None]
+    factor = multipliers(recipe).astype(np.float32)
+
+    def run(cpi: int = -1) -> Any:
+        y = fft.ifft(fft.fft(data[cpi][None]) * spectrum, overwrite_x=True)[..., :cells]
+        z = fft.fft(cancel(recipe, y)[0] * window, recipe["bins"], axis=-2, overwrite_x=True)
+        p = z.real**2 + z.imag**2
+        means = ndimage.uniform_filter1d(p, train, origin=-(train // 2))
+        tested = cells - 2 * reach
+        noise = np.maximum(means[..., :tested], means[..., reach + guard + 1 :][..., :tested])
+        mask = np.zeros(p.shape, bool)
+        mask[..., reach:-reach] = p[..., reach:-reach] > factor * noise
+        return mask
+
+    order = iter(range(1 << 30))
+    return median_seconds(lambda: run(next(order) % len(data)), lambda: None, 8), run()
+
+
+PEERS = {
+    "PyTorch": ("torch", pytorch),
+    "cupyx.signal": ("cupy", cupy_signal),
+    "SciPy": ("scipy", scipy_chain),
+}
+
+
+def measure(folder: Path, device: int, names: list[str]) -> Iterator[dict[str, Any]]:
+    for name in names:
+        module, peer = PEERS[name]
+        if find_spec(module) is None:
+            print(f"{name} isn't installed in {sys.executable}")
+            continue
+        for recipe in pickle.loads((folder / "recipes.pickle").read_bytes()):
+            if timing := peer(recipe, np.load(folder / f"{recipe['name']}.npy"), device):
+                found = np.argwhere(np.fft.fftshift(timing[1], axes=-2))
+                found[:, 1] -= recipe["bins"] // 2
+                yield {
+                    "peer": name,
+                    "workload": recipe["name"],
+                    "seconds": timing[0],
+                    "found": found.tolist(),
+                }
+
+
+if __name__ == "__main__":
+    results = list(measure(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:]))
+    (Path(sys.argv[1]) / "results.json").write_text(json.dumps(results))

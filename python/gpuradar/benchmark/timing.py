@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Times real flowgraphs."""
+
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from gnuradio import blocks as stock
+from gnuradio import gr
+
+from .. import gpuradar_python as blocks
+from ..gpuradar_python import radar_block
+from .workloads import Workload
+
+
+def connect(graph: gr.top_block, line: Sequence[radar_block]) -> None:
+    for upstream, block in pairwise(line):
+        for port in range(block.input_signature().min_streams()):
+            graph.connect((upstream, port), (block, port))
+
+
+def report_sink(last: radar_block, keep: int = 1) -> Any:
+    stream = last.output_layout()
+    make = blocks.plot_sink if stream.kind == "plots" else blocks.detection_sink
+    return make(stream, keep=keep, backend="cpu")
+
+
+def check_faults() -> None:
+    if faults := blocks.take_faults():
+        raise RuntimeError("; ".join(faults))
+
+
+def check_reports(workload: Workload, sink: Any) -> None:
+    """Checks the last CPI that was timed."""
+    reports = sink.take()
+    last = reports.records[reports.records["cpi"] == reports.headers["cpi"][-1]]
+    columns = (np.rint(last[name]).astype(int) for name in ("channel", "doppler_bin", "range_cell"))
+    workload.check("gr-gpuradar", zip(*columns, strict=True))
+
+
+@contextmanager
+def running(graph: gr.top_block, sources: Sequence[radar_block]) -> Iterator[None]:
+    graph.start()
+    try:
+        yield
+    finally:
+        for source in sources:
+            source.finish()
+        graph.wait()
+        check_faults()
+
+
+def steady_time(
+    graph: gr.top_block, sources: Sequence[radar_block], sink: Any, seconds: float
+) -> float:
+    """Seconds a CPI at the sink: the median of five spans, after a sixth to warm up."""
+    marks = [sink.totals()]
+    with running(graph, sources):
+        while len(marks) < 7:
+            time.sleep(seconds / 6)
+            check_faults()
+            if (now := sink.totals()).cpis > marks[-1].cpis + 3:
+                marks.append(now)
+    spans = pairwise(marks[1:])
+    return statistics.median(
+        (b.last_arrival - a.last_arrival) / (b.cpis - a.cpis) for a, b in spans
+    )
+
+
+def chain_time(
+    workload: Workload, front: Sequence[radar_block], seconds: float, **options: Any
+) -> float:
+    """Seconds a CPI, from the endless source that `front` starts with to checked reports."""
+    line = [*front, *workload.stages(front[-1].output_layout(), **options).values()]
+    graph, sink = gr.top_block(), report_sink(line[-1])
+    connect(graph, [*line, sink])
+    taken = steady_time(graph, front[:1], sink, seconds)
+    check_reports(workload, sink)
+    return taken
+
+
+def resident_time(workload: Workload, seconds: float, fused: bool = True, **where: Any) -> float:
+    """The same, with the input already in the lane's memory."""
+    source = blocks.repeat_source(workload.layout(), workload.data, **where)
+    return chain_time(workload, [source], seconds, fused=fused, **where)
+
+
+def block_time(block: radar_block, source: radar_block, seconds: float) -> float:
+    """Seconds a CPI of one block alone, until the device has finished all that was queued."""
+    graph = gr.top_block()
+    connect(graph, [source, block])
+    graph.connect(block, stock.null_sink(block.output_layout().item_size))
+    for span in (0.0, seconds):  # the first loads the kernels and fills the source's ring
+        with running(graph, [source]):
+            began = time.perf_counter()
+            while block.nitems_read(0) == 0 or time.perf_counter() < began + span:
+                check_faults()
+                time.sleep(0.01)
+        taken = time.perf_counter() - began
+    return float(taken / block.nitems_read(0) * source.output_layout().rows)
