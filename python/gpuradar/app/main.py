@@ -11,8 +11,6 @@ from pathlib import Path
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
-from ..description import load_description
-from ..errors import InputError
 from ..lanes import Lane, choose_lanes
 from ..radar import Radar
 from ..recordings import selected_part
@@ -20,8 +18,7 @@ from ..run import Run
 from . import folder as result_folder
 from . import truth
 from .options import parser
-
-DEMO = Path(__file__).parent.parent / "demo.toml"
+from .request import described
 
 
 def exit_status(program: Callable[[], int]) -> int:
@@ -40,12 +37,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _process(options: Namespace) -> int:
-    description = load_description(options.description or DEMO)
-    if options.input is not None:
-        if options.description is None:
-            raise InputError("--input needs a description of its radar; give RADAR.toml too")
-        description = description.with_input(options.input)
-    radar = Radar(description)
+    if options.cluster:
+        from ..cluster import process_on_cluster  # Dask is optional, and slow to load
+
+        return process_on_cluster(options)
+    radar = Radar(described(options, options.input))
     lanes = choose_lanes(options.backend, options.devices)
     run = Run(radar, lanes, options.split)
     _say_where(lanes, options)

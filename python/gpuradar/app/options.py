@@ -24,14 +24,37 @@ def parser() -> Parser:
         allow_abbrev=False,
     )
     add = flags.add_argument
-    add("description", nargs="?", type=Path, metavar="RADAR.toml", help="default: the demo scene")
-    add("--input", metavar="FILE", help="a recording, in place of the description's source")
-    add("--out", type=Path, metavar="DIR", help="the result folder; default: a new, dated one")
-    add("--force", action="store_true", help="replace the results that are in DIR")
+    add(
+        "description",
+        nargs="?",
+        type=Path,
+        metavar="RADAR.toml",
+        help="or the summary.json of a run to repeat; default: the demo scene",
+    )
+    add(
+        "--input",
+        action="append",
+        metavar="FILE",
+        help="a recording, in place of the description's source; repeat it for a file per channel",
+    )
+    add("--start-cpi", metavar="N", help="the recording's first CPI to process; default: 0")
+    add("--cpis", metavar="N", help="stop after so many CPIs")
+    add("--check", action="store_true", help="print what the description implies, and don't run")
+
+    add = flags.add_argument_group("where it runs").add_argument
     add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
     add("--devices", metavar="LIST", help="a lane for each entry, such as 0,1 or cpu,cpu")
     add("--split", type=str.lower, choices=SPLITS, default="cpi", help="how lanes share the work")
+    add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+
+    add = flags.add_argument_group("results").add_argument
+    add("--out", type=Path, metavar="DIR", help="the result folder; default: a new, dated one")
+    add("--force", action="store_true", help="replace the results that are in DIR")
     add("--save-maps", action="store_true", help="also write maps.npy")
     add("--no-picture", action="store_true", help="don't draw range_doppler.png")
-    add("--version", action="version", version=f"gr-gpuradar {__version__}")
+    add("--json-lines", action="store_true", help="also write the plots as plots.jsonl")
+    add("--asterix", action="store_true", help="also write the plots as CAT048, in plots.ast")
+    add("--sac", type=int, default=0, metavar="N", help="ASTERIX system area code; default: 0")
+    add("--sic", type=int, default=0, metavar="N", help="ASTERIX system identifier; default: 0")
+    flags.add_argument("--version", action="version", version=f"gr-gpuradar {__version__}")
     return flags

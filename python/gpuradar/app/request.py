@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The description that the command line asks for."""
+
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..description import Description, Input, limits, load_description
+from ..description.reader import entries, keys_of
+from ..errors import InputError, reading
+
+DEMO = Path(__file__).parent.parent / "demo.toml"
+
+
+def described(options: Namespace, inputs: Sequence[str] | None) -> Description:
+    """The description with the flags applied. `inputs` are the files of one recording."""
+    path = options.description or DEMO
+    description = _from_summary(path) if path.suffix.lower() == ".json" else load_description(path)
+    if inputs:
+        if options.description is None:
+            raise InputError("--input needs a description of its radar; give RADAR.toml too")
+        description = description.with_input(inputs)
+    for key in ("start_cpi", "cpis"):
+        if getattr(options, key) is not None:
+            description = _with_source_key(description, key, getattr(options, key))
+    return description
+
+
+def _from_summary(path: Path) -> Description:
+    with reading(path):
+        if path.stat().st_size > limits.TEXT_BYTES:
+            raise InputError("is too large to be a run's summary.json; give that, or a TOML file")
+        try:
+            summary = json.loads(path.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"isn't valid JSON: {error}; mend it there") from None
+        tables = entries(summary, "the summary").get("description")
+        if not isinstance(tables, dict):
+            raise InputError("has no description; give a run's summary.json, or a TOML file")
+        return load_description(tables)
+
+
+def _with_source_key(description: Description, key: str, text: str) -> Description:
+    flag = "--" + key.replace("_", "-")
+    value = keys_of(Input)[key].value.read(text, flag, Path())
+    for name in ("input", "simulation", "usrp"):
+        source = getattr(description, name, None)
+        if hasattr(source, key):
+            return replace(description, **{name: replace(source, **{key: value})})  # type: ignore[type-var]
+    raise InputError(f"{flag} doesn't apply to this source; remove it, or give --input FILE")
