@@ -182,9 +182,12 @@ private:
         constexpr size_t remembered = 1024;
         const std::lock_guard lock(d_mutex);
         d_totals.cpis_dropped += (next - d_cpi) / d_pulses.share.cpi_step;
-        if (d_dropped.size() == remembered)
+        // CPIs lost in a row stay one run, or a merger could wait for one that was forgotten.
+        if (d_dropped.empty() || d_dropped.back().second != d_cpi)
+            d_dropped.emplace_back(d_cpi, next);
+        d_dropped.back().second = d_cpi = next;
+        if (d_dropped.size() > remembered)
             d_dropped.pop_front();
-        d_dropped.emplace_back(std::exchange(d_cpi, next), next);
     }
 
     int advance(int noutput_items, const gr_vector_int& ninput_items,
