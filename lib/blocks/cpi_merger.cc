@@ -33,7 +33,7 @@ public:
                     const placement& where)
         : gr::block("cpi_merger", transport::no_ports(), transport::no_ports()),
           stream_block(where, shares, {merged(shares)}), d_stream(merged(shares)),
-          d_lanes(static_cast<int>(shares.size())), d_framers(std::move(framers))
+          d_lanes(static_cast<int>(shares.size())), d_framers(std::move(framers)), d_next(d_lanes)
     {
         require(d_framers.empty() || d_framers.size() == shares.size(),
                 "framers has {} blocks, but must have none or one for each of the {} lanes",
@@ -44,9 +44,8 @@ public:
     // Only the lane whose turn it is has to have anything.
     void forecast(int /*noutput_items*/, gr_vector_int& required) override
     {
-        for (int ended = 0; ended < d_lanes && has_ended(turn()); ++ended)
-            ++d_due;
-        while (!d_framers.empty() && d_framers[turn()]->dropped(d_due) && is_empty(turn()))
+        // One round at most: a long gap is crossed in one step, once the lanes are past it.
+        for (int skipped = 0; skipped < d_lanes && loses_turn(); ++skipped)
             ++d_due;
         std::fill(required.begin(), required.end(), 0);
         const int first = turn() * d_stream.ports();
@@ -67,6 +66,15 @@ private:
     }
 
     bool has_ended(int lane_index) const { return is_empty(lane_index, true); }
+
+    //! Whether the CPI that is due will never come.
+    bool loses_turn()
+    {
+        if (!has_ended(turn()))
+            return !d_framers.empty() && d_framers[turn()]->dropped(d_due) && is_empty(turn());
+        d_next[turn()] = UINT64_MAX;
+        return true;
+    }
 
     bool all_ended() const
     {

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Wires a radar's stages into a flowgraph, on one lane or several."""
 
+import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -9,6 +11,7 @@ from typing import Any
 from gnuradio import gr
 
 from . import gpuradar_python as blocks
+from .booking import NEXT_CPI, Booking, Setter
 from .gpuradar_python import layout, radar_block
 from .lanes import Lane, shares
 from .radar import Radar
@@ -52,6 +55,7 @@ class Chain:
         self._graph, self._by_cpi = graph, split == "cpi"
         self.stages: dict[str, list[Any]] = {}  # each stage's blocks, lane by lane
         self.lane_maps: list[Stream] = []
+        self._planning: dict[str, float] = defaultdict(float)  # seconds, of all a stage's lanes
         found, slow = [], []
         for pulses, lane in zip(shares(radar, len(lanes), split, max_length), lanes, strict=True):
             where = asdict(lane)
@@ -65,21 +69,21 @@ class Chain:
                 slow.append(self._add("slow_mtd", profiles, where))
 
         if self._by_cpi:
-            # The clutter map must see every scan in order, so its few bins go to the first lane.
             found = [self._merge_cpis(found, ON_HOST)]
-            slow = slow and [self._merge_cpis(slow, asdict(lanes[0]))]
-        found += [self._add("clutter_map", s, asdict(n)) for s, n in zip(slow, lanes, strict=False)]
+        if slow:
+            # The clutter map must see every scan in order, and learn nothing from one with a NaN
+            # on any lane. So its few bins go to the first lane.
+            found.append(self._add("clutter_map", self._whole(slow), asdict(lanes[0])))
         self.detections = self._join(found, lambda parts: blocks.report_joiner(parts, **ON_HOST))
         self.plots = self._add("plot_extractor", self.detections, ON_HOST)
         self.plots = self._add("monopulse", self.plots, ON_HOST)
+        given = radar.description.input
+        self._booking = Booking(self.framers, given.start_cpi if given else 0)
 
     @cached_property
     def maps(self) -> Stream:
-        """The whole maps, in order. Asking for them makes several lanes copy theirs to the first."""
-        where = asdict(self.lanes[0])
-        if self._by_cpi:
-            return self._merge_cpis(self.lane_maps, where)
-        return self._join(self.lane_maps, lambda parts: blocks.range_merger(parts, **where))
+        """The whole maps, in order. Asking for them makes the lanes copy theirs to the first."""
+        return self._whole(self.lane_maps)
 
     @property
     def sample_maps(self) -> Stream:
@@ -96,35 +100,37 @@ class Chain:
         counts = [framer.totals().cpis_dropped for framer in self.framers]
         return sum(counts) if self._by_cpi else counts[0]
 
-    def set_pfa(self, pfa: float, at_cpi: int = -1) -> int:
-        return self._change(self.stages["cfar"], lambda block, at: block.set_pfa(pfa, at), at_cpi)
+    def set_pfa(self, pfa: float, at_cpi: int = NEXT_CPI) -> int:
+        return self._change("cfar", lambda block, at: block.set_pfa(pfa, at), at_cpi)
 
-    def set_weights(self, weights: Any, at_cpi: int = -1) -> int:
+    def set_weights(self, weights: Any, at_cpi: int = NEXT_CPI) -> int:
         if "beamformer" not in self.stages:
             raise ValueError("weights can't be set, as the radar has no [beamformer]")
-        beamformers = self.stages["beamformer"]
-        return self._change(beamformers, lambda block, at: block.set_weights(weights, at), at_cpi)
+        return self._change("beamformer", lambda block, at: block.set_weights(weights, at), at_cpi)
 
-    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = -1) -> int:
+    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = NEXT_CPI) -> int:
         """Give the transmitter the same waveform and CPI."""
         if self.radar.description.radar.mode == "fmcw":
             raise ValueError(
                 "the waveform can't be set in FMCW mode, where it fixes the range axis"
             )
-        filters = self.stages["compression"]
-        at_cpi = self._change(filters, lambda block, at: block.set_waveform(waveform, at), at_cpi)
-        shaping = filters[0].output_layout().range
-        followers = self.stages["cfar"] + self.stages["plot_extractor"]
-        for block in followers:
-            try:
-                block.set_range_filters(shaping, at_cpi)
-            except ValueError:  # that CPI went by while the multipliers were solved
-                block.set_range_filters(shaping)
+        followers = ("cfar", "plot_extractor")
+        at_cpi = self._change(
+            "compression", lambda block, at: block.set_waveform(waveform, at), at_cpi, followers
+        )
+        shaping = self.stages["compression"][0].output_layout().range
+        for stage in followers:
+            self._booking.follow(
+                stage, self.stages[stage], lambda b, at: b.set_range_filters(shaping, at), at_cpi
+            )
         return at_cpi
 
-    @staticmethod
-    def _change(lanes: list[Any], change: Callable[[Any, int], int], at_cpi: int) -> int:
-        return max([change(block, at_cpi) for block in lanes])
+    def _change(
+        self, stage: str, change: Setter, at_cpi: int, followers: Sequence[str] = ()
+    ) -> int:
+        seconds = sum(self._planning[name] for name in (stage, *followers))
+        at_cpi = self._booking.choose(stage, seconds, at_cpi)
+        return self._booking.book(stage, self.stages[stage], change, at_cpi)
 
     def _frame(self, source: Any, pulses: layout, where: dict[str, Any]) -> Stream:
         framer = self.radar.framer(pulses, **where)
@@ -134,7 +140,9 @@ class Chain:
         return Stream(framer, pulses)
 
     def _add(self, stage: str, stream: Stream, options: dict[str, Any]) -> Stream:
+        began = time.monotonic()
         block = getattr(self.radar, stage)(stream.layout, **options)
+        self._planning[stage] += time.monotonic() - began
         if block is None:
             return stream
         self.stages.setdefault(stage, []).append(block)
@@ -144,6 +152,12 @@ class Chain:
         if len(parts) == 1:
             return parts[0]
         return parts[0].into(self._graph, *parts[1:], block=make([part.layout for part in parts]))
+
+    def _whole(self, maps: list[Stream]) -> Stream:
+        where = asdict(self.lanes[0])
+        if self._by_cpi:
+            return self._merge_cpis(maps, where)
+        return self._join(maps, lambda parts: blocks.range_merger(parts, **where))
 
     def _merge_cpis(self, parts: list[Stream], where: dict[str, Any]) -> Stream:
         return self._join(parts, lambda inputs: blocks.cpi_merger(inputs, self.framers, **where))

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Makes one change on every lane, from one CPI."""
+
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .gpuradar_python import pulse_framer
+
+NEXT_CPI = -1
+Setter = Callable[[Any, int], int]  # of a block and a CPI; gives the CPI from which it holds
+
+
+class Booking:
+    """Chooses the CPI of a change, while the lanes run on and without holding them up."""
+
+    def __init__(self, framers: Sequence[pulse_framer], start_cpi: int) -> None:
+        self._framers, self._start_cpi = framers, start_cpi
+        self._booked: dict[str, int] = defaultdict(int)  # each stage's last change
+
+    def choose(self, stage: str, planning_seconds: float, at_cpi: int) -> int:
+        """A CPI that the stage hasn't begun on any lane. A stated one is only checked."""
+        if len(self._framers) == 1:
+            return at_cpi  # the block itself knows best
+        booked = self._booked[stage]
+        if at_cpi == NEXT_CPI:
+            at_cpi = max(self._frontier_after(planning_seconds), booked)
+        elif at_cpi < (earliest := max(self._frontier(), booked)):
+            raise ValueError(
+                f"at_cpi is {at_cpi}, but must be {earliest} or later, as a lane has begun "
+                "earlier CPIs or has a change booked"
+            )
+        return at_cpi
+
+    def book(self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int) -> int:
+        """If the first lane refuses, nothing has changed. Once it accepts, all must follow."""
+        at_cpi = self._booked[stage] = change(lanes[0], at_cpi)
+        last = self.follow(stage, lanes[1:], change, at_cpi)
+        if last != at_cpi:
+            warnings.warn(
+                f"CPI {at_cpi} went by while the lanes were planned, so some changed only at CPI "
+                f"{last}; state a later at_cpi",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+        return last
+
+    def follow(self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int) -> int:
+        """Changes each block at `at_cpi` or, if that has gone by, as soon as it can."""
+        for block in lanes:
+            try:
+                held_from = change(block, at_cpi)
+            except ValueError:
+                held_from = change(block, NEXT_CPI)
+            self._booked[stage] = max(self._booked[stage], held_from)
+        return max(self._booked[stage], at_cpi)
+
+    def _frontier(self) -> int:
+        """One past the last CPI that any framer has passed on."""
+        ends = [0]
+        for framer in self._framers:
+            totals, share = framer.totals(), framer.output_layout().share
+            if turns := totals.cpis + totals.cpis_dropped:
+                first = self._start_cpi + (share.cpi_first - self._start_cpi) % share.cpi_step
+                ends.append(first + (turns - 1) * share.cpi_step + 1)
+        return max(ends)
+
+    def _frontier_after(self, seconds: float) -> int:
+        """A CPI that is still ahead in `seconds`, judged by watching the lanes for as long."""
+        margin = 4  # planning is slower beside running lanes, and CPIs come in bursts
+        before = max(self._frontier(), self._start_cpi)
+        time.sleep(seconds)
+        now = self._frontier()
+        return now and now + margin * (now - before) + 1
