@@ -6,6 +6,7 @@
 #include "engine/tables.h"
 
 #include <volk/volk.h>
+#include <volk/volk_alloc.hh>
 
 namespace gr::gpuradar::engine::cpu {
 
@@ -32,7 +33,7 @@ class ddc : public stage
 {
 public:
     explicit ddc(const ddc_spec& spec)
-        : d_spec(spec), d_taps(to_floats(spec.taps)),
+        : d_spec(spec), d_taps(spec.taps.begin(), spec.taps.end()),
           d_table(mixer_table(spec.mixer, spec.input.cells)),
           d_mixed(spec.input.cells + spec.taps.size())
     {
@@ -80,7 +81,7 @@ private:
     }
 
     ddc_spec d_spec;
-    std::vector<float> d_taps;
+    volk::vector<float> d_taps; // VOLK 2.5 loads taps as aligned even in its unaligned kernels
     complex_floats d_table;
     complex_floats d_mixed;
 };
