@@ -43,11 +43,11 @@ const layout& check_reports(const layout& input, stream_kind kind)
 
 real_taps canceller_for(const layout& input, int pulses, const real_taps& taps)
 {
-    real_taps chosen = !taps.empty() ? check_taps("taps", taps)
-                       : pulses == 0 ? real_taps{1.0}
-                                     : design::canceller(pulses);
-    check_range("the canceller's length in pulses", chosen.size(), 1, input.rows);
-    return chosen;
+    if (taps.empty())
+        return design::canceller(
+            std::max(check_range("canceller_pulses", pulses, 0, std::min(input.rows, 32)), 1));
+    check_range("the number of canceller_taps", taps.size(), 1, input.rows);
+    return check_taps("canceller_taps", taps);
 }
 
 complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>& rows, int columns,

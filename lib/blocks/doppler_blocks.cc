@@ -49,7 +49,9 @@ mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, cons
 {
     check_complex_pulses(input);
     if (taps.empty())
-        check_range("pulses", pulses, 2, std::max(input.rows, 2));
+        check_range("pulses", pulses, 2, std::clamp(input.rows, 2, 32));
+    else
+        check_range("the number of taps", check_taps("taps", taps).size(), 1, input.rows);
     const real_taps canceller = canceller_for(input, pulses, taps);
     return gnuradio::make_block_sptr<fixed_stage_block<mti>>(
         "mti", where, input, cancelled(input, canceller), [&](int) {
@@ -95,6 +97,9 @@ mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
                 "carrier_frequency is 0, but designing a bank for clutter_width_mps needs it");
         const double width_hz = check_positive("clutter_width_mps", clutter_width_mps) * 2 *
                                 input.carrier_frequency / speed_of_light;
+        require(width_hz <= input.prf / 2,
+                "clutter_width_mps is {}, but must be at most half the blind speed, {:g}",
+                clutter_width_mps, clutter_width_mps * input.prf / 2 / width_hz);
         bins = check_range("bins", bins == 0 ? input.pulses_per_cpi : bins, 1, most);
         bank = design::doppler_bank(pulses.rows, bins, width_hz / input.prf, clutter_to_noise_db,
                                     sidelobe_db, pulses.doppler.canceller);

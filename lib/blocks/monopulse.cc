@@ -22,12 +22,16 @@ public:
         if (d_curve.empty() && check_finite(axis + "_slope", slope) != 0.0)
             d_curve = {{0.0, 0.0}, {1.0, slope}};
         require(d_curve.size() != 1, "{}_curve has 1 point, but must have at least 2", axis);
+        for (const auto& [degrees, ratio] : d_curve) {
+            check_finite("an angle of " + axis + "_curve", degrees);
+            check_finite("a ratio of " + axis + "_curve", ratio);
+        }
         std::sort(d_curve.begin(), d_curve.end());
         if (is_set() && d_curve.front().second > d_curve.back().second)
             std::reverse(d_curve.begin(), d_curve.end());
         for (size_t i = 1; i < d_curve.size(); ++i)
             require(d_curve[i].second > d_curve[i - 1].second &&
-                        std::isfinite(d_curve[i].first - d_curve[i - 1].first),
+                        d_curve[i].first != d_curve[i - 1].first,
                     "{}_curve has the ratio {} at {} degrees, but must rise or fall all along",
                     axis, d_curve[i].second, d_curve[i].first);
     }
