@@ -56,7 +56,7 @@ def make_detector(name, maps, pfa, where):
 
 @cache
 def alarm_rates(backend, pfa, cpis, seeds=1):
-    """For each detector, the alarms counted in each [row, cell], and the number designed for one."""
+    """For each detector, the alarms in each [row, cell], and the number designed for a cell."""
     bench, sinks = Bench(), {name: [] for name in DETECTORS}
     for seed in range(seeds):
         where = {"backend": backend, "lane": seed}
