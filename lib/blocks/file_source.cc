@@ -6,7 +6,9 @@
 #include "io/file.h"
 #include "transport/guarded_block.h"
 
+#include <filesystem>
 #include <map>
+#include <set>
 
 namespace gr::gpuradar {
 
@@ -18,7 +20,7 @@ struct cursor {
     size_t index = 0;
     uint64_t items = 0;                //!< given from that extent
     std::vector<std::byte> read_ahead; //!< from a pipe
-    uint64_t skipped = 0;              //!< bytes of a pipe's header
+    uint64_t piped = 0;                //!< bytes taken from a pipe
 };
 
 class file_source_impl : public file_source, public transport::guarded_block
@@ -36,7 +38,9 @@ public:
         for (const std::vector<extent>& extents : streams) {
             d_cursors.emplace_back().extents = extents;
             for (const extent& part : extents)
-                d_files.try_emplace(part.path, part.path, io::file::mode::read);
+                if (d_files.try_emplace(part.path, part.path, io::file::mode::read).second &&
+                    (part.size < 0 || !std::filesystem::is_regular_file(part.path)))
+                    d_pipes.insert(part.path);
         }
     }
 
@@ -60,13 +64,15 @@ private:
             place.index = place.items = 0;
     }
 
+    bool is_piped(const extent& part) const { return d_pipes.count(part.path) > 0; }
+
     //! The items that can be read next, up to \p most. 0 at the end.
     size_t look_ahead(cursor& place, size_t most)
     {
         for (; place.index < place.extents.size(); ++place.index, place.items = 0) {
             const extent& part = place.extents[place.index];
-            const size_t items = part.size >= 0 ? part.size / d_item_size - place.items
-                                                : read_pipe(place, part, most) / d_item_size;
+            const size_t items = is_piped(part) ? read_pipe(place, part, most) / d_item_size
+                                                : part.size / d_item_size - place.items;
             if (items > 0)
                 return std::min(items, most);
             if (told_to_end())
@@ -83,16 +89,19 @@ private:
         constexpr size_t pipe_bytes = 1 << 16;
         const io::file& pipe = d_files.at(part.path);
         std::vector<std::byte>& bytes = place.read_ahead;
-        while (bytes.size() < d_item_size && !told_to_end()) {
+        const uint64_t end = part.size < 0 ? UINT64_MAX : part.offset + part.size;
+        while (bytes.size() < d_item_size && place.piped < end && !told_to_end()) {
             if (!pipe.is_ready())
                 continue;
             const size_t held = bytes.size();
-            const bool in_header = place.skipped < part.offset;
-            bytes.resize(held + std::min(pipe_bytes, in_header ? part.offset - place.skipped
-                                                               : most * d_item_size));
+            const bool in_header = place.piped < part.offset;
+            const uint64_t wanted = in_header
+                                        ? part.offset - place.piped
+                                        : std::min<uint64_t>(most * d_item_size, end - place.piped);
+            bytes.resize(held + std::min<uint64_t>(pipe_bytes, wanted));
             const size_t count = pipe.read_some(&bytes[held], bytes.size() - held);
             bytes.resize(in_header ? 0 : held + count);
-            place.skipped += in_header ? count : 0;
+            place.piped += count;
             if (count == 0)
                 break;
         }
@@ -127,7 +136,7 @@ private:
     {
         const extent& part = place.extents[place.index];
         const size_t bytes = items * d_item_size;
-        if (part.size >= 0) {
+        if (!is_piped(part)) {
             d_files.at(part.path).read_at(part.offset + place.items * d_item_size, to, bytes);
         } else {
             std::copy_n(place.read_ahead.begin(), bytes, to);
@@ -140,6 +149,7 @@ private:
     size_t d_item_size;
     double d_sample_rate;
     std::map<std::string, io::file> d_files;
+    std::set<std::string> d_pipes; //!< the files that are read in order, until they close
     std::vector<cursor> d_cursors;
     std::optional<uint64_t> d_next_sample;
     bool d_ended = false;

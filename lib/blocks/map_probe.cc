@@ -7,11 +7,20 @@
 #include "engine/tables.h"
 #include "transport/stream_block.h"
 
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
+
 #include <mutex>
 
 namespace gr::gpuradar {
 
 namespace {
+
+bool all_finite(const std::vector<float>& values)
+{
+    return std::all_of(values.begin(), values.end(),
+                       [](float each) { return std::isfinite(each); });
+}
 
 class map_probe_impl : public map_probe, public transport::cpi_block
 {
@@ -20,7 +29,7 @@ public:
                    const placement& where)
         : gr::block("map_probe", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {input}, {}), d_input_rows(input.rows), d_interval(interval),
-          d_drawn(blank),
+          d_first_rows(input.channels * input.item_size() / sizeof(float)), d_drawn(blank),
           d_shrunk(lane(), blank.channels, blank.rows, blank.cells * sizeof(float), 1),
           d_engine(lane()->make(engine::shrink_spec{input, blank.tile_rows, blank.tile_cells}))
     {
@@ -35,30 +44,65 @@ public:
 private:
     void process(const cubes& in, const cubes& /*out*/, const engine::batch& cpis) override
     {
-        if (monotonic_seconds() < d_due)
+        d_maps = in[0];
+        d_unseen = cpis;
+        if (monotonic_seconds() >= d_due)
+            show_newest();
+    }
+
+    void end_run() override
+    {
+        // With nothing written after them, the last maps are still where they were.
+        if (d_unseen.count > 0 && detail()->input(0)->items_available() == 0)
+            show_newest();
+        d_unseen.count = 0;
+        cpi_block::end_run();
+    }
+
+    void show_newest()
+    {
+        for (int cpi = std::exchange(d_unseen.count, 0) - 1; cpi >= 0; --cpi) {
+            if (!draw(cpi))
+                continue;
+            d_due = monotonic_seconds() + d_interval;
+            const std::lock_guard lock(d_mutex);
+            d_shown = d_drawn;
             return;
-        const int last = cpis.count - 1;
-        engine::cube newest{{}, in[0].pitch};
-        engine::cube shrunk{{}, d_shrunk.pitch()};
-        for (int channel = 0; channel < d_drawn.channels; ++channel) {
-            newest.channel.push_back(
-                in[0].row<std::byte>(channel, size_t{1} * last * d_input_rows));
-            shrunk.channel.push_back(d_shrunk.slot(channel, 0));
         }
-        d_drawn.cpi = cpis.index(last);
-        d_engine->run(newest, shrunk, {d_drawn.cpi, 1, 1});
-        const size_t bytes = d_drawn.power.size() * sizeof(float);
-        lane()->kernels().copy({reinterpret_cast<std::byte*>(d_drawn.power.data()), bytes,
-                                shrunk.channel[0], bytes, bytes, 1});
+    }
+
+    //! Returns false if the map has a NaN or an infinity.
+    bool draw(int cpi)
+    {
+        engine::cube map{{}, d_maps.pitch};
+        engine::cube shrunk{{}, d_shrunk.pitch()};
+        // Tiles hide a NaN. MTD spreads it over every Doppler bin, so one row of each channel
+        // tells.
+        const size_t row_floats = d_first_rows.size() / d_drawn.channels;
+        for (int channel = 0; channel < d_drawn.channels; ++channel) {
+            map.channel.push_back(d_maps.row<std::byte>(channel, size_t{1} * cpi * d_input_rows));
+            shrunk.channel.push_back(d_shrunk.slot(channel, 0));
+            download(&d_first_rows[channel * row_floats], map.channel.back(), row_floats);
+        }
+        d_drawn.cpi = d_unseen.index(cpi);
+        d_engine->run(map, shrunk, {d_drawn.cpi, 1, 1});
+        download(d_drawn.power.data(), shrunk.channel[0], d_drawn.power.size());
         lane()->kernels().drain();
-        d_due = monotonic_seconds() + d_interval;
-        const std::lock_guard lock(d_mutex);
-        d_shown = d_drawn;
+        return all_finite(d_first_rows) && all_finite(d_drawn.power);
+    }
+
+    void download(float* to, const std::byte* from, size_t floats)
+    {
+        const size_t bytes = floats * sizeof(float);
+        lane()->kernels().copy({reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
     }
 
     int d_input_rows;
     double d_interval;
     double d_due = 0.0;
+    engine::cube d_maps;
+    engine::batch d_unseen{0, 1, 0}; //!< of d_maps
+    std::vector<float> d_first_rows;
     map_frame d_drawn;
     transport::slab d_shrunk;
     std::unique_ptr<engine::stage> d_engine;

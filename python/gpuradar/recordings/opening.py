@@ -66,7 +66,8 @@ def name_of(given: Input) -> str:
 
 def _open_file(path: Path, given: Input) -> Recording:
     if path == STANDARD_INPUT:
-        return _open_raw(Path("/dev/stdin"), None, given)
+        path = Path("/dev/stdin")
+        return _open_raw(path, path.stat().st_size if path.is_file() else None, given)
     path = sigmf.metadata_beside(path) or path
     facts = path.stat()
     if stat.S_ISDIR(facts.st_mode):
