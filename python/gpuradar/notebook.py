@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .description import Input, load_description
+from .description import Description, Input, load_description
 from .errors import InputError
 from .lanes import Devices, choose_lanes
+from .memory import check_memory
 from .radar import DescriptionSource, Radar
 from .run import Run
 
@@ -43,12 +44,14 @@ def process(
     with TemporaryDirectory() as name:
         folder = Path(name)
         if array is not None:
-            # As a recording, so that an array is read, checked and counted as any file is.
-            np.save(folder / "array.npy", np.ascontiguousarray(array), allow_pickle=False)
-            described = replace(described, input=Input()).with_input(folder / "array.npy")
-        elif described.input is None and not (described.simulation and described.simulation.cpis):
+            radar = _radar_of_array(described, np.ascontiguousarray(array), folder / "array.npy")
+        elif described.input or (described.simulation and described.simulation.cpis):
+            radar = Radar(described)
+        else:
             raise InputError("the description has no source that ends; give an array")
-        run = Run(Radar(described), choose_lanes(backend, devices), split)
+        lanes = choose_lanes(backend, devices)
+        check_memory(radar, lanes, split)
+        run = Run(radar, lanes, split)
         run.add_report_sinks(None, keep=-1)
         run.add_map_sink(folder)
         run.execute()
@@ -61,3 +64,16 @@ def process(
             run.plots.take().records,
             run.summary(),
         )
+
+
+def _radar_of_array(described: Description, array: NDArray[Any], path: Path) -> Radar:
+    """As a recording, so that an array is read, checked and counted as any file is."""
+    if array.dtype.hasobject:
+        raise InputError("the array: holds objects; give complex64, float32 or int16 samples")
+    np.save(path, array)
+    # A [pulse, sample] array is windows, but a plain run of samples is framed as the file would be.
+    gated = array.ndim > 1 or described.input is None or described.input.gated
+    try:
+        return Radar(replace(described, input=Input(gated=gated)).with_input(path))
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), "the array")) from None

@@ -7,18 +7,30 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from gnuradio import gr
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
+from ..errors import InputError
 from ..lanes import Lane, choose_lanes
+from ..memory import check_memory
 from ..radar import Radar
-from ..recordings import selected_part
+from ..recordings.opening import name_of
 from ..run import Run
+from . import check, exports, truth
 from . import folder as result_folder
-from . import truth
 from .options import parser
-from .request import described
+from .request import described, files_read
+
+LOSSES = {
+    "cpis_dropped": "CPIs were dropped, for missing samples or a NaN or an infinity",
+    "detections_lost": "detections didn't fit their reports; raise [cfar] capacity",
+    "samples_left_over": "samples per channel were left over after the last whole CPI",
+    "bytes_left_over": "bytes were left over after the last whole sample",
+    **exports.LOSSES,
+}
 
 
 def exit_status(program: Callable[[], int]) -> int:
@@ -43,78 +55,90 @@ def _process(options: Namespace) -> int:
         return process_on_cluster(options)
     radar = Radar(described(options, options.input))
     lanes = choose_lanes(options.backend, options.devices)
+    check_memory(radar, lanes, options.split)
+    if options.check:
+        print(check.implications(radar, lanes, options.split))
+        return 0
     run = Run(radar, lanes, options.split)
-    _say_where(lanes, options)
-
-    streams = radar.recording.streams if radar.recording else ()
-    inputs = [extent.path for stream in streams for extent in stream]
-    folder = result_folder.prepare(options.out, options.force, inputs)
-    run.add_report_sinks(folder, keep=1)
-    if options.save_maps:
-        run.add_map_sink(folder)
     probe = None if options.no_picture else _add_probe(run)
 
     for stopper in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopper, lambda *_: run.interrupt())
-    with _progress_bar(radar) as bar:
+    folder = result_folder.prepare(options.out, options.force, files_read(options, radar))
+    _say_where(lanes, options)
+    exported = _add_sinks(run, folder, options)
+    total = check.cpis_expected(radar)
+    with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
         run.execute(lambda: bar.update(run.detections.totals().cpis - bar.n))
-    for fault in run.faults:
-        print(f"error: {fault}", file=sys.stderr)
-    _report(run, folder)
+    _finish(run, folder, run.summary() | exported.summary())
     if probe:
         _draw(probe, folder)
-    return 1 if run.faults else 0
+    return 0
 
 
 def _say_where(lanes: list[Lane], options: Namespace) -> None:
     places = ", ".join(dict.fromkeys(map(str, lanes)))
     count = f", in {len(lanes)} lanes split by {options.split}" if len(lanes) > 1 else ""
     fell_back = options.backend == "auto" and not options.devices and lanes[0].backend == "cpu"
-    print(f"Running on {places}{count}" + (f": {blocks.why_not_cuda()}" if fell_back else ""))
-
-
-def _progress_bar(radar: Radar) -> tqdm:
-    simulation, pulses = radar.description.simulation, radar.pulses
-    total = (simulation.cpis or None) if simulation else None
-    if radar.recording and (samples := selected_part(radar.description, radar.recording).samples):
-        period = pulses.cells if pulses.gated else pulses.sample_rate / pulses.prf
-        total = round(samples / period) // pulses.rows
-    return tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None)
+    reason = f": {blocks.why_not_cuda()}" if fell_back else ""
+    print(f"Running on {places}{count}{reason}", flush=True)
 
 
 def _add_probe(run: Run) -> blocks.map_probe:
     maps, where = run.chain.sample_maps, asdict(run.chain.lanes[0])
-    probe = blocks.map_probe(maps.layout, 512, 2048, interval=0.05, **where)
+    probe = blocks.map_probe(maps.layout, 512, 2048, interval=1.0, **where)
     maps.into(run.graph, block=probe)
     return probe
+
+
+def _add_sinks(run: Run, folder: Path, options: Namespace) -> exports.Exports:
+    # Blocks made from here on don't log: their faults and losses are told once, at the end.
+    level = gr.logging().default_level()
+    gr.logging().set_default_level(gr.log_levels.off)
+    try:
+        run.add_report_sinks(folder, keep=1)
+        if options.save_maps:
+            run.add_map_sink(folder)
+        return exports.Exports(run, folder, options)
+    finally:
+        gr.logging().set_default_level(level)
 
 
 def _draw(probe: blocks.map_probe, folder: Path) -> None:
     from .picture import draw  # Matplotlib is slow to load
 
     if frame := probe.frame():
-        draw(folder / "range_doppler.png", frame, probe.output_layout(), folder / "detections.csv")
+        draw(folder, frame, probe.output_layout())
 
 
-def _report(run: Run, folder: Path) -> None:
-    summary = run.summary()
-    result_folder.write_summary(folder, summary)
-    if run.radar.description.simulation:
-        truth.write_truth(folder / "truth.csv", run.source, range(summary["cpis"]))
-        last = run.plots.take()
-        if len(last.headers):
-            cpi = int(last.headers["cpi"][0])
-            print(truth.comparison(run.source, cpi, last.records, run.chain.plots.layout))
+def _finish(run: Run, folder: Path, summary: dict[str, Any]) -> None:
+    try:
+        result_folder.write_summary(folder, summary)
+        if run.radar.description.simulation:
+            truth.write_truth(folder / "truth.csv", run.source, range(summary["cpis"]))
+    except OSError as error:
+        run.faults.append(f"can't write in {folder}: {error.strerror}")
+    if run.faults:  # any after the first are its echoes
+        raise RuntimeError(f"{run.faults[0]}; the results so far are in {folder}")
+    given = run.radar.description.input
+    if given and not (summary["cpis"] or summary["cpis_dropped"] or run.interrupted):
+        raise InputError(
+            f"{name_of(given)} ended before CPI {given.start_cpi} was whole; give a longer "
+            "recording, or check [radar] pulses_per_cpi and samples_per_pulse"
+        )
+    _tell(run, folder, summary)
+
+
+def _tell(run: Run, folder: Path, summary: dict[str, Any]) -> None:
+    last = run.plots.take()
+    if run.radar.description.simulation and len(last.headers):
+        cpi = int(last.headers["cpi"][0])
+        print(truth.comparison(run.source, cpi, last.records, run.chain.plots.layout))
     print(
-        f"{summary['cpis']} CPIs in {run.seconds:.2f} s: {summary['detections']} detections, "
-        f"{summary['plots']} plots. The results are in {folder}"
+        f"{'Interrupted after ' if run.interrupted else ''}{summary['cpis']} CPIs in "
+        f"{run.seconds:.2f} s: {summary['detections']} detections, {summary['plots']} plots. "
+        f"The results are in {folder}"
     )
-    losses = {
-        "cpis_dropped": "CPIs were dropped, for missing samples or a NaN or an infinity",
-        "detections_lost": "detections didn't fit their reports; raise [cfar] capacity",
-        "samples_left_over": "samples per channel were left over after the last whole CPI",
-        "bytes_left_over": "bytes were left over after the last whole sample",
-    }
-    for key, words in losses.items():
-        if summary[key]:
+    for key, words in LOSSES.items():
+        if summary.get(key):
             print(f"warning: {summary[key]} {words}", file=sys.stderr)

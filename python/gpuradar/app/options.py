@@ -17,6 +17,12 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see {self.prog} --help")
 
 
+def _code(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 256):
+        raise argparse.ArgumentTypeError(f"is {text}, but must be a whole number from 0 to 255")
+    return int(text)
+
+
 def parser() -> Parser:
     flags = Parser(
         prog="radar_flowgraph.py",
@@ -45,7 +51,13 @@ def parser() -> Parser:
     add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
     add("--devices", metavar="LIST", help="a lane for each entry, such as 0,1 or cpu,cpu")
     add("--split", type=str.lower, choices=SPLITS, default="cpi", help="how lanes share the work")
-    add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+    add(
+        "--cluster",
+        metavar="ADDRESS",
+        help="run on this Dask scheduler's workers, or start a local one; each --input is then "
+        "a recording",
+    )
+    add("--chunk-cpis", type=int, metavar="N", help="the CPIs that a worker takes at a time")
 
     add = flags.add_argument_group("results").add_argument
     add("--out", type=Path, metavar="DIR", help="the result folder; default: a new, dated one")
@@ -54,7 +66,7 @@ def parser() -> Parser:
     add("--no-picture", action="store_true", help="don't draw range_doppler.png")
     add("--json-lines", action="store_true", help="also write the plots as plots.jsonl")
     add("--asterix", action="store_true", help="also write the plots as CAT048, in plots.ast")
-    add("--sac", type=int, default=0, metavar="N", help="ASTERIX system area code; default: 0")
-    add("--sic", type=int, default=0, metavar="N", help="ASTERIX system identifier; default: 0")
+    add("--sac", type=_code, default=0, metavar="N", help="ASTERIX system area code; default: 0")
+    add("--sic", type=_code, default=0, metavar="N", help="ASTERIX system identifier; default: 0")
     flags.add_argument("--version", action="version", version=f"gr-gpuradar {__version__}")
     return flags

@@ -5,47 +5,71 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from ..gpuradar_python import layout, map_frame
 
+Table = NDArray[Any]
+DOT: dict[str, Any] = {"s": 5, "color": "red", "linewidths": 0, "zorder": 3}
+RING: dict[str, Any] = {"s": 130, "facecolors": "none", "edgecolors": "orange", "zorder": 3}
 
-def _detections_of(path: Path, cpi: int) -> NDArray[Any]:
+
+def _rows_of(path: Path, cpi: int) -> Table:
     with path.open() as file:
         columns = [(name, float) for name in next(file).strip().split(",")]
-        rows = [line.split(",") for line in file if line.startswith(f"{cpi},")]
+        start = f"{cpi},"
+        rows = [line.strip().split(",") for line in file if line.startswith(start)]
     return np.array([tuple(float(value or "nan") for value in row) for row in rows], columns)
 
 
-def draw(path: Path, frame: map_frame, maps: layout, detections_csv: Path) -> None:
-    """Draws the frame's channel that has the most detections."""
-    detections = _detections_of(detections_csv, frame.cpi)
+def draw(folder: Path, frame: map_frame, maps: layout) -> None:
+    """Draws the frame's channel that has the most detections, from the folder's CSV files."""
+    detections = _rows_of(folder / "detections.csv", frame.cpi)
+    plots = _rows_of(folder / "plots.csv", frame.cpi)
     channel = np.bincount(detections["channel"].astype(int), minlength=1).argmax()
-    detections = detections[detections["channel"] == channel]
+    detections, plots = (table[table["channel"] == channel] for table in (detections, plots))
     level = 10 * np.log10(np.maximum(frame.power[channel], 1e-30))
+
+    figure = Figure(figsize=(10, 5.5), layout="constrained")
+    axes = figure.add_subplot()
+    show = _show_map if maps.rows > 1 else _show_profile
+    heights = show(axes, level, frame, maps, detections, plots)
+    axes.scatter(detections["range_m"], heights[0], label=f"Detections: {len(detections)}", **DOT)
+    axes.scatter(plots["range_m"], heights[1], label=f"Plots: {len(plots)}", **RING)
+    axes.ticklabel_format(useOffset=False, style="plain")
+    axes.set_xlabel("Range (m)")
+    axes.set_title(f"CPI {frame.cpi}, channel {channel}", loc="left")
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=2, frameon=False, borderpad=0)
+    figure.savefig(folder / "range_doppler.png", dpi=110)
+
+
+def _show_map(
+    axes: Axes, level: Table, frame: map_frame, maps: layout, detections: Table, plots: Table
+) -> tuple[Table, Table]:
     in_speed = maps.carrier_frequency > 0
     to_axis = maps.range_rate_mps if in_speed else maps.doppler_hz
     bins = maps.doppler.first_bin - 0.5 + np.array([0, level.shape[0] * frame.tile_rows])
     cells = -0.5 + np.array([0, level.shape[1] * frame.tile_cells])
-
-    figure = Figure(figsize=(10, 5.5), layout="constrained")
-    axes = figure.add_subplot()
-    floor = float(np.median(level[np.isfinite(level)])) - 5 if np.isfinite(level).any() else 0.0
     extent = (*map(maps.range_m, cells), *map(to_axis, bins))
+    floor = float(np.median(level)) - 10
     image = axes.imshow(level, aspect="auto", origin="lower", extent=extent, vmin=floor)
-    axes.scatter(
-        detections["range_m"],
-        detections["range_rate_mps" if in_speed else "doppler_hz"],
-        s=40,
-        facecolors="none",
-        edgecolors="red",
-        linewidths=0.7,
-    )
+    axes.set_xlim(extent[:2])
     axes.set_ylim(sorted(extent[2:]))
-    axes.ticklabel_format(useOffset=False)
-    axes.set_xlabel("Range (m)")
     axes.set_ylabel("Range rate (m/s), positive when receding" if in_speed else "Doppler (Hz)")
-    axes.set_title(f"CPI {frame.cpi}, channel {channel}: {len(detections)} detections, circled")
-    figure.colorbar(image, label="Power (dB)")
-    figure.savefig(path, dpi=110)
+    axes.figure.colorbar(image, label="Power (dB)")
+    column = "range_rate_mps" if in_speed else "doppler_hz"
+    return detections[column], plots[column]
+
+
+def _show_profile(
+    axes: Axes, level: Table, frame: map_frame, maps: layout, detections: Table, plots: Table
+) -> tuple[Table, Table]:
+    """One Doppler bin has no speeds to show."""
+    middles = (np.arange(level.shape[1]) + 0.5) * frame.tile_cells - 0.5
+    ranges = maps.range_start + middles * maps.range_step
+    axes.plot(ranges, level[0], linewidth=0.8)
+    axes.grid(alpha=0.3)
+    axes.set_ylabel("Power (dB)")
+    return detections["power_db"], np.interp(plots["range_m"], ranges, level[0])

@@ -3,13 +3,14 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from ..description import Description, Input, limits, load_description
 from ..description.reader import entries, keys_of
 from ..errors import InputError, reading
+from ..radar import Radar
 
 DEMO = Path(__file__).parent.parent / "demo.toml"
 
@@ -26,6 +27,21 @@ def described(options: Namespace, inputs: Sequence[str] | None) -> Description:
         if getattr(options, key) is not None:
             description = _with_source_key(description, key, getattr(options, key))
     return description
+
+
+def files_read(options: Namespace, radar: Radar) -> set[Path]:
+    """The description, every file that it names, and those that hold its recording's samples."""
+    streams = radar.recording.streams if radar.recording else ()
+    samples = {extent.path for stream in streams for extent in stream}
+    return {options.description or DEMO, *_paths_in(astuple(radar.description)), *samples}
+
+
+def _paths_in(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _paths_in(item)
 
 
 def _from_summary(path: Path) -> Description:

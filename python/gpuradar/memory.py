@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The memory that a whole chain takes, from its sizes alone.
+
+Each block checks only its own ring, and a ring's pages aren't taken until samples reach them. So a
+chain whose rings fit one by one would run until the system killed it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from .description import load_array
+from .errors import InputError
+from .gpuradar_python import cuda_devices
+from .lanes import Lane
+from .radar import Radar
+
+HOST = "host"
+MEBIBYTE = 1 << 20
+COMPLEX, POWER = 8, 4  # bytes
+
+
+def _stream_bytes(radar: Radar) -> list[int]:
+    """One CPI as each stage gives it, the framer first. Compression's is a little less."""
+    described, pulses = radar.description, radar.pulses
+    channels, rows, cells = pulses.channels, pulses.rows, pulses.cells
+    streams = [channels * rows * pulses.item_size]
+    if described.ddc:
+        cells = -(-cells // described.ddc.decimation)
+        streams.append(channels * rows * cells * COMPLEX)
+    if beams := described.beamformer:
+        channels = len(beams.angles_deg or load_array(beams, "weights"))
+        streams.append(channels * rows * cells * COMPLEX)
+    map_cell = COMPLEX if described.monopulse else POWER
+    maps = channels * (described.mtd.bins or rows) * cells * map_cell
+    return [*streams, channels * rows * cells * COMPLEX, maps]
+
+
+def _rings(streams: Sequence[int], lane: Lane) -> int:
+    """As lib/transport sizes them: a few large CPIs, or as many small ones as a budget holds."""
+    fewest, budget = 4, 16 * MEBIBYTE
+    if lane.backend == "cuda":
+        fewest, budget = 2, min(600 * MEBIBYTE, cuda_devices()[lane.device].memory // 24)
+    return sum(max(fewest * size, min(256 * size, budget)) for size in streams)
+
+
+def memory_needed(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> Counter[str]:
+    """About how many bytes are taken of the host's memory, and of each GPU's."""
+    streams = _stream_bytes(radar)
+    needed = Counter({HOST: 2 * streams[0] + streams[-1]})  # the source's ring, and a map to save
+    if split == "range":
+        streams = [size // len(lanes) for size in streams]
+    for lane in lanes:
+        staging = 2 * streams[0]
+        needed[str(lane) if lane.backend == "cuda" else HOST] += staging + _rings(streams, lane)
+    return needed
+
+
+def host_memory() -> int:
+    """What can be had without swapping, and within a container's limit."""
+    (kibibytes,) = re.findall(r"MemAvailable: *(\d+)", Path("/proc/meminfo").read_text())
+    with suppress(OSError, ValueError):  # no container, or its limit is "max"
+        return min(int(kibibytes) << 10, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return int(kibibytes) << 10
+
+
+def check_memory(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> None:
+    there = {str(n): cuda_devices()[n.device].memory for n in lanes if n.backend == "cuda"}
+    there[HOST] = host_memory()
+    for place, size in memory_needed(radar, lanes, split).items():
+        if size > there[place]:
+            raise InputError(
+                f"about {size // MEBIBYTE} MiB of {place} memory is needed, but there is only "
+                f"{there[place] // MEBIBYTE} MiB; lower [radar] pulses_per_cpi or "
+                "samples_per_pulse, or use fewer channels or lanes"
+            )
