@@ -12,6 +12,7 @@ from gnuradio.gpuradar import antenna, layout, waveform
 CPU = {"backend": "cpu"}
 SHAPE = {"sample_rate": 10e6, "prf": 5000, "pulses_per_cpi": 16, "samples_per_pulse": 200}
 PULSES = layout.pulses(**SHAPE, channels=3, carrier_frequency=3e9)
+UNGATED = layout.pulses(**SHAPE, gated=False)
 CHIRP = waveform.lfm(4e-6, 5e6)
 MAPS = gpuradar.mtd(PULSES.searching(1), output="complex", **CPU).output_layout()
 DETECTIONS = gpuradar.cfar(MAPS, **CPU).output_layout()
@@ -43,6 +44,14 @@ BLOCKS = {
     "plot_sink": {"input": PLOTS},
     "map_sink": {"input": MAPS, "path": "maps.npy"},
     "map_probe": {"input": MAPS},
+    "json_sink": {"plots": PLOTS},
+    "asterix_sink": {"plots": PLOTS},
+    "sigmf_sink": {"pulses": UNGATED, "path": "capture"},
+    "pulse_train": {"pulses": UNGATED, "waveform": CHIRP},
+    "radio_monitor": {"pulses": UNGATED},
+    "leakage_lock": {"pulses": UNGATED, "waveform": CHIRP},
+    "cpi_packer": {"input": MAPS},
+    "cpi_unpacker": {"output": MAPS},
 }
 VALUES = {
     "layout.pulses": (layout.pulses, SHAPE),
@@ -134,6 +143,12 @@ BAD_NUMBERS_AND_NAMES = {
     "detection_sink": {"keep": [-2]},
     "plot_sink": {"keep": [-2]},
     "map_probe": {"max_rows": [0], "max_cells": [-1], "interval": [-1, nan]},
+    "json_sink": {"start_time": [nan]},
+    "asterix_sink": {"start_time": [inf], "sac": [256], "sic": [-1]},
+    "sigmf_sink": {"format": ["cs12"]},
+    "pulse_train": {"mode": ["cw"], "start_time": [-1], "amplitude": [0, 2], "format": ["cs12"]},
+    "radio_monitor": {"format": ["cs12"], "start_time": [nan], "timeout": [-1]},
+    "leakage_lock": {"format": ["cs12"], "threshold_db": [-1]},
 }
 
 
@@ -236,12 +251,13 @@ def test_a_bad_placement_is_refused(block):
         check_refused(block, name, value)
 
 
-@pytest.mark.parametrize(
-    "block", sorted(BLOCKS.keys() - {"stream_ddc", "file_source", "cpi_merger"})
-)
+ANY_KIND = {"stream_ddc", "file_source", "cpi_merger", "cpi_packer", "cpi_unpacker"}
+
+
+@pytest.mark.parametrize("block", sorted(BLOCKS.keys() - ANY_KIND))
 def test_a_stream_of_the_wrong_kind_is_refused(block):
     name = next(iter(BLOCKS[block]))
-    wrong = DETECTIONS if block in ("monopulse", "plot_sink") else PLOTS
+    wrong = DETECTIONS if BLOCKS[block][name] is PLOTS else PLOTS
     message = refusal(block, **{name: [wrong] if name == "inputs" else wrong})
     assert re.search(rf"(input|layout) is .*{wrong.kind}.*, but must be", message)
 

@@ -12,7 +12,7 @@ from gnuradio import gpuradar, gr
 from harness import RATE, Bench
 from scenes import PULSES, Outcome, describe, errors, target, truth_of
 
-HELD_AT, CHANGE_AT, CPIS = 3, 21, 40
+HELD_AT, CHANGE_AT, CPIS = 4, 21, 40
 
 
 class Gate(gr.sync_block):
@@ -121,7 +121,7 @@ def test_new_weights_steer_the_beam_at_the_stated_cpi(lanes):
     assert list(plots["range_cell"] > 130) == [cpi >= CHANGE_AT for cpi in range(CPIS)]
 
 
-@pytest.mark.parametrize("late", [0, HELD_AT - 1])
+@pytest.mark.parametrize("late", [0, HELD_AT - 2, HELD_AT - 1])
 def test_a_cpi_that_has_begun_is_refused_and_nothing_changes(lanes, late):
     radar, other = LiveRadar(two_bearings(), lanes), gpuradar.waveform.lfm(10e-6, -3e6)
     changes = [
