@@ -13,6 +13,8 @@ from .gpuradar_python import __version__, take_faults
 from .lanes import Lane, choose_lanes
 from .notebook import Results, process
 from .radar import Radar
+from .radio.calibrator import LoopbackCalibrator
+from .receiver import receiver
 from .recording_source import recording_source
 from .reports import Reports
 

@@ -1,0 +1,305 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: gpuradar_radar
+label: Radar
+category: '[GPU Radar]'
+flags: [show_id, python]
+
+parameters:
+- {id: described_by, label: Described by, dtype: enum, default: fields, options: [fields, file],
+   option_labels: [These fields, A TOML file], hide: part}
+- {id: file, label: Description file, dtype: file_open, default: '',
+   hide: "${ 'none' if described_by == 'file' else 'all' }"}
+- {id: pfa, label: "Pfa (None: the file's)", dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'file' else 'all' }"}
+- {id: radar_mode, label: Mode, dtype: enum, default: pulsed, options: [pulsed, fmcw],
+   option_labels: [Pulsed, FMCW], hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_sample_rate, label: Sample rate (Hz), dtype: raw, default: 10e6,
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_carrier_frequency, label: Carrier (Hz), dtype: raw, default: 3e9,
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_prf, label: PRF (Hz), dtype: real, default: '5000',
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_pulses_per_cpi, label: Pulses per CPI, dtype: int, default: '128',
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_samples_per_pulse, label: Samples per pulse, dtype: int, default: '1024',
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_window_delay, label: Window delay (s), dtype: real, default: '0',
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: radar_channels, label: 'Channels (None: implied)', dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: more, label: 'More keys {section: {key: value}}', dtype: raw, default: '{}', hide: part}
+
+- {id: source, label: Source, category: Source, dtype: enum, default: stream,
+   options: [stream, simulation, input], option_labels: [A stream, Simulation, Recording],
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: sample_type, label: Sample type, category: Source, dtype: enum, default: complex64,
+   options: [complex64, float32, int16, complex_int16],
+   option_labels: [Complex float, Real float, Real int16, Complex int16],
+   hide: "${ 'part' if described_by == 'file' or source != 'input' else 'all' }"}
+- {id: gated, label: Windows back to back, category: Source, dtype: bool, default: 'True',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'file' or source != 'simulation' else 'all' }"}
+- {id: simulation_targets, label: Targets, category: Source, dtype: raw,
+   default: "[{'range_m': 5000, 'range_rate_mps': -40, 'snr_db': 25}]",
+   hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
+- {id: simulation_clutter, label: Clutter, category: Source, dtype: raw, default: '[]',
+   hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
+- {id: simulation_cpis, label: 'CPIs (0: no end)', category: Source, dtype: int, default: '0',
+   hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
+- {id: simulation_noise_db, label: Noise (dB full scale), category: Source, dtype: real,
+   default: '-50',
+   hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
+- {id: simulation_beamwidth_deg, label: 'Beamwidth (deg, None: all round)', category: Source,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
+- {id: simulation_seed, label: Seed, category: Source, dtype: int, default: '1',
+   hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
+- {id: input_path, label: Recording, category: Source, dtype: file_open, default: '',
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_format, label: 'Raw format (None: SigMF, .npy, WAV)', category: Source, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+
+- {id: waveform_kind, label: Waveform, category: Waveform, dtype: string, default: lfm,
+   options: [lfm, nlfm, barker, frank, p4, rect],
+   option_labels: [LFM, NLFM, Barker, Frank, P4, Plain pulse],
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: waveform_duration, label: Duration (s), category: Waveform, dtype: real, default: '8.5e-6',
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: waveform_bandwidth, label: Bandwidth (Hz), category: Waveform, dtype: real, default: 8e6,
+   hide: "${ 'none' if described_by == 'fields' and waveform_kind in ('lfm', 'nlfm') else 'all' }"}
+- {id: waveform_chips, label: Chips, category: Waveform, dtype: int, default: '13',
+   hide: "${ 'none' if described_by == 'fields' and waveform_kind in ('barker', 'frank', 'p4') else 'all' }"}
+- {id: waveform_sidelobe_db, label: NLFM sidelobes (dB down), category: Waveform, dtype: real,
+   default: '35',
+   hide: "${ 'none' if described_by == 'fields' and waveform_kind == 'nlfm' else 'all' }"}
+- {id: waveform, label: 'Waveform value (None: as described)', category: Waveform, dtype: raw,
+   default: None, hide: part}
+- {id: max_length, label: 'Longest pulse (samples, 0: this one)', category: Waveform, dtype: int,
+   default: '0', hide: part}
+- {id: pulse_compression_window, label: Range window, category: Waveform, dtype: enum,
+   default: hamming, options: [rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
+   option_labels: [Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor, Chebyshev],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: pulse_compression_sidelobe_db, label: Sidelobes (dB down), category: Waveform, dtype: real,
+   default: '35',
+   hide: "${ 'part' if described_by == 'fields' and pulse_compression_window in ('kaiser', 'taylor', 'chebyshev') else 'all' }"}
+
+- {id: use_ddc, label: DDC, category: Front End, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: ddc_if_frequency, label: IF (Hz), category: Front End, dtype: real, default: 70e6,
+   hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+- {id: ddc_decimation, label: Decimation, category: Front End, dtype: int, default: '4',
+   hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+- {id: ddc_bandwidth, label: "Passband (Hz, None: the chirp's)", category: Front End, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+- {id: ddc_phase, label: IF phase, category: Front End, dtype: enum, default: continuous,
+   options: [continuous, per_pulse], option_labels: [Continuous, Restarts each pulse],
+   hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+- {id: use_beamformer, label: Beamformer, category: Front End, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: beamformer_spacing, label: Element spacing (m), category: Front End, dtype: real,
+   default: '0.05', hide: "${ 'part' if described_by == 'fields' and use_beamformer else 'all' }"}
+- {id: beamformer_angles_deg, label: Beam angles (deg), category: Front End, dtype: raw,
+   default: '[0]', hide: "${ 'part' if described_by == 'fields' and use_beamformer else 'all' }"}
+- {id: beamformer_window, label: Taper, category: Front End, dtype: enum, default: rect,
+   options: [rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
+   option_labels: [Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor, Chebyshev],
+   hide: "${ 'part' if described_by == 'fields' and use_beamformer else 'all' }"}
+- {id: beamformer_sidelobe_db, label: Sidelobes (dB down), category: Front End, dtype: real,
+   default: '35',
+   hide: "${ 'part' if described_by == 'fields' and use_beamformer and beamformer_window in ('kaiser', 'taylor', 'chebyshev') else 'all' }"}
+- {id: weights, label: 'Weights [beam][channel] (None: as described)', category: Front End,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'file' or use_beamformer else 'all' }"}
+
+- {id: use_mti, label: MTI, category: Doppler, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: mti_pulses, label: Canceller pulses, category: Doppler, dtype: int, default: '3',
+   hide: "${ 'part' if described_by == 'fields' and use_mti else 'all' }"}
+- {id: mtd_method, label: MTD, category: Doppler, dtype: enum, default: fft, options: [fft, fir],
+   option_labels: [Windowed FFT, FIR bank],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: mtd_window, label: Doppler window, category: Doppler, dtype: enum, default: hamming,
+   options: [rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
+   option_labels: [Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor, Chebyshev],
+   hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fft' else 'all' }"}
+- {id: mtd_sidelobe_db, label: Sidelobes (dB down), category: Doppler, dtype: real, default: '35',
+   hide: "${ 'part' if described_by == 'fields' and (mtd_method == 'fir' or mtd_window in ('kaiser', 'taylor', 'chebyshev')) else 'all' }"}
+- {id: mtd_bins, label: 'Doppler bins (None: pulses per CPI)', category: Doppler, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: mtd_clutter_width_mps, label: Clutter width (m/s rms), category: Doppler, dtype: real,
+   default: '0.5',
+   hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fir' else 'all' }"}
+- {id: mtd_clutter_to_noise_db, label: Clutter to noise (dB), category: Doppler, dtype: real,
+   default: '50',
+   hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fir' else 'all' }"}
+
+- {id: cfar_kind, label: CFAR, category: Detection, dtype: enum, default: go,
+   options: [ca, go, so, os],
+   option_labels: [Cell averaging, Greatest of, Smallest of, Order statistic],
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: cfar_pfa, label: Pfa, category: Detection, dtype: real, default: 1e-6,
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: cfar_train_range, label: Range training (cells each side), category: Detection, dtype: int,
+   default: '16', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_guard_range, label: Range guard (cells each side), category: Detection, dtype: int,
+   default: '3', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_train_doppler, label: Doppler training (cells each side), category: Detection,
+   dtype: int, default: '0', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_guard_doppler, label: Doppler guard (cells each side), category: Detection, dtype: int,
+   default: '0', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_multiplier, label: Multiplier, category: Detection, dtype: enum, default: exact,
+   options: [exact, textbook], option_labels: [Exact, Textbook],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_os_rank, label: OS rank (fraction), category: Detection, dtype: real, default: '0.75',
+   hide: "${ 'part' if described_by == 'fields' and cfar_kind == 'os' else 'all' }"}
+- {id: use_clutter_map, label: Clutter map, category: Detection, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: clutter_map_pfa, label: Clutter map Pfa, category: Detection, dtype: real, default: 1e-6,
+   hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+- {id: clutter_map_weight, label: Weight of a scan, category: Detection, dtype: real,
+   default: '0.125', hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+- {id: clutter_map_doppler_bins, label: Doppler bins (each side), category: Detection, dtype: int,
+   default: '2', hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+- {id: clutter_map_censor_scans, label: Censor for (scans), category: Detection, dtype: int,
+   default: '8', hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+- {id: frozen, label: Clutter map frozen, category: Detection, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'file' or use_clutter_map else 'all' }"}
+
+- {id: use_monopulse, label: Monopulse, category: Angles, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: monopulse_azimuth_slope, label: Azimuth slope (1/deg), category: Angles, dtype: raw,
+   default: '0.5', hide: "${ 'part' if described_by == 'fields' and use_monopulse else 'all' }"}
+- {id: monopulse_elevation_slope, label: 'Elevation slope (1/deg, None: off)', category: Angles,
+   dtype: raw, default: '0.5',
+   hide: "${ 'part' if described_by == 'fields' and use_monopulse else 'all' }"}
+- {id: use_antenna, label: Antenna pointing, category: Angles, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: antenna_azimuth_deg, label: 'Azimuth, or a list (deg)', category: Angles, dtype: raw,
+   default: '0', hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+- {id: antenna_elevation_deg, label: 'Elevation (deg, None: unknown)', category: Angles, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+- {id: antenna_rpm, label: 'Rotation (rpm, None: none)', category: Angles, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+
+value: ${ companion.checked_radar(locals()) }
+
+asserts:
+- ${ max_length >= 0 }
+- ${ described_by == 'file' or 0 < cfar_pfa <= 0.5 }
+
+templates:
+    imports: |-
+        from gnuradio import gpuradar
+        from gnuradio.gpuradar import companion
+    var_make: |-
+        self.${id} = ${id} = companion.radar_of({
+            'described_by': '${described_by}', 'more': ${more}, 'sample_type': '${sample_type}',
+            'gated': ${gated}, 'waveform': ${waveform}, 'max_length': ${max_length},
+            'weights': ${weights}, 'frozen': ${frozen},
+        % if described_by == 'file':
+            'file': ${file}, 'pfa': ${pfa},
+        % endif
+        % if described_by == 'fields':
+            'radar_mode': '${radar_mode}', 'radar_sample_rate': ${radar_sample_rate},
+            'radar_carrier_frequency': ${radar_carrier_frequency}, 'radar_prf': ${radar_prf},
+            'radar_pulses_per_cpi': ${radar_pulses_per_cpi},
+            'radar_samples_per_pulse': ${radar_samples_per_pulse},
+            'radar_window_delay': ${radar_window_delay}, 'radar_channels': ${radar_channels},
+            'source': '${source}', 'waveform_kind': ${waveform_kind},
+            'waveform_duration': ${waveform_duration},
+            'waveform_bandwidth': ${waveform_bandwidth}, 'waveform_chips': ${waveform_chips},
+            'waveform_sidelobe_db': ${waveform_sidelobe_db},
+            'pulse_compression_window': '${pulse_compression_window}',
+            'pulse_compression_sidelobe_db': ${pulse_compression_sidelobe_db},
+            'use_ddc': ${use_ddc}, 'use_beamformer': ${use_beamformer}, 'use_mti': ${use_mti},
+            'mtd_method': '${mtd_method}', 'mtd_window': '${mtd_window}',
+            'mtd_sidelobe_db': ${mtd_sidelobe_db}, 'mtd_bins': ${mtd_bins},
+            'mtd_clutter_width_mps': ${mtd_clutter_width_mps},
+            'mtd_clutter_to_noise_db': ${mtd_clutter_to_noise_db}, 'cfar_kind': '${cfar_kind}',
+            'cfar_pfa': ${cfar_pfa}, 'cfar_train_range': ${cfar_train_range},
+            'cfar_guard_range': ${cfar_guard_range}, 'cfar_train_doppler': ${cfar_train_doppler},
+            'cfar_guard_doppler': ${cfar_guard_doppler}, 'cfar_multiplier': '${cfar_multiplier}',
+            'cfar_os_rank': ${cfar_os_rank}, 'use_clutter_map': ${use_clutter_map},
+            'use_monopulse': ${use_monopulse}, 'use_antenna': ${use_antenna},
+        % endif
+        % if described_by == 'fields' and source == 'simulation':
+            'simulation_targets': ${simulation_targets},
+            'simulation_clutter': ${simulation_clutter}, 'simulation_cpis': ${simulation_cpis},
+            'simulation_noise_db': ${simulation_noise_db},
+            'simulation_beamwidth_deg': ${simulation_beamwidth_deg},
+            'simulation_seed': ${simulation_seed},
+        % endif
+        % if described_by == 'fields' and source == 'input':
+            'input_path': ${input_path}, 'input_format': ${input_format},
+        % endif
+        % if described_by == 'fields' and use_ddc():
+            'ddc_if_frequency': ${ddc_if_frequency}, 'ddc_decimation': ${ddc_decimation},
+            'ddc_bandwidth': ${ddc_bandwidth}, 'ddc_phase': '${ddc_phase}',
+        % endif
+        % if described_by == 'fields' and use_beamformer():
+            'beamformer_spacing': ${beamformer_spacing},
+            'beamformer_angles_deg': ${beamformer_angles_deg},
+            'beamformer_window': '${beamformer_window}',
+            'beamformer_sidelobe_db': ${beamformer_sidelobe_db},
+        % endif
+        % if described_by == 'fields' and use_mti():
+            'mti_pulses': ${mti_pulses},
+        % endif
+        % if described_by == 'fields' and use_clutter_map():
+            'clutter_map_pfa': ${clutter_map_pfa}, 'clutter_map_weight': ${clutter_map_weight},
+            'clutter_map_doppler_bins': ${clutter_map_doppler_bins},
+            'clutter_map_censor_scans': ${clutter_map_censor_scans},
+        % endif
+        % if described_by == 'fields' and use_monopulse():
+            'monopulse_azimuth_slope': ${monopulse_azimuth_slope},
+            'monopulse_elevation_slope': ${monopulse_elevation_slope},
+        % endif
+        % if described_by == 'fields' and use_antenna():
+            'antenna_azimuth_deg': ${antenna_azimuth_deg},
+            'antenna_elevation_deg': ${antenna_elevation_deg}, 'antenna_rpm': ${antenna_rpm},
+        % endif
+        })
+    callbacks:
+    - companion.attempt(self.${id}.set_pfa, ${pfa if described_by == 'file' else cfar_pfa})
+    - |-
+        % if waveform != 'None' or described_by == 'file':
+        companion.attempt(self.${id}.set_waveform, ${waveform})
+        % else:
+        companion.attempt(lambda: self.${id}.set_waveform(companion.waveform_of(
+            ${waveform_kind}, ${waveform_duration}, ${waveform_bandwidth},
+            ${waveform_chips}, ${waveform_sidelobe_db})))
+        % endif
+    - companion.attempt(self.${id}.set_weights, ${weights})
+    - companion.attempt(self.${id}.set_frozen, ${frozen})
+
+documentation: |-
+    Describes a radar once, for every block that names it. Its value is a gpuradar.Radar, made \
+    from these fields or from a description file; give a file by its full path. The fields are \
+    the keys of a description, and More keys adds to either, such as {'cfar': {'capacity': \
+    20000}}.
+
+    Source: "A stream" is fed by any block, with the sample type given; "Windows back to back" \
+    is No if the samples between receive windows are in it too. "Simulation" is for a Scene \
+    Simulator. Its targets are dictionaries of range_m, range_rate_mps, snr_db or rcs_m2, \
+    azimuth_deg, elevation_deg, swerling and start_time, and its clutter of cnr_db, width_mps, \
+    range_rate_mps, min_range_m and max_range_m. "Recording" is for a Recording Source; a sample \
+    rate or carrier of None is then read from the file.
+
+    Pfa, the waveform and its fields, Weights and "Clutter map frozen" can be sliders. They \
+    reach every block made from this Radar between two CPIs, and a value that is refused is \
+    logged and ignored. For a pulse that will grow, set Longest pulse, in samples after the DDC; \
+    for a chirp that will widen, set the DDC's Passband. Other fields are read once, at the \
+    start.
+
+    radar.layouts gives each stream's layout, such as radar.layouts['mtd'].cells for a stock \
+    block's vector length.
+
+file_format: 1

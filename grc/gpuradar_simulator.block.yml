@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: gpuradar_simulator
+label: Scene Simulator
+category: '[GPU Radar]'
+flags: [python, throttle]
+
+parameters:
+-   id: settings
+    label: Settings
+    dtype: enum
+    default: radar
+    options: [radar, own]
+    option_labels: [From the Radar, By hand]
+    hide: part
+-   id: radar
+    label: Radar
+    dtype: ${ 'string' if settings == 'own' else 'raw' }
+    default: radar
+    hide: ${ 'none' if settings == 'radar' else 'all' }
+-   id: layout
+    label: Pulses layout
+    dtype: ${ 'raw' if settings == 'own' else 'string' }
+    default: radar.layouts['framer']
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: waveform
+    label: Waveform
+    dtype: raw
+    default: gpuradar.waveform.lfm(8.5e-6, 8e6)
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: scene
+    label: Scene
+    dtype: raw
+    default: gpuradar.scene(targets=[gpuradar.target(range_m=3000, snr_db=25)])
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: antenna
+    label: Antenna pointing
+    dtype: raw
+    default: gpuradar.antenna()
+    hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: cpis
+    label: 'CPIs (0: no end)'
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: paced
+    label: Keep to real time
+    dtype: bool
+    default: 'True'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+-   id: ports
+    label: Ports
+    dtype: raw
+    default: companion.ports.simulator
+    hide: all
+-   id: check
+    label: Settings
+    dtype: ${ ports.check(locals()) }
+    default: ''
+    hide: all
+
+outputs:
+-   label: samples
+    domain: stream
+    dtype: ${ ports(locals())['out'].dtype }
+    vlen: ${ ports(locals())['out'].vlen }
+    multiplicity: ${ ports(locals())['out'].count }
+
+asserts:
+- ${ cpis >= 0 }
+
+templates:
+    imports: |-
+        from gnuradio import gpuradar
+        from gnuradio.gpuradar import companion
+    make: |-
+        % if settings == 'own':
+        gpuradar.simulator(${layout}, ${waveform}, ${scene}, ${antenna}, ${cpis}, ${paced},
+            backend='cpu')
+        % else:
+        ${radar}.source(paced=${paced})
+        % endif
+    callbacks:
+    - |-
+        % if settings == 'own':
+        companion.attempt(self.${id}.set_waveform, ${waveform})
+        % endif
+
+documentation: |-
+    Targets, clutter and noise as the radar receives them: a gated sample stream for each \
+    channel, for a Radar Receiver or a Pulse Framer. It runs on the CPU. Set the Radar's Source \
+    to Simulation and list the scene there; the simulator then follows the Radar's waveform \
+    while running. No Throttle is needed with "Keep to real time".
+
+    Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
+    takes the layout of the input, from a Layout block or an earlier block's output_layout(), \
+    and the settings shown.
+
+file_format: 1

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the GNU Radio Companion blocks, and the scripts that it generates, need of Python."""
+
+from . import ports
+from .fields import DEMO, checked_radar, layout_of, radar_of, waveform_of
+from .live import LiveRadar, attempt
+from .sample import sample_recording
+
+__all__ = [
+    "DEMO",
+    "LiveRadar",
+    "attempt",
+    "checked_radar",
+    "layout_of",
+    "ports",
+    "radar_of",
+    "sample_recording",
+    "waveform_of",
+]

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Makes a Radar of the fields of GRC's Radar block, which are named <section>_<key>."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from .. import gpuradar_python as blocks
+from .. import values
+from ..description import Waveform, load_description
+from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
+from ..description.reader import Table, keys_of
+from ..errors import InputError
+from .live import LiveRadar
+
+DEMO = str(Path(__file__).parent.parent / "demo.toml")
+
+Fields = Mapping[str, Any]
+
+
+def _table(section: str, fields: Fields) -> dict[str, Any]:
+    """The section's fields that apply. GRC keeps those that it hides, such as a chirp's chips."""
+    keys = keys_of(SECTIONS[section])
+    given = {word: fields.get(f"{section}_{word}") for word in keys}
+    given = {word: value for word, value in given.items() if value is not None}
+    whole = SimpleNamespace(**{word: key.default for word, key in keys.items()} | given)
+    return {
+        word: value
+        for word, value in given.items()
+        if all(case.holds(whole) for case in keys[word].cases)
+    }
+
+
+def _tables(fields: Fields) -> dict[str, Any]:
+    if fields["described_by"] == "file":
+        if not fields["file"]:
+            raise InputError("Description file is empty; choose a radar's TOML file")
+        tables = load_description(fields["file"]).to_dict()
+        if fields["pfa"] is not None:
+            tables["cfar"]["pfa"] = fields["pfa"]
+        return tables
+    used = [name for name in SECTIONS if fields.get(f"use_{name}") or fields["source"] == name]
+    shared = {"simulation_sample_type": fields["sample_type"], "input_gated": fields["gated"]}
+    return {name: _table(name, {**fields, **shared}) for name in [*ALWAYS_ON, *used]}
+
+
+def radar_of(fields: Fields) -> LiveRadar:
+    tables = _tables(fields)
+    for name, table in (fields.get("more") or {}).items():
+        if name in SOURCES:  # it takes the place of another source
+            tables = {n: t for n, t in tables.items() if n == name or n not in SOURCES}
+        tables[name] = tables.get(name, {}) | table
+    radar = LiveRadar(tables, fields["sample_type"], fields["gated"], fields["max_length"])
+    if fields.get("waveform") is not None:
+        radar.waveform = fields["waveform"]
+    if fields.get("weights") is not None:
+        radar.set_weights(fields["weights"])
+    radar.set_frozen(fields["frozen"])
+    return radar
+
+
+def checked_radar(fields: Fields) -> LiveRadar:
+    """For GRC's editor: also has each stage check its settings, so that the Radar block shows a
+    refusal."""
+    radar = radar_of(fields)
+    radar.monopulse(radar.layouts["plots"], backend="cpu")
+    return radar
+
+
+def layout_of(kind: str, *fields: Any) -> blocks.layout:
+    """`fields` are those of layout.pulses, and `kind` is what the rows are."""
+    pulses = blocks.layout.pulses(*fields)
+    if kind == "map":
+        return pulses.as_map(pulses.type)
+    return pulses.as_profiles() if kind == "profiles" else pulses
+
+
+def waveform_of(
+    kind: str, duration: float, bandwidth: float, chips: int, sidelobe_db: float = 35.0
+) -> blocks.waveform:
+    """A waveform from those of its fields that its kind uses."""
+    given = {"kind": kind, "duration": duration, "bandwidth": bandwidth, "chips": chips}
+    fields = {f"waveform_{key}": v for key, v in (given | {"sidelobe_db": sidelobe_db}).items()}
+    section = Table(Waveform).read(_table("waveform", fields), "[waveform]", Path.cwd())
+    return values.waveform_of(section, sample_rate=0.0)  # only a measured replica needs the rate

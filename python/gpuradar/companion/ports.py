@@ -1,0 +1,362 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The ports of each GRC block, from its parameters, while a flowgraph is edited.
+
+A block's definition has a hidden parameter `ports`, which is one of the functions here, and calls
+it with `locals()`. Blocks are made on the CPU, so that editing needs no GPU.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from .. import gpuradar_python as blocks
+from ..errors import InputError
+from ..gpuradar_python import layout
+from ..lanes import MOST_LANES, shares
+from ..recordings import Recording, open_recording
+from .live import LiveRadar
+
+Given = SimpleNamespace
+GRC_TYPES = {"complex64": "complex", "float32": "float", "int16": "short", "complex_int16": "sc16"}
+STORED_TYPES = {"cf32_le": "complex", "rf32_le": "float", "ri16_le": "short", "ci16_le": "sc16"}
+SIZES = {"complex": 8, "float": 4, "short": 2, "sc16": 4, "byte": 1}
+UHD_FORMATS = {"fc32": "cf32_le", "sc16": "ci16_le"}
+
+
+@dataclass(frozen=True)
+class Port:
+    """`count` ports of one type. An empty dtype connects to anything."""
+
+    dtype: str = ""
+    vlen: int = 1
+    count: int = 1
+
+
+Ports = dict[str, Port]
+
+
+class Sizer:
+    """Wraps a function from a block's parameters to its ports.
+
+    While a value is bad it gives the last good ports, because GRC deletes the connections of ports
+    that vanish. `check` then raises the refusal, which GRC shows on the block.
+    """
+
+    def __init__(self, size: Callable[[Given], Ports]) -> None:
+        self._size = size
+        self._asked: dict[str, list[Any]] = {}
+        self._good: dict[str, Ports] = {}
+        self._refusal: dict[str, Exception | None] = {}
+
+    def __call__(self, fields: Mapping[str, Any]) -> Ports:
+        name, asked = fields["id"], [v for k, v in fields.items() if k != "check"]
+        # GRC asks once for each property of each port, with the same objects until the next edit.
+        if list(map(id, asked)) != list(map(id, self._asked.get(name, []))):
+            self._asked[name], self._refusal[name] = asked, None
+            try:
+                self._good[name] = self._size(_with_a_radar(Given(**fields)))
+            except (ValueError, TypeError, AttributeError) as refusal:
+                self._refusal[name] = refusal
+        return defaultdict(Port, self._good.get(name, {}))
+
+    def check(self, fields: Mapping[str, Any]) -> str:
+        """Serves as a hidden parameter's dtype: the one place where GRC shows an exception."""
+        self(fields)
+        if refusal := self._refusal[fields["id"]]:
+            raise refusal
+        return "raw"
+
+
+def _with_a_radar(given: Given) -> Given:
+    given.by_hand = getattr(given, "settings", "radar") == "own"
+    if not given.by_hand and not isinstance(given.radar, LiveRadar):
+        raise InputError("Radar must be the ID of a Radar block that has no errors")
+    return given
+
+
+def rows(stream: layout) -> Port:
+    """The ports of a stream of rows or of reports."""
+    if stream.kind in ("detections", "plots"):
+        return Port("byte", stream.item_size)
+    return Port(GRC_TYPES[stream.type], stream.cells, stream.ports)
+
+
+def _samples(signature: Any, stored: str) -> Port:
+    dtype = GRC_TYPES.get(stored) or STORED_TYPES.get(UHD_FORMATS.get(stored, stored), "byte")
+    return Port(dtype, signature.sizeof_stream_item(0) // SIZES[dtype], signature.min_streams())
+
+
+def _stored(recording: Recording) -> Port:
+    dtype = STORED_TYPES.get(recording.datatype, "byte")
+    return Port(dtype, recording.step // SIZES[dtype], len(recording.streams))
+
+
+def samples(radar: LiveRadar) -> Port:
+    """The ports that a radar's framer, and so its receiver, reads."""
+    signature = radar.framer(radar.pulses, backend="cpu").input_signature()
+    return _samples(signature, radar.format or radar.pulses.type)
+
+
+def _needs(given: Given, section: str) -> None:
+    if not given.by_hand and not getattr(given.radar.description, section):
+        raise InputError(f"the Radar has no [{section}]; add it there, or remove this block")
+
+
+def _input(given: Given, stream: str) -> layout:
+    if not given.by_hand:
+        return given.radar.layouts[stream]
+    if not isinstance(given.layout, layout):
+        raise InputError(f"Input layout is {given.layout!r}, but must be a gpuradar.layout")
+    return given.layout
+
+
+def _on_cpu(make: Any, given: Given, keys: str, **changes: Any) -> Any:
+    settings = {key: getattr(given, key) for key in keys.split()} | changes
+    return make(_input(given, ""), **settings, backend="cpu")
+
+
+def _stage(given: Given, before: str, after: str, make: Any, keys: str, **changes: Any) -> Ports:
+    """A block between two of the Radar's streams, or by hand with `keys` as its settings."""
+    if given.by_hand:
+        output = _on_cpu(make, given, keys, **changes).output_layout()
+    else:
+        output = given.radar.layouts[after]
+    return {"in": rows(_input(given, before)), "out": rows(output)}
+
+
+@Sizer
+def simulator(given: Given) -> Ports:
+    _needs(given, "simulation")
+    if given.by_hand:
+        block = _on_cpu(blocks.simulator, given, "waveform scene antenna cpis")
+    else:
+        block = given.radar.source()
+    return {"out": _samples(block.output_signature(), block.output_layout().type)}
+
+
+@Sizer
+def file_source(given: Given) -> Ports:
+    _needs(given, "input")
+    return {"out": _stored(open_recording(given.path) if given.by_hand else given.radar.recording)}
+
+
+@Sizer
+def repeat_source(given: Given) -> Ports:
+    stream = _input(given, given.stream)
+    block = blocks.repeat_source(
+        stream, given.data, given.cpis, given.as_samples, given.paced, backend="cpu"
+    )
+    as_samples = _samples(block.output_signature(), stream.type)
+    return {"out": as_samples if given.as_samples else rows(stream)}
+
+
+@Sizer
+def pulse_framer(given: Given) -> Ports:
+    pulses = _input(given, "framer")
+    if not given.by_hand:
+        return {"in": samples(given.radar), "out": rows(pulses)}
+    block = _on_cpu(blocks.pulse_framer, given, "format interleave swap_iq gains first_cpi cpis")
+    return {
+        "in": _samples(block.input_signature(), given.format or pulses.type),
+        "out": rows(pulses),
+    }
+
+
+@Sizer
+def ddc(given: Given) -> Ports:
+    _needs(given, "ddc")
+    return _stage(
+        given, "framer", "ddc", blocks.ddc, "if_frequency decimation bandwidth taps phase"
+    )
+
+
+@Sizer
+def stream_ddc(given: Given) -> Ports:
+    if given.by_hand:
+        keys = (
+            "sample_rate",
+            "if_frequency",
+            "decimation",
+            "type",
+            "bandwidth",
+            "taps",
+            "channels",
+        )
+        block, stored = (
+            blocks.stream_ddc(*(getattr(given, k) for k in keys), backend="cpu"),
+            given.type,
+        )
+    else:
+        _needs(given, "ddc")
+        block, stored = given.radar.stream_ddc(backend="cpu"), given.radar.stream_type
+    taken = _samples(block.input_signature(), stored)
+    return {"in": taken, "out": Port("complex", 1, taken.count)}
+
+
+@Sizer
+def beamformer(given: Given) -> Ports:
+    _needs(given, "beamformer")
+    keys = "spacing angles_deg window sidelobe_db weights"
+    return _stage(given, "ddc", "beamformer", blocks.beamformer, keys)
+
+
+def _needs_mode(given: Given, mode: str, other_block: str) -> None:
+    if not given.by_hand and given.radar.description.radar.mode != mode:
+        raise InputError(f"the Radar's mode isn't {mode}; use the {other_block} block")
+
+
+@Sizer
+def pulse_compression(given: Given) -> Ports:
+    _needs_mode(given, "pulsed", "Range FFT")
+    keys = "waveform window sidelobe_db mismatched_taps main_lobe max_length"
+    return _stage(given, "beamformer", "compression", blocks.pulse_compression, keys)
+
+
+@Sizer
+def range_fft(given: Given) -> Ports:
+    _needs_mode(given, "fmcw", "Pulse Compression")
+    return _stage(
+        given, "beamformer", "compression", blocks.range_fft, "waveform window sidelobe_db"
+    )
+
+
+@Sizer
+def mti(given: Given) -> Ports:
+    _needs(given, "mti")
+    return _stage(given, "compression", "mti", blocks.mti, "pulses taps")
+
+
+def _doppler(given: Given, make: Any, keys: str) -> Ports:
+    role = {"mtd_after_mti": "mti", "slow_mtd": "clutter_map"}.get(given.role)
+    if role:
+        _needs(given, role)
+    before = "mti" if role == "mti" else "compression"
+    after = "slow_mtd" if role == "clutter_map" else "mtd"
+    keys += " sidelobe_db bins canceller_pulses canceller_taps output"
+    return _stage(given, before, after, make, keys)
+
+
+@Sizer
+def mtd(given: Given) -> Ports:
+    return _doppler(given, blocks.mtd, "window central_bins")
+
+
+@Sizer
+def mtd_fir(given: Given) -> Ports:
+    if not given.by_hand and given.radar.description.mtd.method != "fir":
+        raise InputError("the Radar's MTD method isn't fir; set it, or use the MTD block")
+    return _doppler(given, blocks.mtd_fir, "clutter_width_mps clutter_to_noise_db matrix")
+
+
+@Sizer
+def cfar(given: Given) -> Ports:
+    keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
+    maps = _input(given, "mtd")
+    return _stage(given, "mtd", "cfar", blocks.cfar, keys, multiplier="textbook") | {
+        "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),
+        "threshold": Port("float", maps.cells, maps.searched),
+    }
+
+
+@Sizer
+def clutter_map(given: Given) -> Ports:
+    _needs(given, "clutter_map")
+    keys = "pfa weight doppler_bins censor_scans freeze_after_scans antenna capacity"
+    return _stage(given, "slow_mtd", "clutter_map", blocks.clutter_map, keys)
+
+
+@Sizer
+def report_joiner(given: Given) -> Ports:
+    _needs(given, "clutter_map")
+    names = ("cfar", "clutter_map")
+    parts = given.layouts if given.by_hand else [given.radar.layouts[name] for name in names]
+    joined = blocks.report_joiner(parts, backend="cpu").output_layout()
+    if len({part.item_size for part in parts[1:]}) != 1:
+        raise InputError("Input layouts must be two or more, and all but the first of one capacity")
+    others = Port("byte", parts[-1].item_size, len(parts) - 1)
+    return {"in": rows(parts[0]), "others": others, "out": rows(joined)}
+
+
+@Sizer
+def plot_extractor(given: Given) -> Ports:
+    keys = "resolve_db reject_sidelobes antenna"
+    return _stage(given, "detections", "plots", blocks.plot_extractor, keys)
+
+
+@Sizer
+def monopulse(given: Given) -> Ports:
+    _needs(given, "monopulse")
+    axes, terms = ("azimuth", "elevation"), ("slope", "curve", "calibration")
+    keys = " ".join(f"{axis}_{term}" for axis in axes for term in terms)
+    return _stage(given, "plots", "plots", blocks.monopulse, keys)
+
+
+def _merger(make: Any, parts: list[layout]) -> Ports:
+    whole = make(parts, backend="cpu").output_layout()
+    if len({rows(part) for part in parts}) != 1:
+        raise InputError("GRC needs lanes of one size; for others, use the Radar Receiver")
+    part = rows(parts[0])
+    return {"in": Port(part.dtype, part.vlen, part.count * len(parts)), "out": rows(whole)}
+
+
+@Sizer
+def cpi_merger(given: Given) -> Ports:
+    stream = _input(given, given.stream)
+    return _merger(
+        blocks.cpi_merger, [stream.cpi_share(i, given.lanes) for i in range(given.lanes)]
+    )
+
+
+@Sizer
+def range_merger(given: Given) -> Ports:
+    return _merger(blocks.range_merger, given.layouts)
+
+
+@Sizer
+def receiver(given: Given) -> Ports:
+    # The devices themselves are looked for when the flowgraph runs, perhaps on another machine.
+    lanes = [str(entry).strip().lower() for entry in given.devices]
+    if len(lanes) > MOST_LANES or not all(lane == "cpu" or lane.isdecimal() for lane in lanes):
+        raise InputError(
+            f"Devices is {given.devices}, but must list up to {MOST_LANES} CUDA device numbers "
+            "or 'cpu'"
+        )
+    shares(given.radar, len(lanes) or 1, given.split)
+    layouts = given.radar.layouts
+    return {name: rows(layouts[name]) for name in ("plots", "detections", "mtd")} | {
+        "in": samples(given.radar),
+        "threshold": Port("float", layouts["mtd"].cells, layouts["mtd"].searched),
+    }
+
+
+def _reader(given: Given, stream: str, *kinds: str) -> Ports:
+    if not given.by_hand and stream not in given.radar.layouts:
+        raise InputError("the Radar has no [clutter_map]; add it there, or choose another stream")
+    taken = _input(given, stream)
+    if taken.kind not in kinds:
+        raise InputError(f"Input layout is of {taken.kind}, but must be of {' or '.join(kinds)}")
+    return {"in": rows(taken)}
+
+
+@Sizer
+def detections(given: Given) -> Ports:
+    return _reader(given, given.stream, "detections")
+
+
+@Sizer
+def plots(given: Given) -> Ports:
+    return _reader(given, "plots", "plots")
+
+
+@Sizer
+def maps(given: Given) -> Ports:
+    return _reader(given, "mtd", "map")
+
+
+@Sizer
+def marked_map(given: Given) -> Ports:
+    found = _reader(given, "mtd", "map")
+    marks = given.plots_layout if given.by_hand else given.radar.layouts["plots"]
+    return found | ({"plots": rows(marks)} if given.marks else {})

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The status line."""
+
+import time
+
+from PyQt5 import QtWidgets
+
+from ..gpuradar_python import detection_sink, layout, plot_sink
+from .display import Display
+
+
+class status_line(Display):
+    """The rate, the load and the losses of the chain that gives `reports`, plots or detections.
+
+    The load is the program's processor time, displays included, in percent of one core. A CPI from
+    `first_cpi` on that never arrives counts as dropped.
+    """
+
+    def __init__(self, reports: layout, first_cpi: int = 0, interval: float = 1.0) -> None:
+        make = plot_sink if reports.kind == "plots" else detection_sink
+        sink = make(reports, keep=1, backend="cpu")
+        super().__init__([sink], QtWidgets.QLabel("Waiting for the first CPI"), interval)
+        self.widget.setWordWrap(True)
+        self.widget.setSizePolicy(QtWidgets.QSizePolicy.Expanding, QtWidgets.QSizePolicy.Fixed)
+        self._sink, self._reports, self._first_cpi = sink, reports, first_cpi
+        self._before = (time.monotonic(), time.process_time(), sink.totals())
+        self._missing = self._newest = 0
+
+    def refresh(self) -> None:
+        totals, headers = self._sink.totals(), self._sink.take().headers
+        now, used = time.monotonic(), time.process_time()
+        (then, used_then, before), self._before = self._before, (now, used, totals)
+        arrived = totals.cpis + totals.cpis_not_finite
+        if not arrived:
+            return
+        if len(headers):
+            self._newest = int(headers["cpi"][-1])
+            # Only if nothing came in between do the count and the index belong together.
+            if self._sink.totals().last_arrival == totals.last_arrival:
+                due = (self._newest - self._first_cpi) // self._reports.share.cpi_step + 1
+                self._missing = max(due - arrived, 0)
+
+        parts, cpis = [f"CPI {self._newest}"], totals.cpis - before.cpis
+        if cpis:
+            since = before.last_arrival or then
+            rate = cpis / (totals.last_arrival - since)
+            pace = rate * self._reports.time_s(self._reports.share.cpi_step)
+            parts.append(f"{rate:.1f} CPI/s, {pace:.2f} × real time")
+            parts.append(f"{(totals.found - before.found) / cpis:.1f} {self._reports.kind} per CPI")
+        else:
+            parts.append(f"no result for {now - totals.last_arrival:.0f} s")
+        parts.append(f"CPU load {100 * (used - used_then) / (now - then):.0f}% of a core")
+        dropped = self._missing + totals.cpis_not_finite
+        parts.append(f"{dropped} CPIs dropped")
+        if totals.cpis_overflowed:
+            parts.append(f"{totals.cpis_overflowed} reports overflowed: lower Pfa")
+        self.widget.setText("   |   ".join(parts))
+        self.widget.setStyleSheet("color: #d02020" if dropped or totals.cpis_overflowed else "")

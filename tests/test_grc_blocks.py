@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The block definitions, in GRC's own model of a flowgraph."""
+
+import os
+from pathlib import Path
+
+import pytest
+from gnuradio import gpuradar, gr
+
+platform_module = pytest.importorskip("gnuradio.grc.core.platform")
+yaml = pytest.importorskip("yaml")
+
+FOLDER = Path(__file__).parent.parent / "grc"
+DEFINED = sorted(path.name.removesuffix(".block.yml") for path in FOLDER.glob("*.block.yml"))
+FULL_RADAR = {
+    "radar_pulses_per_cpi": 16,
+    "radar_samples_per_pulse": 300,
+    "radar_channels": 4,
+    "source": "simulation",
+    "use_ddc": True,
+    "ddc_decimation": 1,
+    "use_beamformer": True,
+    "beamformer_angles_deg": [-10, 10],
+    "use_mti": True,
+    "use_clutter_map": True,
+}
+MONOPULSE = {"use_beamformer": False, "radar_channels": 3, "use_monopulse": True}
+# Each block, with what it needs of the Radar, and its own parameters.
+CASES = [
+    *((name, {}, {}) for name in ("simulator", "pulse_framer", "stream_ddc", "beamformer")),
+    *((name, {}, {}) for name in ("pulse_compression", "mti", "mtd", "cfar", "clutter_map")),
+    *((name, {}, {}) for name in ("report_joiner", "plot_extractor", "cpi_merger", "map_probe")),
+    *((name, {}, {}) for name in ("detection_sink", "plot_sink", "map_sink")),
+    *((name, {}, {}) for name in ("json_sink", "asterix_sink")),
+    *((name, {}, {}) for name in ("range_doppler", "range_cut", "plan_view", "status_line")),
+    ("ddc", {"sample_type": "complex_int16"}, {}),
+    ("range_fft", {"radar_mode": "fmcw"}, {}),
+    ("mtd", {}, {"role": "slow_mtd"}),
+    ("mtd_fir", {"mtd_method": "fir"}, {"role": "mtd_after_mti"}),
+    ("cfar", {}, {"mask": True, "threshold": True}),
+    ("cfar", {}, {"threshold": True}),
+    ("monopulse", MONOPULSE, {}),
+    ("repeat_source", {}, {"data": "numpy.zeros((1, 4, 16, 300), 'complex64')"}),
+    ("range_merger", {}, {}),
+    ("receiver", MONOPULSE, {"maps": "thresholds", "devices": ["cpu"] * 3, "split": "range"}),
+]
+
+
+@pytest.fixture(scope="module")
+def platform(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        cache = tmp_path_factory.mktemp("grc") / "cache.json"
+        patch.setattr(platform_module.Constants, "CACHE_FILE", str(cache))
+        patch.setenv("GRC_BLOCKS_PATH", str(FOLDER))
+        made = platform_module.Platform(version=gr.version(), prefs=gr.prefs())
+        made.build_library()
+    return made
+
+
+def add(graph, kind, name, /, **parameters):
+    block = graph.new_block(kind)
+    edit(graph, block, id=name, **parameters)
+    return block
+
+
+def edit(graph, block, **parameters):
+    for key, value in parameters.items():
+        block.params[key].set_value(value)
+    graph.rewrite()
+    graph.validate()
+
+
+def errors(block):
+    return "\n".join(text for text in block.get_error_messages() if "not connected" not in text)
+
+
+def with_radar(platform, **fields):
+    graph = platform.make_flow_graph()
+    return graph, add(graph, "gpuradar_radar", "radar", **fields)
+
+
+def generated(graph, block):
+    """Runs the code that GRC writes for the variables and for one block."""
+    names = {"self": type("Flowgraph", (), {})()}
+    exec("\n".join(graph.imports()), names)
+    for variable in graph.get_variables():
+        exec(variable.get_var_make(), names)
+    make = block.templates.render("make")
+    exec(f"self.{block.name} = " + make.split("\nself.top_layout")[0], names)
+    return getattr(names["self"], block.name)
+
+
+@pytest.mark.parametrize("name", DEFINED)
+def test_a_definition_loads_in_the_one_category_with_its_documentation(platform, name):
+    from gnuradio.grc.core.schema_checker import BLOCK_SCHEME, Validator
+
+    checker = Validator(BLOCK_SCHEME)
+    assert checker.run(yaml.safe_load((FOLDER / f"{name}.block.yml").read_text())), checker.messages
+    assert platform.blocks[name].category == ["GPU Radar"]
+    assert len(platform.blocks[name].documentation[""]) > 80
+
+
+def test_every_bound_block_has_a_definition():
+    classes = {name: kind for name, kind in vars(gpuradar).items() if isinstance(kind, type)}
+    bound = {name for name, kind in classes.items() if issubclass(kind, gpuradar.radar_block)}
+    assert {f"gpuradar_{name}" for name in bound - {"radar_block"}} - set(DEFINED) == set()
+
+
+@pytest.fixture(scope="module")
+def qt():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    pytest.importorskip("PyQt5.QtWidgets")
+    return pytest.importorskip("pyqtgraph").mkQApp()
+
+
+@pytest.mark.parametrize("settings", ["radar", "own"])
+@pytest.mark.parametrize(("name", "fields", "parameters"), CASES, ids=[c[0] for c in CASES])
+def test_the_ports_drawn_are_those_of_the_block_that_is_made(
+    platform, qt, tmp_path, monkeypatch, name, fields, parameters, settings
+):
+    monkeypatch.chdir(tmp_path)
+    graph, radar = with_radar(platform, **FULL_RADAR | fields)
+    block = add(graph, f"gpuradar_{name}", "block", **parameters)
+    if "settings" in block.params:
+        edit(graph, block, settings=settings)
+    assert errors(radar) + errors(block) == ""
+    made = generated(graph, block)
+    sides = (
+        (block.active_sinks, made.input_signature()),
+        (block.active_sources, made.output_signature()),
+    )
+    for ports, signature in sides:
+        drawn = {int(port.key): port.item_size for port in ports if port.domain == "stream"}
+        assert drawn == {i: signature.sizeof_stream_item(i) for i in range(signature.max_streams())}
+
+
+def test_hand_made_values_need_no_radar(platform):
+    graph = platform.make_flow_graph()
+    add(graph, "gpuradar_layout", "pulses", samples_per_pulse=100, channels=2)
+    add(graph, "gpuradar_waveform", "code", kind="barker", duration=1.3e-6)
+    given = {"settings": "own", "layout": "pulses", "waveform": "code"}
+    block = add(graph, "gpuradar_pulse_compression", "block", **given)
+    assert errors(block) == ""
+    assert [port.vlen for port in block.sources] == [88, 88]
+    assert generated(graph, block).output_layout().cells == 88
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"radar_samples_per_pulse": 3000}, "samples_per_pulse is 3000, but must be at most"),
+        ({"waveform_kind": "frank"}, "chips is 13"),
+        ({"cfar_pfa": 1e-20}, "pfa is 1e-20"),
+        ({"more": {"cfar": {"capacty": 5}}}, "capacity"),
+        ({"described_by": "file", "file": "absent.toml"}, "absent.toml: can't be read"),
+    ],
+)
+def test_the_radar_shows_why_a_value_is_refused(platform, fields, message):
+    assert message in errors(with_radar(platform, **fields)[1])
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "message"),
+    [
+        ("cfar", {"settings": "own", "train_doppler": 500}, "train_doppler is 500"),
+        ("ddc", {}, "the Radar has no [ddc]"),
+        ("range_fft", {}, "use the Pulse Compression block"),
+        ("plot_sink", {"settings": "own", "layout": "radar.pulses"}, "must be of plots"),
+        ("receiver", {"devices": ["gpu"]}, "CUDA device numbers"),
+        ("receiver", {"radar": 5}, "must be the ID of a Radar block"),
+    ],
+)
+def test_a_block_shows_why_a_value_is_refused(platform, name, parameters, message):
+    graph, _ = with_radar(platform)
+    assert message in errors(add(graph, f"gpuradar_{name}", "block", **parameters))
+
+
+def test_a_slip_in_the_radar_deletes_no_connection(platform):
+    graph, radar = with_radar(platform, **FULL_RADAR)
+    source, receiver = (add(graph, f"gpuradar_{n}", n) for n in ("simulator", "receiver"))
+    for ends in zip(source.sources, receiver.sinks, strict=True):
+        graph.connect(*ends)
+    edit(graph, radar, radar_prf=-1)
+    assert errors(radar) and errors(receiver)
+    edit(graph, radar, radar_prf=5000)
+    assert len(graph.connections) == 4
+    assert errors(radar) + errors(receiver) == ""
+
+
+def test_editing_needs_no_gpu(platform):
+    graph, _ = with_radar(platform)
+    stage = add(graph, "gpuradar_mtd", "mtd", settings="own", backend="cuda", device=7)
+    receiver = add(graph, "gpuradar_receiver", "receiver", backend="cuda", devices=[6, 7])
+    assert errors(stage) + errors(receiver) == ""
