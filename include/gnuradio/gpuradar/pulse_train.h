@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/gpuradar/radar_block.h>
+#include <gnuradio/gpuradar/waveform.h>
+
+namespace gr::gpuradar {
+
+/*!
+ * \brief The samples for a transmitter, with the tags that a USRP Sink takes.
+ *
+ * Pulse n starts at the sample nearest to n/prf after the start time, rounded as the framer rounds
+ * its windows. Any message on the port "stop" ends the train.
+ */
+class GPURADAR_API pulse_train : virtual public radar_block
+{
+public:
+    using sptr = std::shared_ptr<pulse_train>;
+
+    /*!
+     * \param pulses the receiver's layout, for its sample rate, PRF and pulses per CPI
+     * \param mode "bursts": only the pulses, each with a "tx_time". "continuous": one burst, with
+     *        zeros between the pulses and a "tx_time" on each CPI
+     * \param start_time of pulse 0, in s on the radio's clock
+     * \param amplitude of the pulse's largest sample, over full scale
+     * \param cpis how many to send; 0 for no end
+     * \param format "fc32" or "sc16"
+     * \param length_tag the sink's tag for a burst's length; empty for "tx_sob" and "tx_eob"
+     */
+    static sptr make(const layout& pulses, const waveform& pulse,
+                     const std::string& mode = "bursts", double start_time = 0.0,
+                     double amplitude = 0.7, uint64_t cpis = 0, const std::string& format = "fc32",
+                     const std::string& length_tag = "", const placement& where = {});
+
+    //! For the next run, which begins again with pulse 0.
+    virtual void set_start_time(double seconds) = 0;
+    //! Changes the waveform from a CPI on, and returns that CPI. The transmitter runs ahead of the
+    //! receiver, so call this first and give the receiver the CPI that it returns.
+    virtual uint64_t set_waveform(const waveform& pulse, int64_t at_cpi = next_cpi) = 0;
+};
+
+} // namespace gr::gpuradar
