@@ -6,6 +6,7 @@
 #include "blocks/window_gatherer.h"
 #include "design/checks.h"
 #include "engine/tables.h"
+#include "transport/heads_up.h"
 #include "transport/stream_block.h"
 
 #include <gnuradio/block_detail.h>
@@ -89,11 +90,14 @@ private:
             rings.emplace_back(detail()->input(port)->buffer(), *lane());
         d_gatherer.attach(std::move(rings));
         d_running = false;
+        if (lane()->has_own_memory())
+            d_heads_up.find_listeners(*this);
     }
 
     void end_run() override
     {
         d_gatherer.attach({});
+        d_heads_up.forget_listeners();
         stream_block::end_run();
     }
 
@@ -215,6 +219,7 @@ private:
         }
         d_gatherer.flush();
         if (cpis.count > 0) {
+            d_heads_up.send();
             staged.hand_over();
             d_converter->run(d_gatherer.rows(), outputs()[0].rows(output_items), cpis);
             outputs()[0].produce(output_items, cpis);
@@ -233,6 +238,7 @@ private:
     window_timing d_timing;
     window_gatherer d_gatherer;
     std::unique_ptr<engine::stage> d_converter;
+    transport::heads_up d_heads_up;
     uint64_t d_first_cpi, d_end_cpi;
     int64_t d_end; //!< the sample to stop at
 

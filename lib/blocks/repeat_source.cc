@@ -76,7 +76,7 @@ public:
     {
         // More than a framer asks for, so that this sets the size: whole repeats, if pages allow.
         const size_t uploads =
-            size_t{4} * transport::upload_cpis(*lane(), transport::cpi_bytes(pulses));
+            size_t{5} * transport::upload_cpis(*lane(), transport::cpi_bytes(pulses));
         const size_t items = engine::round_up(uploads, held) * cpi_samples();
         for (int port = 0; port < pulses.channels; ++port)
             set_min_output_buffer(port, static_cast<long>(std::min<size_t>(items, 1 << 29)));

@@ -2,6 +2,7 @@
 #include "transport/stream_block.h"
 
 #include "design/checks.h"
+#include "transport/heads_up.h"
 
 namespace gr::gpuradar::transport {
 
@@ -26,6 +27,7 @@ stream_block::stream_block(const placement& where, const std::vector<layout>& in
     if (const std::vector<int> sizes = item_sizes(inputs); !sizes.empty()) {
         const int ports = static_cast<int>(sizes.size());
         set_input_signature(gr::io_signature::makev(ports, ports, sizes));
+        heads_up::listen(*this);
     }
     if (const std::vector<int> sizes = item_sizes(outputs); !sizes.empty())
         set_output_signature(

@@ -10,11 +10,6 @@
  */
 namespace gr::gpuradar::engine::cuda {
 
-__host__ __device__ constexpr int log2_of(int value)
-{
-    return value > 1 ? 1 + log2_of(value / 2) : 0;
-}
-
 //! cos(π·k/16) for k from 0 to 16.
 __device__ constexpr double cos_sixteenths(int k)
 {
@@ -75,23 +70,29 @@ __device__ __forceinline__ void dft(float2* v)
     }
 }
 
-//! v[r] *= w^r. The table has w, w², w⁴ … exactly rounded, \p Stride apart; products give the rest.
-template <int R, int Stride>
+//! Whether a pass's table has every twiddle. Errors in twiddles are the same in each pulse, so MTD
+//! adds them up: exact ones keep a 100 dB target out of far thresholds. But the table must fit L1.
+__host__ __device__ constexpr bool has_all_twiddles(int radix, int done)
+{
+    return radix * done <= 4096;
+}
+
+//! v[r] *= w^r. The table has w, w², w³ … or only w, w², w⁴ …, \p Done apart.
+template <int R, int Done>
 __device__ __forceinline__ void twiddle(float2* v, const float2* __restrict__ table)
 {
     float2 w[R];
 #pragma unroll
-    for (int bit = 0; (1 << bit) < R; ++bit) {
-        const int base = 1 << bit;
-        w[base] = __ldg(table + bit * Stride);
-#pragma unroll
-        for (int r = 0; r < R / 2; ++r) {
-            if (r < base) {
-                if (r > 0)
-                    w[base + r] = w[base] * w[r];
-                v[base + r] = v[base + r] * w[base + r];
-            }
+    for (int r = 1, base = 1, bit = 0; r < R; ++r) {
+        if (r == 2 * base) {
+            base = r;
+            ++bit;
         }
+        if constexpr (has_all_twiddles(R, Done))
+            w[r] = __ldg(table + (r - 1) * Done);
+        else
+            w[r] = r == base ? __ldg(table + bit * Done) : w[base] * w[r - base];
+        v[r] = v[r] * w[r];
     }
 }
 
@@ -126,9 +127,27 @@ __device__ __forceinline__ void block_fft(float2 (&v)[E], int t, const float2* t
 #pragma unroll
         for (int k = 0; k < E; ++k)
             v[k] = shared.at(t, k * threads);
-        constexpr int used = Done > 1 ? log2_of(radix) * Done : 0;
+        constexpr int used = Done > 1 ? (radix - 1) * Done : 0;
+        static_assert(has_all_twiddles(radix, Done), "only the last pass may have a short table");
         block_fft<N, E, Done * radix>(v, t, twiddles + used, shared);
     }
+}
+
+//! Multiplies block_fft's result by \p spectrum, and takes the unscaled inverse FFT.
+template <int N, int E, typename Exchange>
+__device__ __forceinline__ void filter_and_invert(float2 (&v)[E], int t, const float2* spectrum,
+                                                  const float2* twiddles, const Exchange& shared)
+{
+    // Swapping real and imaginary parts around a forward FFT makes it an inverse one.
+#pragma unroll
+    for (int k = 0; k < E; ++k) {
+        const float2 product = v[k] * __ldg(spectrum + t + k * (N / E));
+        v[k] = {product.y, product.x};
+    }
+    block_fft<N, E>(v, t, twiddles, shared);
+#pragma unroll
+    for (int k = 0; k < E; ++k)
+        v[k] = {v[k].y, v[k].x};
 }
 
 //! The twiddles that block_fft<length, per_thread> takes.
@@ -137,7 +156,7 @@ inline std::shared_ptr<float2> make_twiddles(const context& gpu, int length, int
     complex_taps table;
     for (int done = per_thread; done < length; done *= per_thread) {
         const int radix = std::min(per_thread, length / done);
-        for (int power = 1; power < radix; power *= 2)
+        for (int power = 1; power < radix; power += has_all_twiddles(radix, done) ? 1 : power)
             for (int j = 0; j < done; ++j)
                 table.push_back(std::polar(1.0, -2 * M_PI * power * j / (done * radix)));
     }

@@ -132,34 +132,26 @@ __device__ __forceinline__ void sum_columns(const cfar_rule& rule, const map_pla
     }
 }
 
-//! The plain decision for a few cells. Kept out of line, as only hits and the ends of range need
-//! it.
+//! The full decision for a column of four cells. Kept out of line, as few need it.
 __device__ __noinline__ void decide_column(const cfar_job& job, int cpi, int channel, int row,
-                                           int cell, quad near, quad far)
+                                           int cell, quad powers, quad levels)
 {
-    const cfar_rule& rule = job.rule;
-    const int index = rule.window.clipping(cell, rule.shape.cells);
-    const cfar_clipping clip = rule.clipping[index];
-    const map_plane map = job.maps.plane(cpi, channel);
 #pragma unroll
-    for (int r = 0; r < 4; ++r) {
-        if (row + r < rule.shape.rows) {
-            const float power = map.power(row + r, cell);
-            const float level =
-                rule.mean_of(near.v[r], far.v[r], clip) * rule.factor(row + r, index);
-            job.decide(cpi, channel, row + r, cell, power, power > level, level);
-        }
-    }
+    for (int r = 0; r < 4; ++r)
+        if (row + r < job.rule.shape.rows)
+            job.decide(cpi, channel, row + r, cell, powers.v[r], powers.v[r] > levels.v[r],
+                       levels.v[r]);
 }
 
-template <bool Complex, bool TwoD>
-__global__ void __launch_bounds__(256, 3)
+//! \p Halves: GO or SO. CA keeps all of its sum in one of them.
+template <bool Complex, bool TwoD, bool Halves>
+__global__ void __launch_bounds__(256, TwoD || Halves ? 3 : 4)
     cfar_means(const __grid_constant__ cfar_job job, int halo, unsigned tiles)
 {
     extern __shared__ quad shared[];
     const cfar_rule& rule = job.rule;
     const design::cfar_window& window = rule.window;
-    const int rows = rule.shape.rows;
+    const int last_row = rule.shape.rows - 1;
     const int cells = rule.shape.cells;
     const int channel = blockIdx.y;
     const int cpi = blockIdx.z;
@@ -171,26 +163,24 @@ __global__ void __launch_bounds__(256, 3)
     const tile_columns whole_columns{shared + threadIdx.x};
     const tile_columns outer_columns{shared + width + threadIdx.x};
 
-    quad tested[4] = {}; // by row, then cell
+    quad tested[4] = {};
     quad whole[4] = {};
     quad outer[4] = {};
     if (cell >= 0 && cell < cells) {
-        if constexpr (TwoD) {
-            sum_columns<Complex>(rule, map, row, cell, whole, outer);
-        } else {
 #pragma unroll
-            for (int r = 0; r < 4; ++r) {
-                tested[r] = load_powers<Complex>(map, min(row + r, rows - 1), cell);
+        for (int r = 0; r < 4; ++r) {
+            const quad powers = load_powers<Complex>(map, min(row + r, last_row), cell);
 #pragma unroll
-                for (int j = 0; j < 4; ++j)
-                    whole[j].v[r] = tested[r].v[j];
-            }
+            for (int j = 0; j < 4; ++j)
+                tested[j].v[r] = powers.v[j];
         }
+        if constexpr (TwoD)
+            sum_columns<Complex>(rule, map, row, cell, whole, outer);
     }
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
         const bool padding = cell + j >= cells;
-        whole_columns[j] = padding ? quad{} : whole[j];
+        whole_columns[j] = padding ? quad{} : TwoD ? whole[j] : tested[j];
         if constexpr (TwoD)
             outer_columns[j] = padding ? quad{} : outer[j];
     }
@@ -202,37 +192,53 @@ __global__ void __launch_bounds__(256, 3)
     const int guard = window.guard_range;
     quad near[4] = {};
     quad far[4] = {};
-    if constexpr (TwoD) {
-#pragma unroll
-        for (int r = 0; r < 4; ++r)
-            tested[r] = load_powers<Complex>(map, min(row + r, rows - 1), cell);
-        if (window.kind == design::cfar_kind::ca) {
-            outer_columns.add_window(far, -guard, 2 * guard + 1);
-        } else {
-            outer_columns.add_window(near, -guard, guard);
-            outer_columns.add_window(far, 1, guard);
-        }
+    if constexpr (TwoD && Halves) {
+        outer_columns.add_window(near, -guard, guard);
+        outer_columns.add_window(far, 1, guard);
+    } else if constexpr (TwoD) {
+        outer_columns.add_window(near, -guard, 2 * guard + 1);
     }
     whole_columns.add_window(near, -reach, window.train_range);
-    whole_columns.add_window(far, guard + 1, window.train_range);
+    whole_columns.add_window(Halves ? far : near, guard + 1, window.train_range);
 
-    // Nearly every cell is unclipped and plainly under its threshold. A NaN isn't plainly under.
-    const bool plain = cell >= reach && cell + 3 < cells - reach && !job.has_outputs();
-    bool quiet[4] = {plain, plain, plain, plain};
-    if (plain) {
-        const cfar_clipping clip = rule.clipping[reach];
+    quad levels[4];
+    const auto set_levels = [&](int j, int index) {
+        const cfar_clipping clip = rule.clipping[index];
 #pragma unroll
         for (int r = 0; r < 4; ++r) {
-            const float factor = rule.factor(min(row + r, rows - 1), reach);
-#pragma unroll
-            for (int j = 0; j < 4; ++j)
-                quiet[j] &= tested[r].v[j] < rule.mean_of(near[j].v[r], far[j].v[r], clip) * factor;
+            const int at = min(row + r, last_row);
+            const float factor = __ldg(rule.multiplier + at * rule.clippings + index) *
+                                 (TwoD ? __ldg(rule.row_gain + at) : 1.0F);
+            levels[j].v[r] = factor * (Halves ? rule.mean_of(near[j].v[r], far[j].v[r], clip)
+                                              : near[j].v[r] * clip.near_scale);
         }
+    };
+    if (cell >= reach && cell + 3 < cells - reach) {
+#pragma unroll
+        for (int j = 0; j < 4; ++j)
+            set_levels(j, reach);
+    } else {
+#pragma unroll
+        for (int j = 0; j < 4; ++j)
+            set_levels(j, window.clipping(min(cell + j, cells - 1), cells));
     }
 #pragma unroll
-    for (int j = 0; j < 4; ++j)
-        if (!quiet[j] && cell + j < cells)
-            decide_column(job, cpi, channel, row, cell + j, near[j], far[j]);
+    for (int j = 0; j < 4; ++j) {
+        // Nearly every cell is plainly under its threshold, which a NaN isn't.
+        bool quiet = !job.has_outputs();
+#pragma unroll
+        for (int r = 0; r < 4; ++r)
+            quiet &= tested[j].v[r] < levels[j].v[r];
+        if (!quiet && cell + j < cells)
+            decide_column(job, cpi, channel, row, cell + j, tested[j], levels[j]);
+    }
+}
+
+template <bool Complex, bool TwoD>
+auto means_kernel(design::cfar_kind kind)
+{
+    return kind == design::cfar_kind::ca ? cfar_means<Complex, TwoD, false>
+                                         : cfar_means<Complex, TwoD, true>;
 }
 
 //! OS, and windows too long for a tile.
@@ -307,9 +313,11 @@ private:
         const unsigned tiles = parts_of(shape.cells, 1024 - 2 * halo);
         const unsigned threads =
             round_up(parts_of<unsigned>(shape.cells, tiles) + 2 * halo, 128) / 4;
-        const auto kernel = shape.is_complex
-                                ? (two_d ? cfar_means<true, true> : cfar_means<true, false>)
-                                : (two_d ? cfar_means<false, true> : cfar_means<false, false>);
+        const design::cfar_kind kind = d_rule.window.kind;
+        const auto kernel =
+            shape.is_complex
+                ? (two_d ? means_kernel<true, true>(kind) : means_kernel<true, false>(kind))
+                : (two_d ? means_kernel<false, true>(kind) : means_kernel<false, false>(kind));
         launch(d_gpu, kernel,
                {dim3(tiles * parts_of(shape.rows, 4), shape.searched, cpis), dim3(threads),
                 (two_d ? 8 : 4) * threads * sizeof(quad)},

@@ -143,7 +143,8 @@ class collector
 {
 public:
     collector(const context& gpu, const layout& map, int capacity, int max_cpis)
-        : d_gpu(gpu), d_done(make_event(gpu.device))
+        : d_gpu(gpu), d_aside{gpu.device, make_stream(gpu.device, true)},
+          d_searched(make_event(gpu.device))
     {
         const unsigned rows = map.searched * map.rows;
         const unsigned words = parts_of(map.cells, 32);
@@ -164,13 +165,15 @@ public:
     void collect(const map_batch& maps, int cpis, const Level& level, detector_kind detector,
                  const cube& reports)
     {
-        launch(d_gpu, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, d_hits, d_reports);
-        launch(d_gpu, write_records<Level>,
+        // These kernels are small and wait on memory, so the lane's next ones run beside them.
+        check(cudaEventRecord(d_searched.get(), d_gpu.enter()), "cudaEventRecord");
+        check(cudaStreamWaitEvent(d_aside.enter(), d_searched.get()), "cudaStreamWaitEvent");
+        launch(d_aside, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, d_hits, d_reports);
+        launch(d_aside, write_records<Level>,
                {dim3(parts_of<unsigned>(d_hits.rows_per_cpi, record_warps), cpis),
                 dim3(32, record_warps)},
                maps, d_hits, d_reports, level, detector);
-        check(cudaEventRecord(d_done.get(), d_gpu.enter()), "cudaEventRecord");
-        check(cudaEventSynchronize(d_done.get()), "a kernel or copy");
+        check(cudaStreamSynchronize(d_aside.enter()), "a kernel or copy");
         for (int cpi = 0; cpi < cpis; ++cpi) {
             const report_header* made = d_reports.at(cpi);
             std::memcpy(reports.row<void>(0, cpi), made,
@@ -180,7 +183,8 @@ public:
 
 private:
     context d_gpu;
-    std::shared_ptr<CUevent_st> d_done;
+    context d_aside;
+    std::shared_ptr<CUevent_st> d_searched;
     std::shared_ptr<unsigned> d_memory;
     std::shared_ptr<std::byte> d_host_memory;
     hit_list d_hits{};

@@ -59,20 +59,14 @@ __global__ void __launch_bounds__(block_threads<N, E>, (E > 16 ? 512 : 1024) / b
         v[k] = k * threads < available ? __ldg(from + k * threads) : float2{0, 0};
 
     block_fft<N, E>(v, t, job.forward_twiddles, exchange);
-    // Swapping real and imaginary parts around a forward FFT makes it an inverse one.
-#pragma unroll
-    for (int k = 0; k < E; ++k) {
-        const float2 product = v[k] * __ldg(job.spectrum + t + k * threads);
-        v[k] = {product.y, product.x};
-    }
-    block_fft<N, E>(v, t, job.inverse_twiddles, exchange);
+    filter_and_invert<N, E>(v, t, job.spectrum, job.inverse_twiddles, exchange);
 
     float2* to = job.out.row<float2>(blockIdx.y, row) + start + t;
     const int wanted = active ? min(job.step, job.output_cells - start) - t : 0;
 #pragma unroll
     for (int k = 0; k < E; ++k)
         if (k * threads < wanted)
-            to[k * threads] = {v[k].y, v[k].x};
+            to[k * threads] = v[k];
 }
 
 struct variant {

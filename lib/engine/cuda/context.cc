@@ -100,11 +100,12 @@ std::shared_ptr<void> pin_host_memory(int device, const void* memory, size_t byt
             }};
 }
 
-std::shared_ptr<CUstream_st> make_stream(int device)
+std::shared_ptr<CUstream_st> make_stream(int device, bool urgent)
 {
     check(cudaSetDevice(device), "cudaSetDevice");
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? -1 : 0),
+          "cudaStreamCreate");
     return {stream, [](cudaStream_t held) { forget_error(cudaStreamDestroy(held)); }};
 }
 

@@ -20,7 +20,8 @@ std::shared_ptr<std::byte> allocate_pinned(int device, size_t bytes);
 //! Page-locks host memory while any holder is left. Where that fails the driver stages copies.
 std::shared_ptr<void> pin_host_memory(int device, const void* memory, size_t bytes);
 
-std::shared_ptr<CUstream_st> make_stream(int device);
+//! The blocks of an \p urgent stream's kernels go ahead of those that are waiting in others.
+std::shared_ptr<CUstream_st> make_stream(int device, bool urgent = false);
 std::shared_ptr<CUevent_st> make_event(int device);
 
 //! The device and stream that an engine works on.

@@ -15,15 +15,18 @@ constexpr int run_length = 8; // outputs per thread, and taps per turn of the in
 struct ddc_job {
     device_cube in, out;
     oscillator mixer;
-    const float2* table; //!< the mixer over one tile
+    const float2* table; //!< the mixer from sample to sample
+    const float2* steps; //!< and from one of a thread's samples to its next
     const float* taps;
     batch cpis;
     int rows;
     int input_cells, output_cells;
     int first_input; //!< under the first tap of output 0
     int decimation;
-    int branch_taps; //!< padded to whole runs; all the taps, for the direct kernel
+    int count;       //!< of taps
+    int branch_taps; //!< room for a branch's, in whole runs
     int branch_pitch;
+    unsigned places; //!< of each branch, that the threads fill at once
     unsigned tiles;
 
     //! The mixer at \p sample of row \p row_index of the batch.
@@ -46,8 +49,75 @@ __device__ float2 mix(short2 sample, float2 turn) { return turn * make_float2(sa
 
 __host__ __device__ constexpr unsigned padded(unsigned index) { return index + index / run_length; }
 
+//! Adds one branch's taps to a thread's outputs.
+__device__ __forceinline__ void filter_branch(float2 (&sums)[run_length], const float2* samples,
+                                              const float* taps, int count)
+{
+    float2 window[2 * run_length];
+#pragma unroll
+    for (int i = 0; i < run_length; ++i)
+        window[i] = samples[i];
+#pragma unroll 3
+    for (; count >= run_length; count -= run_length, taps += run_length) {
+        samples += padded(run_length);
+        const float4 low = *reinterpret_cast<const float4*>(taps);
+        const float4 high = *reinterpret_cast<const float4*>(taps + 4);
+        const float weight[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#pragma unroll
+        for (int i = 0; i < run_length; ++i)
+            window[run_length + i] = samples[i];
+#pragma unroll
+        for (int i = 0; i < run_length; ++i)
+#pragma unroll
+            for (int j = 0; j < run_length; ++j)
+                accumulate(sums[j], window[i + j], weight[i]);
+#pragma unroll
+        for (int i = 0; i < run_length; ++i)
+            window[i] = window[run_length + i];
+    }
+#pragma unroll
+    for (int i = 0; i < run_length - 1; ++i) {
+        if (i >= count)
+            return;
+        window[run_length + i] = samples[padded(run_length) + i];
+#pragma unroll
+        for (int j = 0; j < run_length; ++j)
+            accumulate(sums[j], window[i + j], taps[i]);
+    }
+}
+
+//! Mixes a tile into its branches. Each thread keeps to one branch, so the loop has no division.
+//! The mixer is the thread's own turn times the step's.
 template <typename Sample>
-__global__ void __launch_bounds__(128) ddc_tiled(const ddc_job job)
+__device__ __forceinline__ void fill_tile(const ddc_job& job, const Sample* from, int first_input,
+                                          float2* branches, const float2* steps)
+{
+    constexpr int loads = 12; // in flight at once
+    const unsigned t = threadIdx.x;
+    const unsigned stride = job.places * job.decimation;
+    if (t >= stride)
+        return;
+    const unsigned place = t / job.decimation;
+    const float2 own = __ldg(job.table + t);
+    float2* branch = branches + (t - place * job.decimation) * job.branch_pitch;
+    unsigned at = place;
+    unsigned input = first_input + t;
+    for (int left =
+             (blockDim.x * run_length + job.branch_taps - place + job.places - 1) / job.places;
+         left > 0; left -= loads, steps += loads) {
+        Sample samples[loads];
+#pragma unroll
+        for (int i = 0; i < loads; ++i, input += stride)
+            samples[i] = input < job.input_cells && i < left ? __ldg(from + input) : Sample{};
+#pragma unroll
+        for (int i = 0; i < loads; ++i, at += job.places)
+            if (i < left)
+                branch[padded(at)] = mix(samples[i], own * __ldg(steps + i));
+    }
+}
+
+template <typename Sample>
+__global__ void __launch_bounds__(128, 6) ddc_tiled(const ddc_job job)
 {
     extern __shared__ float4 shared[];
     float* taps = reinterpret_cast<float*>(shared);
@@ -59,54 +129,20 @@ __global__ void __launch_bounds__(128) ddc_tiled(const ddc_job job)
     const int outputs = blockDim.x * run_length;
     const int first_output = (blockIdx.x - row * job.tiles) * outputs;
     const int first_input = job.first_input + first_output * job.decimation;
-    const Sample* from = job.in.row<Sample>(blockIdx.y, row);
 
     for (int i = t; i < job.decimation * job.branch_taps; i += blockDim.x)
         taps[i] = job.taps[i];
     if (t == blockDim.x - 1)
         *turn = job.turn(row, first_input);
-    // Each thread keeps to one branch, so the loop needs no division.
-    const unsigned places = blockDim.x / job.decimation;
-    if (t < places * job.decimation) {
-        float2* branch = branches + t % job.decimation * job.branch_pitch;
-        unsigned i = t;
-#pragma unroll 8
-        for (unsigned place = t / job.decimation; place < outputs + job.branch_taps;
-             place += places, i += places * job.decimation) {
-            const unsigned input = first_input + i;
-            const Sample sample = input < job.input_cells ? __ldg(from + input) : Sample{};
-            branch[padded(place)] = mix(sample, __ldg(job.table + i));
-        }
-    }
+    fill_tile(job, job.in.row<Sample>(blockIdx.y, row), first_input, branches, job.steps);
     __syncthreads();
 
     float2 sums[run_length] = {};
-    for (int branch = 0; branch < job.decimation; ++branch) {
-        const float2* samples = branches + branch * job.branch_pitch + padded(t * run_length);
-        const float4* weights = shared + branch * job.branch_taps / 4;
-        float2 window[2 * run_length];
-#pragma unroll
-        for (int i = 0; i < run_length; ++i)
-            window[i] = samples[i];
-#pragma unroll 2
-        for (int done = 0; done < job.branch_taps; done += run_length, weights += 2) {
-            samples += padded(run_length);
-            const float4 low = weights[0];
-            const float4 high = weights[1];
-            const float weight[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-#pragma unroll
-            for (int i = 0; i < run_length; ++i)
-                window[run_length + i] = samples[i];
-#pragma unroll
-            for (int i = 0; i < run_length; ++i)
-#pragma unroll
-                for (int j = 0; j < run_length; ++j)
-                    accumulate(sums[j], window[i + j], weight[i]);
-#pragma unroll
-            for (int i = 0; i < run_length; ++i)
-                window[i] = window[run_length + i];
-        }
-    }
+    const int shortest = job.count / job.decimation;
+    for (int branch = 0; branch < job.decimation; ++branch)
+        filter_branch(sums, branches + branch * job.branch_pitch + padded(t * run_length),
+                      taps + branch * job.branch_taps,
+                      shortest + (shortest * job.decimation + branch < job.count ? 1 : 0));
 
     // Through shared memory, so that a warp writes neighbouring cells.
     __syncthreads();
@@ -131,7 +167,7 @@ __global__ void __launch_bounds__(32) ddc_direct(const ddc_job job)
     for (int k = 0; k < count; ++k) {
         const int first_input = job.first_input + (first_output + k) * job.decimation;
         float2 sum{0, 0};
-        for (int tap = threadIdx.x; tap < job.branch_taps; tap += 32) {
+        for (int tap = threadIdx.x; tap < job.count; tap += 32) {
             const unsigned input = first_input + tap;
             if (input < job.input_cells)
                 accumulate(sum, mix(from[input], job.table[tap]), job.taps[tap]);
@@ -162,6 +198,7 @@ tiling choose_tile(const ddc_spec& spec)
     constexpr size_t room = 48 << 10;
     const int branch_taps =
         round_up(parts_of<size_t>(spec.taps.size(), spec.decimation), run_length);
+    tiling best{};
     for (int threads = 128; threads >= std::max(32, spec.decimation); threads /= 2) {
         // Branches start a few banks apart, as a warp writes to all of them at once.
         const int pitch = round_up(padded(threads * run_length + branch_taps), 16) +
@@ -169,10 +206,10 @@ tiling choose_tile(const ddc_spec& spec)
         const size_t bytes =
             spec.decimation * (branch_taps * sizeof(float) + pitch * sizeof(float2)) +
             sizeof(float2);
-        if (bytes <= room && (threads == 32 || threads * run_length / 2 < spec.output_cells))
-            return {threads, branch_taps, pitch, bytes};
+        if (bytes <= room && (best.threads == 0 || threads * run_length >= spec.output_cells))
+            best = {threads, branch_taps, pitch, bytes};
     }
-    return {};
+    return best;
 }
 
 template <typename Sample>
@@ -190,17 +227,22 @@ std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double
 
     const int outputs = tiled ? tile.threads * run_length : 32;
     const auto taps = gpu.upload<float>(sorted);
-    const auto table = gpu.upload<float2>(
-        mixer_table(spec.mixer, tiled ? (outputs + branch_taps) * spec.decimation : count));
+    const unsigned places = tiled ? tile.threads / spec.decimation : 1;
+    oscillator stepping = spec.mixer;
+    stepping.per_sample *= uint64_t{places} * spec.decimation;
+    const auto table = gpu.upload<float2>(mixer_table(spec.mixer, tiled ? tile.threads : count));
+    const auto steps = gpu.upload<float2>(
+        mixer_table(stepping, tiled ? parts_of<int>(outputs + branch_taps, places) : 1));
     return function_stage([=](const cube& in, const cube& out, const batch& cpis) {
         const layout& input = spec.input;
         const unsigned tiles = parts_of(spec.output_cells, outputs);
         const dim3 blocks(tiles * input.rows * cpis.count, input.channels);
         launch(gpu, tiled ? ddc_tiled<Sample> : ddc_direct<Sample>,
                {blocks, dim3(tiled ? tile.threads : 32), tile.shared_bytes},
-               ddc_job{device_cube(in), device_cube(out), spec.mixer, table.get(), taps.get(), cpis,
-                       input.rows, input.cells, spec.output_cells, spec.lead - count / 2,
-                       spec.decimation, branch_taps, tile.branch_pitch, tiles});
+               ddc_job{device_cube(in), device_cube(out), spec.mixer, table.get(), steps.get(),
+                       taps.get(), cpis, input.rows, input.cells, spec.output_cells,
+                       spec.lead - count / 2, spec.decimation, count, branch_taps,
+                       tile.branch_pitch, places, tiles});
     });
 }
 

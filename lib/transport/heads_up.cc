@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "transport/heads_up.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+namespace gr::gpuradar::transport {
+
+namespace {
+
+using clock = std::chrono::steady_clock;
+constexpr std::chrono::microseconds longest_poll{500};
+constexpr std::chrono::milliseconds shortest_pause{4};
+
+const pmt::pmt_t& port()
+{
+    static const pmt::pmt_t name = pmt::intern("heads_up");
+    return name;
+}
+
+void poll_input(gr::block& block)
+{
+    const gr::buffer_reader_sptr input = block.detail()->input(0);
+    for (const auto end = clock::now() + longest_poll; clock::now() < end;
+         std::this_thread::yield()) {
+        // Never waits for the lock, nor holds it for long: either would put a thread to sleep.
+        const gr::thread::scoped_lock lock(*input->mutex(), boost::try_to_lock);
+        if (lock.owns_lock() && input->items_available() > 0)
+            return;
+    }
+}
+
+} // namespace
+
+void heads_up::listen(gr::block& block)
+{
+    block.message_port_register_in(port());
+    block.set_msg_handler(port(), [&block](const pmt::pmt_t&) { poll_input(block); });
+}
+
+void heads_up::find_listeners(gr::block& sender)
+{
+    const auto add_readers = [this](const gr::block& writer) {
+        if (writer.detail()->noutputs() == 0)
+            return;
+        const gr::buffer_sptr output = writer.detail()->output(0);
+        for (size_t i = 0; i < output->nreaders(); ++i) {
+            const gr::block_sptr reader = output->reader(i)->link();
+            if (reader->has_msg_port(port()) &&
+                std::find(d_listeners.begin(), d_listeners.end(), reader) == d_listeners.end())
+                d_listeners.push_back(reader);
+        }
+    };
+    add_readers(sender);
+    for (size_t done = 0; done < d_listeners.size();
+         ++done) // NOLINT(modernize-loop-convert): grows
+        add_readers(*d_listeners[done]);
+    const size_t spare_cores = std::thread::hardware_concurrency() / 2;
+    d_listeners.resize(std::min(d_listeners.size(), spare_cores));
+}
+
+void heads_up::send()
+{
+    const clock::time_point now = clock::now();
+    if (now - std::exchange(d_last_cpi, now) >= shortest_pause && !getenv("NOHEADS"))
+        for (const gr::block_sptr& listener : d_listeners)
+            listener->_post(port(), pmt::PMT_T);
+}
+
+} // namespace gr::gpuradar::transport
