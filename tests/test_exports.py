@@ -7,6 +7,7 @@ import socket
 import subprocess
 from datetime import UTC, datetime, timedelta
 
+import mock_radar
 import numpy as np
 import pmt
 import pytest
@@ -154,6 +155,13 @@ def test_json_lines_hold_the_rows_of_plots_csv_and_the_recordings_time(tmp_path,
         assert plot == {n: None if np.isnan(row[n]) else row[n] for n in table.dtype.names}
         expected = start and start + timedelta(seconds=row["time_s"])
         assert (utc and datetime.fromisoformat(utc)) == expected
+
+
+def test_a_live_radars_plots_are_timed_from_its_first_pulse(tmp_path):
+    _, summary = mock_radar.process(mock_radar.describe(tmp_path), "--json-lines")
+    last = json.loads((tmp_path / "live/plots.jsonl").read_text().splitlines()[-1])
+    since = datetime.fromisoformat(last["utc"]) - datetime.fromisoformat(summary["start_time"])
+    assert since.total_seconds() == pytest.approx(last["time_s"], abs=1e-6)
 
 
 @pytest.mark.parametrize("make", [gpuradar.asterix_sink, gpuradar.json_sink])

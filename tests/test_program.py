@@ -82,8 +82,11 @@ def test_finished_cpis_are_on_disk_while_a_pipe_is_silent(tmp_path, stopper, sta
         wait_for_cpi(child, tmp_path, CPIS - 1)
         while Outcome(0, tmp_path / "out").lines() != expected:
             time.sleep(0.02)
+        if stopper == signal.SIGKILL:
+            with (tmp_path / "out/detections.csv").open("a") as file:
+                file.write("4,0,0.00")  # as when the kill cuts a write short
         child.send_signal(stopper)
-        assert child.wait(60) == status
+        assert (child.wait(60), child.stderr.read()) == (status, b"")
     assert_whole_lines(tmp_path / "out")
     assert Outcome(0, tmp_path / "out").lines() == expected
 

@@ -19,11 +19,14 @@ from .radar import Radar
 
 HOST = "host"
 MEBIBYTE = 1 << 20
-COMPLEX, POWER = 8, 4  # bytes
+COMPLEX, POWER, CLUTTER_CELL = 8, 4, 8  # bytes
 
 
-def _stream_bytes(radar: Radar) -> list[int]:
-    """One CPI as each stage gives it, the framer first. Compression's is a little less."""
+def _sizes(radar: Radar) -> tuple[list[int], int]:
+    """The bytes of a CPI as each stage gives it, and those of any clutter map.
+
+    Compression is taken to keep every cell, which it nearly does.
+    """
     described, pulses = radar.description, radar.pulses
     channels, rows, cells = pulses.channels, pulses.rows, pulses.cells
     streams = [channels * rows * pulses.item_size]
@@ -35,7 +38,16 @@ def _stream_bytes(radar: Radar) -> list[int]:
         streams.append(channels * rows * cells * COMPLEX)
     map_cell = COMPLEX if described.monopulse else POWER
     maps = channels * (described.mtd.bins or rows) * cells * map_cell
-    return [*streams, channels * rows * cells * COMPLEX, maps]
+    learnt = 0
+    if described.clutter_map:
+        bins = 2 * described.clutter_map.doppler_bins + 1
+        searched = 1 if described.monopulse else channels
+        learnt = radar.antenna.positions(pulses) * searched * bins * cells * CLUTTER_CELL
+    return [*streams, channels * rows * cells * COMPLEX, maps], learnt
+
+
+def _place(lane: Lane) -> str:
+    return str(lane) if lane.backend == "cuda" else HOST
 
 
 def _rings(streams: Sequence[int], lane: Lane) -> int:
@@ -48,13 +60,14 @@ def _rings(streams: Sequence[int], lane: Lane) -> int:
 
 def memory_needed(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> Counter[str]:
     """About how many bytes are taken of the host's memory, and of each GPU's."""
-    streams = _stream_bytes(radar)
+    streams, clutter_map = _sizes(radar)
     needed = Counter({HOST: 2 * streams[0] + streams[-1]})  # the source's ring, and a map to save
+    needed[_place(lanes[0])] += clutter_map
     if split == "range":
         streams = [size // len(lanes) for size in streams]
     for lane in lanes:
         staging = 2 * streams[0]
-        needed[str(lane) if lane.backend == "cuda" else HOST] += staging + _rings(streams, lane)
+        needed[_place(lane)] += staging + _rings(streams, lane)
     return needed
 
 

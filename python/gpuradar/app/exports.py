@@ -2,11 +2,11 @@
 """--json-lines and --asterix."""
 
 from argparse import Namespace
-from datetime import datetime
 from pathlib import Path
 
 from .. import gpuradar_python as blocks
 from ..chain import ON_HOST
+from ..radar import Radar
 from ..run import Run
 
 LOSSES = {
@@ -16,20 +16,33 @@ LOSSES = {
 }
 
 
+def start_seconds(radar: Radar) -> float | None:
+    """Time 0 in seconds since 1970, from [antenna] or else the recording."""
+    antenna, recording = radar.description.antenna, radar.recording
+    start = (antenna and antenna.start_time) or (recording and recording.start_time)
+    return start.timestamp() if start else None
+
+
 class Exports:
-    """The sinks that the flags ask for, on a run that has its report sinks."""
+    """The sinks that the flags ask for."""
 
     def __init__(self, run: Run, folder: Path, options: Namespace) -> None:
-        plots, start = run.chain.plots, run.summary()["start_time"]
-        seconds = datetime.fromisoformat(start).timestamp() if start else None
-        self._asterix = None
+        self._run, self._folder, self._options = run, folder, options
+        self._asterix: blocks.asterix_sink | None = None
+
+    def connect(self) -> None:
+        """Call it last: a radio's time 0 is known only just before the flowgraph starts."""
+        run, options, plots = self._run, self._options, self._run.chain.plots
+        start = start_seconds(run.radar)
+        if start is None and run.radar.description.usrp:
+            start = run.source.start_time.timestamp()
         if options.json_lines:
-            path = str(folder / "plots.jsonl")
-            plots.into(run.graph, block=blocks.json_sink(plots.layout, path, seconds, **ON_HOST))
+            path = str(self._folder / "plots.jsonl")
+            plots.into(run.graph, block=blocks.json_sink(plots.layout, path, start, **ON_HOST))
         if options.asterix:
             sender = (options.sac, options.sic, run.radar.description.simulation is not None)
-            path = str(folder / "plots.ast")
-            self._asterix = blocks.asterix_sink(plots.layout, path, seconds, *sender, **ON_HOST)
+            path = str(self._folder / "plots.ast")
+            self._asterix = blocks.asterix_sink(plots.layout, path, start, *sender, **ON_HOST)
             plots.into(run.graph, block=self._asterix)
 
     def summary(self) -> dict[str, int]:

@@ -4,7 +4,8 @@
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from ..memory import check_memory
 from ..radar import Radar
 from ..recordings.opening import name_of
 from ..run import Run
-from . import check, exports, truth
+from . import check, exports, truth, whole_lines
 from . import folder as result_folder
 from .options import parser
 from .request import described, files_read
@@ -66,11 +67,9 @@ def _process(options: Namespace) -> int:
         signal.signal(stopper, lambda *_: run.interrupt())
     folder = result_folder.prepare(options.out, options.force, files_read(options, radar))
     _say_where(lanes, options)
-    exported = _add_sinks(run, folder, options)
-    total = check.cpis_expected(radar)
-    with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
-        run.execute(lambda: bar.update(run.detections.totals().cpis - bar.n))
-    _finish(run, folder, run.summary() | exported.summary())
+    with whole_lines.keeper(folder):
+        summary = _execute(run, folder, options)
+    _finish(run, folder, summary)
     if probe:
         _draw(probe, folder)
     return 0
@@ -91,17 +90,31 @@ def _add_probe(run: Run) -> blocks.map_probe:
     return probe
 
 
-def _add_sinks(run: Run, folder: Path, options: Namespace) -> exports.Exports:
-    # Blocks made from here on don't log: their faults and losses are told once, at the end.
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """Blocks that are made inside never log, so that their faults and losses are told only once."""
     level = gr.logging().default_level()
     gr.logging().set_default_level(gr.log_levels.off)
     try:
+        yield
+    finally:
+        gr.logging().set_default_level(level)
+
+
+def _execute(run: Run, folder: Path, options: Namespace) -> dict[str, Any]:
+    """Returns the summary."""
+    with _unlogged():
         run.add_report_sinks(folder, keep=1)
         if options.save_maps:
             run.add_map_sink(folder)
-        return exports.Exports(run, folder, options)
-    finally:
-        gr.logging().set_default_level(level)
+    exported = exports.Exports(run, folder, options)
+    total = check.cpis_expected(run.radar)
+    with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
+        run.execute(
+            watch=lambda: bar.update(run.detections.totals().cpis - bar.n),
+            armed=_unlogged()(exported.connect),
+        )
+    return run.summary() | exported.summary()
 
 
 def _draw(probe: blocks.map_probe, folder: Path) -> None:

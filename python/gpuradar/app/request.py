@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
+from typing import Any
 
 from ..description import Description, Input, limits, load_description
 from ..description.reader import entries, keys_of
@@ -62,7 +63,7 @@ def _with_source_key(description: Description, key: str, text: str) -> Descripti
     flag = "--" + key.replace("_", "-")
     value = keys_of(Input)[key].value.read(text, flag, Path())
     for name in ("input", "simulation", "usrp"):
-        source = getattr(description, name, None)
+        source: Any = getattr(description, name)
         if hasattr(source, key):
-            return replace(description, **{name: replace(source, **{key: value})})  # type: ignore[type-var]
+            return replace(description, **{name: replace(source, **{key: value})})
     raise InputError(f"{flag} doesn't apply to this source; remove it, or give --input FILE")

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Keeps result files to whole lines when the program is killed.
+
+SIGKILL can end a write at any page of the file, so only a process that outlives the program can
+take the part line back. This file is that process too, and imports nothing of the package.
+"""
+
+import mmap
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+LINE_FILES = ("detections.csv", "plots.csv", "plots.jsonl")
+
+
+def keeper(folder: Path) -> "subprocess.Popen[bytes]":
+    """A context, at whose end, or the program's, the folder's files lose any part line."""
+    command = [sys.executable, "-I", "-S", __file__, str(folder)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+
+
+def _trim(path: Path) -> None:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        whole = text.rfind(b"\n") + 1
+        if whole < len(text):
+            os.truncate(path, whole)
+
+
+if __name__ == "__main__":
+    sys.stdin.buffer.read()  # until the program closes the pipe, or dies
+    for name in LINE_FILES:
+        with suppress(FileNotFoundError, ValueError):  # absent, or empty
+            _trim(Path(sys.argv[1], name))
