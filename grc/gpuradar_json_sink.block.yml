@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: gpuradar_json_sink
+label: JSON Lines Sink
+category: '[GPU Radar]'
+flags: [python]
+
+parameters:
+-   id: settings
+    label: Settings
+    dtype: enum
+    default: radar
+    options: [radar, own]
+    option_labels: [From the Radar, By hand]
+    hide: part
+-   id: radar
+    label: Radar
+    dtype: ${ 'string' if settings == 'own' else 'raw' }
+    default: radar
+    hide: ${ 'none' if settings == 'radar' else 'all' }
+-   id: layout
+    label: Input layout
+    dtype: ${ 'raw' if settings == 'own' else 'string' }
+    default: radar.layouts['plots']
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: path
+    label: File
+    dtype: file_save
+    default: ''
+-   id: start_time
+    label: "Time 0 (s since 1970, None: unknown)"
+    dtype: raw
+    default: None
+    hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: ports
+    label: Ports
+    dtype: raw
+    default: companion.ports.plots
+    hide: all
+-   id: check
+    label: Settings
+    dtype: ${ ports.check(locals()) }
+    default: ''
+    hide: all
+
+inputs:
+-   label: plots
+    domain: stream
+    dtype: ${ ports(locals())['in'].dtype }
+    vlen: ${ ports(locals())['in'].vlen }
+
+outputs:
+-   id: pdus
+    domain: message
+    optional: True
+
+templates:
+    imports: |-
+        from gnuradio import gpuradar
+        from gnuradio.gpuradar import companion
+        from gnuradio.gpuradar.app.exports import start_seconds
+    make: |-
+        gpuradar.json_sink(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
+            ${path}, ${start_time if settings == 'own' else f"start_seconds({radar})"},
+            backend='cpu')
+
+documentation: |-
+    Writes plots as JSON lines: an object for each, with the columns of plots.csv and its UTC \
+    time. What nothing supplies is null.
+
+    The same bytes leave as PDUs of at most 1400 bytes, which a Socket PDU block sends as they \
+    are. Leave the file empty for none; a file that exists is replaced. Time 0 is the Radar's \
+    [antenna] start_time, or else its recording's.
+
+file_format: 1
