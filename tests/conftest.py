@@ -55,3 +55,11 @@ def recordings():
     if not folder:
         pytest.skip("GPURADAR_RECORDINGS doesn't name the folder of real recordings")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def qt():
+    """The Qt application, with no screen."""
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    pytest.importorskip("PyQt5.QtWidgets")
+    return pytest.importorskip("pyqtgraph").mkQApp()

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block definitions, in GRC's own model of a flowgraph."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -104,13 +103,6 @@ def test_every_bound_block_has_a_definition():
     classes = {name: kind for name, kind in vars(gpuradar).items() if isinstance(kind, type)}
     bound = {name for name, kind in classes.items() if issubclass(kind, gpuradar.radar_block)}
     assert {f"gpuradar_{name}" for name in bound - {"radar_block"}} - set(DEFINED) == set()
-
-
-@pytest.fixture(scope="module")
-def qt():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    pytest.importorskip("PyQt5.QtWidgets")
-    return pytest.importorskip("pyqtgraph").mkQApp()
 
 
 @pytest.mark.parametrize("settings", ["radar", "own"])

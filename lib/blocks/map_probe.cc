@@ -10,6 +10,7 @@
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
 
+#include <cmath>
 #include <mutex>
 
 namespace gr::gpuradar {
@@ -64,7 +65,9 @@ private:
         for (int cpi = std::exchange(d_unseen.count, 0) - 1; cpi >= 0; --cpi) {
             if (!draw(cpi))
                 continue;
-            d_due = monotonic_seconds() + d_interval;
+            // On a grid, so that probes with one interval tend to take the same CPI.
+            const double now = monotonic_seconds();
+            d_due = d_interval > 0.0 ? now - std::fmod(now, d_interval) + d_interval : now;
             const std::lock_guard lock(d_mutex);
             d_shown = d_drawn;
             return;

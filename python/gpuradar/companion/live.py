@@ -55,6 +55,10 @@ class LiveRadar(Radar):
         self._weights: Any = None
         self._frozen = False
 
+    def __repr__(self) -> str:
+        """Short, since GRC writes it on every block."""
+        return f"{self.pulses.channels} × {self.pulses.rows} × {self.pulses.cells}"
+
     @property
     def layouts(self) -> dict[str, layout]:
         # Not cached under this name, which holds what Radar has found.

@@ -43,8 +43,11 @@ class Display(gr.hier_block2):
 def new_plot(title: str, bottom: str, left: str) -> pg.PlotWidget:
     plot = pg.PlotWidget(title=title, labels={"bottom": bottom, "left": left})
     plot.setMinimumSize(320, 220)
+    plot.getPlotItem().setContentsMargins(4, 4, 12, 8)
     for side in ("bottom", "left"):
         plot.getAxis(side).enableAutoSIPrefix(False)
+        plot.getAxis(side).setTextPen("#d0d0d0")
+    plot.getAxis("bottom").setStyle(textFillLimits=[(0, 0.8)])
     return plot
 
 

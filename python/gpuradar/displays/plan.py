@@ -50,9 +50,9 @@ class plan_view(Display):
         self._persistence = seconds
 
     def _draw_rings(self) -> None:
-        decade = 10 ** math.floor(math.log10(self._reach / 2))
-        step = max(s * decade for s in (1, 2, 5) if s * decade <= self._reach / 2)
-        for radius in [*np.arange(step, self._reach, step), self._reach]:
+        decade = 10 ** math.floor(math.log10(self._reach / 3))
+        step = decade * max(s for s in (1, 2, 5) if s == 1 or s * decade <= self._reach / 3)
+        for radius in np.arange(step, self._reach, step):
             self.widget.plot(*_east_north(radius, np.linspace(0, 360, 121)), pen="#404040")
         for azimuth in range(0, 360, 30):
             self.widget.plot(*_east_north(np.array([0, self._reach]), azimuth), pen="#282828")

@@ -4,6 +4,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PyQt5 import QtCore
 
 from ..gpuradar_python import layout, map_frame, map_probe, plot_sink
@@ -11,6 +12,7 @@ from ..reports import Reports
 from .display import Display, colours, decibels, new_plot, pg, speed_axis
 
 KEPT_REPORTS = 256  # the plots of a map's CPI must still be there when the map is drawn
+MIN_PIXELS = 128
 
 
 class range_doppler(Display):
@@ -69,7 +71,7 @@ class range_doppler(Display):
 
     def _draw(self, frame: map_frame) -> None:
         level, maps = decibels(frame.power[0]), self._maps
-        self.image.setImage(level, autoLevels=False)
+        self.image.setImage(self._fit_to_screen(level), autoLevels=False)
         width = level.shape[1] * frame.tile_cells * maps.range_step
         height = level.shape[0] * frame.tile_rows * self._step
         corner = (
@@ -82,6 +84,18 @@ class range_doppler(Display):
             self._bar.setLevels((round(floor), round(floor) + self._span))
         self.widget.setTitle(f"{self._title}, CPI {frame.cpi}")
         self._drawn = frame.cpi
+
+    def _fit_to_screen(self, level: NDArray[Any]) -> NDArray[Any]:
+        """Keeps the greatest of the cells that share a pixel, or a target could fall between."""
+        view, maps = self.widget.getViewBox(), self._maps
+        extents = abs(maps.rows * self._step), maps.cells * maps.range_step
+        for axis, (low, high) in enumerate(reversed(view.viewRange())):
+            size, pixels = level.shape[axis], (view.height(), view.width())[axis]
+            whole = extents[axis]
+            kept = max(int(pixels * whole / (high - low)), MIN_PIXELS)
+            if kept < size:
+                level = np.maximum.reduceat(level, np.arange(kept) * size // kept, axis)
+        return level
 
     def _mark(self, cpi: int, reports: Reports) -> None:
         ours = reports.records[reports.records["channel"] == self._channel]

@@ -20,8 +20,7 @@ class status_line(Display):
         make = plot_sink if reports.kind == "plots" else detection_sink
         sink = make(reports, keep=1, backend="cpu")
         super().__init__([sink], QtWidgets.QLabel("Waiting for the first CPI"), interval)
-        self.widget.setWordWrap(True)
-        self.widget.setSizePolicy(QtWidgets.QSizePolicy.Expanding, QtWidgets.QSizePolicy.Fixed)
+        self.widget.setSizePolicy(QtWidgets.QSizePolicy.Ignored, QtWidgets.QSizePolicy.Fixed)
         self._sink, self._reports, self._first_cpi = sink, reports, first_cpi
         self._before = (time.monotonic(), time.process_time(), sink.totals())
         self._missing = self._newest = 0
