@@ -38,6 +38,8 @@ monopulse = {azimuth_curve = [[-1, -0.6], [1, 0.6]], elevation_slope = 0.5}
 antenna = {elevation_deg = [1, 2], start_time = 2025-06-01T14:00:00+02:00}
 simulation = {targets = [{range_m = 900, snr_db = 20}], clutter = [{}]}
 """
+MOCK = "address = 'type=mock'"
+TRANSMIT = "transmit = true, tx_frequency = 3e9, tx_gain = 0"
 
 
 def changed(change):
@@ -112,6 +114,17 @@ def test_with_input_replaces_the_source():
         ("mti.pulses = 3\nmtd.bins = 125", "at least the 126 pulses"),
         ("mtd = {method = 'fir', matrix = [[1, 1]]}", "must be 1 × 128"),
         ("cfar.train_doppler = 64", "span 129 Doppler rows"),
+        ("cfar.pfa = 1e-16", "from 1e-15 to 0.5"),
+        ("cfar = {train_range = 1000, guard_range = 25}", "is 1025, but must be at most 1024"),
+        ("clutter_map.censor_scans = 65536", "from 0 to 65535"),
+        ("[usrp]", "[usrp] address is missing"),
+        ("usrp.address = ''", 'such as "addr='),
+        ("usrp.address = 'num_recv_frames=64'", 'such as "addr='),
+        (f"usrp = {{{MOCK}, transmit = true, tx_gain = 0}}", "tx_frequency is needed"),
+        (f"usrp = {{{MOCK}, transmit = true, tx_frequency = 3e9}}", "tx_gain is needed"),
+        (f"usrp = {{{MOCK}, {TRANSMIT}}}\nradar.carrier_frequency = 1e9", "give rx_frequency too"),
+        (f"usrp = {{{MOCK}, {TRANSMIT}}}\nradar.mode = 'fmcw'", "only in pulsed mode"),
+        (f"usrp = {{{MOCK}, rx_channels = [0, 1]}}\nradar.channels = 3", "as many as [radar]"),
         ("radar.samples_per_pulse = 91", "has 7 range cells"),
     ],
 )

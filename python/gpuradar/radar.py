@@ -5,15 +5,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import gpuradar_python as blocks
 from .description import Description, Input, Waveform, load_array, load_description
 from .errors import InputError
 from .gpuradar_python import layout, radar_block
+from .radio.calibration import load_calibration
 from .recording_source import recording_source
 from .recordings import Recording, resolve, selected_part
 from .values import antenna_of, scene_of, waveform_of
+
+if TYPE_CHECKING:
+    from .radio.usrp import UsrpSource
 
 DescriptionSource = Description | Mapping[str, Any] | str | PathLike[str]
 
@@ -55,9 +59,15 @@ class Radar:
             self.format = self.recording.datatype
         elif self.description.simulation:
             sample_type, gated = self.description.simulation.sample_type, True
+        elif self.description.usrp:
+            sample_type, gated = "complex_int16", False
         self.stream_type = sample_type
-        if not ddc and sample_type.endswith("int16"):
-            self.format = "ri16_le" if sample_type == "int16" else "ci16_le"
+        # A simulation has no hardware to correct.
+        path = None if self.description.simulation else radar.calibration
+        self.calibration = load_calibration(path, radar) if path else None
+        self._gains = self.calibration.corrections() if self.calibration else []
+        if (self._gains or not ddc) and sample_type.endswith("int16"):
+            self.format = self.format or ("ri16_le" if sample_type == "int16" else "ci16_le")
             sample_type = "float32" if sample_type == "int16" else "complex64"
         self._gated = gated
         self.pulses = self._pulses(sample_type)
@@ -80,7 +90,15 @@ class Radar:
                 radar.window_delay,
                 sample_type,
                 self._gated,
+                self.calibration.system_delay(self.description) if self.calibration else 0.0,
             )
+
+    @property
+    def radio_format(self) -> str:
+        """UHD's name for the samples that the radar is fed."""
+        if not self.stream_type.startswith("complex"):
+            raise InputError(f"the sample type is {self.stream_type}, but a radio's is complex")
+        return "sc16" if self.stream_type == "complex_int16" else "fc32"
 
     def waveform_of(self, section: Waveform) -> blocks.waveform:
         with _section("waveform"):
@@ -97,18 +115,29 @@ class Radar:
         return given
 
     def source(self, paced: bool = False) -> radar_block:
-        """The block of the [input] or the [simulation]. It has an output for each framer input."""
+        """The block of the [input], [simulation] or [usrp], with an output per framer input."""
+        if self.description.usrp:
+            return self.usrp_source(self.pulses)
         if self.recording:
             part = selected_part(self.description, self.recording)
             return recording_source(part, self.pulses.sample_rate, backend="cpu")
         simulation = self.description.simulation
         if simulation is None:
-            raise InputError("the description has no source; add [input] or [simulation]")
+            raise InputError("the description has no source; add [input], [simulation] or [usrp]")
         with _section("simulation"):
             pulses, scene = self._pulses(self.stream_type), scene_of(self.description)
             return blocks.simulator(
                 pulses, self.waveform, scene, self.antenna, simulation.cpis, paced, backend="cpu"
             )
+
+    def usrp_source(self, pulses: layout) -> "UsrpSource":
+        """Opens the radio. Nothing is sent or received until the flowgraph starts."""
+        try:
+            from .radio.usrp import UsrpSource
+        except ImportError as error:
+            raise InputError(f"[usrp] needs gr-uhd, which didn't load: {error}") from None
+        with _section("usrp"):
+            return UsrpSource(self.description, pulses, self.waveform)
 
     def framer(self, pulses: layout, **where: Any) -> blocks.pulse_framer:
         recording, given = self.recording, self.description.input or Input()
@@ -118,6 +147,7 @@ class Radar:
                 self.format,
                 recording.interleave if recording else "ports",
                 recording.swap_iq if recording else False,
+                self._gains,
                 first_cpi=given.start_cpi,
                 **where,
             )
@@ -129,7 +159,7 @@ class Radar:
         ddc = self.description.ddc
         if ddc is None:
             return None
-        taps = [] if ddc.taps is None else load_array(ddc, "taps")
+        taps: Any = [] if ddc.taps is None else load_array(ddc, "taps")
         # A chirp says what must pass. Other signals reach past their nominal bandwidth.
         chirped = self.description.radar.mode == "pulsed" and self.description.waveform.bandwidth
         bandwidth = ddc.bandwidth or abs(chirped or 0.0)
@@ -142,7 +172,7 @@ class Radar:
         beams = self.description.beamformer
         if beams is None:
             return None
-        weights = [] if beams.weights is None else load_array(beams, "weights")
+        weights: Any = [] if beams.weights is None else load_array(beams, "weights")
         with _section("beamformer"):
             return blocks.beamformer(
                 pulses,

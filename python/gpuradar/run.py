@@ -17,6 +17,24 @@ from .radar import Radar
 RESULTS_FORMAT = 1
 
 
+def run_to_end(
+    graph: gr.top_block, source: Any, watch: Callable[[], None] = lambda: None
+) -> list[str]:
+    """Runs a flowgraph and returns its faults. An exception, such as Ctrl-C, ends its source."""
+    graph.start()
+    waiter = threading.Thread(target=graph.wait)
+    waiter.start()
+    try:
+        while waiter.is_alive():
+            waiter.join(0.1)
+            watch()
+    finally:
+        source.finish()
+        waiter.join()
+        faults = blocks.take_faults()
+    return faults
+
+
 class Run:
     """The flowgraph of a radar with a source. Add sinks, then `execute` it."""
 
@@ -30,7 +48,7 @@ class Run:
         self.seconds = 0.0
 
     def add_report_sinks(self, folder: Path | None, keep: int = 0) -> None:
-        """Every run needs these. With a folder, they write detections.csv and plots.csv."""
+        """Every run needs these. A folder gets detections.csv, plots.csv and any recording."""
 
         def path(name: str) -> str:
             return str(folder / name) if folder else ""
@@ -42,26 +60,26 @@ class Run:
         self.plots = blocks.plot_sink(plots.layout, path("plots.csv"), keep, **ON_HOST)
         detections.into(self.graph, block=self.detections)
         plots.into(self.graph, block=self.plots)
+        if folder and (usrp := self.radar.description.usrp) and usrp.record:
+            self.source.record(self.graph, folder)
 
     def add_map_sink(self, folder: Path) -> None:
         maps, paths = self.chain.maps, (str(folder / "maps.npy"), str(folder / "maps_cpi.npy"))
         maps.into(self.graph, block=blocks.map_sink(maps.layout, *paths, **ON_HOST))
 
-    def execute(self, watch: Callable[[], None] = lambda: None) -> None:
-        """Runs to the end of the input, a fault or `interrupt`, calling `watch` now and then."""
+    def execute(
+        self, watch: Callable[[], None] = lambda: None, armed: Callable[[], None] = lambda: None
+    ) -> None:
+        """Runs to the end of the input, a fault or `interrupt`, calling `watch` now and then.
+
+        `armed` is called once time 0 is fixed, and may still add sinks.
+        """
         began = time.monotonic()
-        self.graph.start()
-        waiter = threading.Thread(target=self.graph.wait)
-        waiter.start()
-        try:
-            while waiter.is_alive():
-                waiter.join(0.1)
-                watch()
-        finally:
-            self.source.finish()
-            waiter.join()
-            self.seconds = time.monotonic() - began
-            self.faults = blocks.take_faults()
+        if self.radar.description.usrp:
+            self.source.arm()
+        armed()
+        self.faults = run_to_end(self.graph, self.source, watch)
+        self.seconds = time.monotonic() - began
 
     def interrupt(self) -> None:
         """Ends the input. The CPIs that are on their way still reach the results."""
@@ -72,6 +90,8 @@ class Run:
         found, framed = self.detections.totals(), self.chain.framers[0].totals()
         recording, antenna = self.radar.recording, self.radar.description.antenna
         start = (antenna and antenna.start_time) or (recording and recording.start_time)
+        radio = self.source if self.radar.description.usrp else None
+        start = start or (radio and radio.start_time)
         lanes = self.chain.lanes
         return {
             "format_version": RESULTS_FORMAT,
@@ -94,6 +114,7 @@ class Run:
             "bytes_left_over": (
                 recording.bytes_left_over + self.source.bytes_left_over() if recording else 0
             ),
+            **({"radio": radio.summary()} if radio else {}),
             "start_time": start.isoformat() if start else None,
             "seconds": round(self.seconds, 6),
             "interrupted": self.interrupted,

@@ -9,3 +9,8 @@ target_link_libraries(gpuradar_tests PRIVATE gpuradar-objects gnuradio::gnuradio
 target_compile_definitions(gpuradar_tests PRIVATE BOOST_TEST_DYN_LINK)
 target_compile_options(gpuradar_tests PRIVATE -Wall -Wextra)
 add_test(NAME gpuradar_tests COMMAND gpuradar_tests)
+
+find_package(UHD QUIET)
+if(UHD_FOUND)
+    add_subdirectory(../mock_uhd mock_uhd)
+endif()

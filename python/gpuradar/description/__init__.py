@@ -19,6 +19,7 @@ from .stages import (
     Radar,
     Waveform,
 )
+from .usrp import Usrp
 
 __all__ = [
     "FORMAT_VERSION",
@@ -39,6 +40,7 @@ __all__ = [
     "Radar",
     "Simulation",
     "Target",
+    "Usrp",
     "Waveform",
     "check_sizes",
     "complete",

@@ -27,6 +27,8 @@ def complete(description: Description) -> Description:
 
 def _implied_channels(description: Description) -> int:
     beamformer = description.beamformer
+    if description.usrp and description.usrp.rx_channels:
+        return len(description.usrp.rx_channels)
     if beamformer is None:
         return description.monopulse.channels if description.monopulse else 1
     if beamformer.weights is None:
@@ -49,6 +51,7 @@ def check_sizes(description: Description, real_input: bool, replica_samples: int
         radar.channels * radar.pulses_per_cpi * radar.samples_per_pulse,
     )
     _check_carrier(description)
+    _check_usrp(description)
     rate, samples = _after_ddc(description, radar.sample_rate, real_input)
     if radar.mode == "pulsed":
         cells = _compressed_cells(description, rate, samples, replica_samples)
@@ -72,12 +75,28 @@ def _check_limit(product: str, samples: int) -> None:
 def _check_carrier(description: Description) -> None:
     users = {
         "[simulation]": description.simulation,
+        "[usrp]": description.usrp,
         "[beamformer] spacing": description.beamformer and description.beamformer.spacing,
         "[mtd] clutter_width_mps": description.mtd.clutter_width_mps,
     }
     for user, value in users.items():
         if value is not None and description.radar.carrier_frequency is None:
             raise InputError(f"[radar] carrier_frequency is missing, and {user} needs it; add it")
+
+
+def _check_usrp(description: Description) -> None:
+    usrp, radar = description.usrp, description.radar
+    if usrp is None:
+        return
+    if len(usrp.rx_channels) not in (0, radar.channels):
+        wanted = f"a list of as many as [radar] channels, which is {radar.channels}"
+        raise refusal("[usrp] rx_channels", list(usrp.rx_channels), wanted)
+    if usrp.transmit and usrp.rx_frequency is None and usrp.tx_frequency != radar.carrier_frequency:
+        wanted = (
+            f"[radar] carrier_frequency, which is {radar.carrier_frequency:.12g}; behind frequency "
+            "converters, give rx_frequency too"
+        )
+        raise refusal("[usrp] tx_frequency", usrp.tx_frequency, wanted)
 
 
 def _after_ddc(description: Description, rate: float, real_input: bool) -> tuple[float, int]:

@@ -26,6 +26,7 @@ from .stages import (
     Radar,
     Waveform,
 )
+from .usrp import Usrp
 from .values import Whole, refusal, suggestion
 
 FORMAT_VERSION = 1
@@ -41,6 +42,7 @@ class Description:
     radar: Radar
     input: Input | None = None
     simulation: Simulation | None = None
+    usrp: Usrp | None = None
     waveform: Waveform
     ddc: Ddc | None = None
     beamformer: Beamformer | None = None
@@ -63,7 +65,8 @@ class Description:
         """The same radar, replaying `path` in place of whatever source it had."""
         paths = PATHS.read(path, "[input] path", Path.cwd())
         sources: dict[str, Any] = dict.fromkeys(SOURCES)
-        sources["input"] = replace(self.input or Input(), path=paths)
+        # What a radio records is a continuous stream.
+        sources["input"] = replace(self.input or Input(gated=self.usrp is None), path=paths)
         return replace(self, **sources)
 
 
@@ -82,10 +85,10 @@ def load_description(source: str | PathLike[str] | Mapping[str, Any] | Descripti
     if not isinstance(source, str | PathLike):
         return _read_tables(source, Path.cwd())
     with reading(source):
-        return _read_tables(_parse_toml(Path(source)), Path(source).absolute().parent)
+        return _read_tables(parse_toml(Path(source)), Path(source).absolute().parent)
 
 
-def _parse_toml(path: Path) -> dict[str, Any]:
+def parse_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > limits.TEXT_BYTES:
         raise InputError("is too large to be a radar description; give the TOML file")
     try:
@@ -99,11 +102,16 @@ def _parse_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
+def take_version(tables: dict[str, Any], newest: int) -> None:
+    """Removes a file's format_version, and refuses a later one than `newest`."""
+    version = tables.pop("format_version", newest)
+    if Whole(1, limits.COUNT).read(version, "format_version", Path()) > newest:
+        raise refusal("format_version", version, f"{newest}; upgrade gr-gpuradar")
+
+
 def _read_tables(document: object, folder: Path) -> Description:
     tables = entries(document, "the description")
-    version = tables.pop("format_version", FORMAT_VERSION)
-    if Whole(1, limits.COUNT).read(version, "format_version", folder) > FORMAT_VERSION:
-        raise refusal("format_version", version, f"{FORMAT_VERSION}; upgrade gr-gpuradar")
+    take_version(tables, FORMAT_VERSION)
     _check_names(tables)
     tables = {name: {} for name in ALWAYS_ON} | tables
     sections = {
@@ -147,3 +155,8 @@ def _check_mode(description: Description) -> None:
         raise refusal("[waveform] kind", description.waveform.kind, '"lfm" in FMCW mode')
     if description.pulse_compression.filter != "matched":
         raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")
+    if description.usrp and description.usrp.transmit:
+        raise InputError(
+            "[usrp] transmit applies only in pulsed mode, as FMCW mode takes a beat signal that is "
+            "mixed ahead of the radio; remove it"
+        )

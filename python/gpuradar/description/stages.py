@@ -32,7 +32,7 @@ LEVELLED_WINDOWS = ("kaiser", "taylor", "chebyshev")
 WINDOW = Choice("rect", "hamming", "hann", "blackman_harris", *LEVELLED_WINDOWS)
 LEVELLED = when("window", *LEVELLED_WINDOWS)
 SIDELOBES = Number(13, 200, "dB")
-PFA = Number(1e-30, 0.5)
+PFA = Number(1e-15, 0.5)
 AZIMUTH = Number(-360, 360, "degrees")
 ELEVATION = Number(-90, 90, "degrees")
 CODES = ("barker", "frank", "p4")
@@ -146,8 +146,8 @@ class Mtd(Section):
 class Cfar(Section):
     kind: Annotated[str, Choice("ca", "go", "so", "os")] = "go"
     pfa: Annotated[float, PFA] = 1e-6
-    train_range: Annotated[int, Whole(0, 4096)] = 16
-    guard_range: Annotated[int, Whole(0, 4096)] = 3
+    train_range: Annotated[int, Whole(0, limits.CFAR_REACH)] = 16
+    guard_range: Annotated[int, Whole(0, limits.CFAR_REACH)] = 3
     train_doppler: Annotated[int, Whole(0, 4096)] = 0
     guard_doppler: Annotated[int, Whole(0, 4096)] = 0
     multiplier: Annotated[str, Choice("exact", "textbook")] = "exact"
@@ -155,6 +155,10 @@ class Cfar(Section):
     capacity: Annotated[int | None, Whole(1, limits.COUNT // 128)] = None
 
     def check(self, name: str) -> None:
+        if (reach := self.train_range + self.guard_range) > limits.CFAR_REACH:
+            raise refusal(
+                f"{name} train_range + guard_range", reach, f"at most {limits.CFAR_REACH}"
+            )
         if self.train_range == 0 and self.train_doppler == 0:
             raise InputError(f"{name} train_range and train_doppler are both 0; raise one")
         if self.kind in ("go", "so") and self.train_range + self.guard_range == 0:
@@ -169,8 +173,8 @@ class ClutterMap(Section):
     pfa: Annotated[float, PFA] = 1e-6
     weight: Annotated[float, Number(1e-3, 1)] = 0.125
     doppler_bins: Annotated[int, Whole(0, limits.ROWS // 2)] = 2
-    censor_scans: Annotated[int, Whole(0, limits.COUNT)] = 8
-    freeze_after_scans: Annotated[int | None, Whole(1, limits.COUNT)] = None
+    censor_scans: Annotated[int, Whole(0, limits.SCANS)] = 8
+    freeze_after_scans: Annotated[int | None, Whole(1, limits.SCANS)] = None
 
 
 @dataclass(frozen=True, kw_only=True)

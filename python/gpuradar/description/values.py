@@ -139,6 +139,22 @@ class Choice(Value):
         return "one of " + ", ".join(f'"{choice}"' for choice in self.choices)
 
 
+@dataclass(frozen=True)
+class Text(Value):
+    """A word for someone else to read, such as UHD. It must contain the pattern `needs`."""
+
+    example: str
+    needs: str = r"\S"
+
+    def read(self, value: Any, name: str, folder: Path) -> str:
+        if not (isinstance(value, str) and value.isprintable() and re.search(self.needs, value)):
+            raise refusal(name, value, self.wanted())
+        return value
+
+    def wanted(self) -> str:
+        return f'text in quotes, such as "{self.example}"'
+
+
 class Datatype(Value):
     """A SigMF datatype or a UHD format, as the canonical SigMF datatype."""
 

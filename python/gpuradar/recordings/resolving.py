@@ -33,6 +33,8 @@ def resolve(
         real_samples = not recording.is_complex
     elif description.simulation is not None:
         real_samples = description.simulation.is_real
+    elif description.usrp is not None:
+        real_samples = False
     rate = description.radar.sample_rate
     if rate is None:
         silent = f", and {name_of(given)} doesn't state it" if given else ""

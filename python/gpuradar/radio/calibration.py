@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The calibration file: a radio's delay, and its channels' gains and phases."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from ..description import Description, Radar, limits
+from ..description.radar import parse_toml, take_version
+from ..description.reader import Section, Table, entries, plain
+from ..description.values import Number, Several
+from ..errors import InputError, reading
+from ..recordings.recording import same_number
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration(Section):
+    """Gains and phases are what each channel adds, over channel 0."""
+
+    sample_rate: Annotated[float, Number(*limits.SAMPLE_RATES, "Hz")]
+    carrier_frequency: Annotated[float, Number(1, limits.FREQUENCY, "Hz")]
+    delay: Annotated[float, Number(-1e3, 1e3, "s")]
+    gains_db: Annotated[tuple[float, ...], Several(Number(-120, 120, "dB"), limits.CHANNELS)]
+    phases_deg: Annotated[tuple[float, ...], Several(Number(-360, 360, "degrees"), limits.CHANNELS)]
+
+    def check(self, name: str) -> None:
+        if len(self.gains_db) != len(self.phases_deg):
+            raise InputError(f"{name} needs as many phases_deg as gains_db, one for each channel")
+
+    def system_delay(self, description: Description) -> float:
+        """The seconds to take off every range.
+
+        A pulse is sent at the full rate. The middle of its samples comes a little later than that
+        of the replica behind a DDC, which has fewer.
+        """
+        duration, ddc = description.waveform.duration, description.ddc
+        if not (duration and ddc):
+            return self.delay
+        rates = (self.sample_rate, self.sample_rate / ddc.decimation)
+        sent, expected = ((math.floor(duration * rate + 0.5) - 1) / 2 / rate for rate in rates)
+        return self.delay + sent - expected
+
+    def corrections(self) -> list[complex]:
+        """The framer's gains, which make all channels alike. Empty if they are so already."""
+        pairs = zip(self.gains_db, self.phases_deg, strict=True)
+        factors = [cmath.rect(10 ** (-db / 20), -math.radians(degrees)) for db, degrees in pairs]
+        return factors if any(factor != 1 for factor in factors) else []
+
+    def save(self, path: Path) -> None:
+        """An earlier file is replaced only by a whole one."""
+        keys = {"format_version": FORMAT_VERSION, **plain(self)}
+        partial = path.with_name(f"{path.name}.partial")
+        try:
+            partial.write_text("".join(f"{key} = {value!r}\n" for key, value in keys.items()))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def load_calibration(path: Path, radar: Radar) -> Calibration:
+    """Refuses one that was made for another radar than this resolved one."""
+    with reading(f"[radar] calibration {path}"):
+        if not path.exists():
+            raise InputError("doesn't exist; make it with radar_calibrate.py, or remove the key")
+        keys = entries(parse_toml(path), "the calibration")
+        take_version(keys, FORMAT_VERSION)
+        found: Calibration = Table(Calibration).read(keys, "the calibration", path.parent)
+        made_for = {
+            "sample_rate": found.sample_rate,
+            "carrier_frequency": found.carrier_frequency,
+            "channels": len(found.gains_db),
+        }
+        for key, theirs in made_for.items():
+            ours = getattr(radar, key)
+            if ours is None:
+                raise InputError(f"holds only at one {key}, which [radar] lacks; add it")
+            if not same_number(ours, theirs):
+                raise InputError(
+                    f"was made with {key} = {theirs:.12g}, but the radar has {ours:.12g}; run "
+                    "radar_calibrate.py again"
+                )
+    return found

@@ -1,0 +1,195 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The live radar, through gr-uhd's own blocks and a mock device."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from harness import ROOT
+from mock_radar import (
+    BIN_MPS,
+    CELL_M,
+    CPI_SAMPLES,
+    DELAY,
+    RATE,
+    TARGETS,
+    calibrate,
+    describe,
+    flags_for,
+    process,
+    table,
+    target_errors,
+    uhd_environment,
+)
+
+CALIBRATED = {"calibration": "calibration.toml"}
+
+
+def calibrated(folder, mock=None, radar=None, **changes):
+    """Calibrates on a loopback with no targets, and then describes the radar in the open."""
+    radar = CALIBRATED | (radar or {})
+    done = calibrate(describe(folder, {"echoes_db": [-200] * 2}, radar=radar, **changes))
+    assert done.returncode == 0, done.stderr
+    return describe(folder, mock, radar=radar, **changes)
+
+
+def assert_true_targets(folder, channels=1):
+    range_error, rate_error = target_errors(table(folder / "plots.csv"), channels)
+    print(f"worst errors: {range_error:.2f} m, {rate_error:.2f} m/s")
+    assert range_error < CELL_M / 10
+    assert rate_error < BIN_MPS / 10
+
+
+def assert_replay_is_the_same(description):
+    live, replay = description.parent / "live", description.parent / "replay"
+    _, summary = process(description, "--input", live / "recording.sigmf-meta", name="replay")
+    assert summary["detections"] > 0
+    for name in ("detections.csv", "plots.csv"):
+        assert (replay / name).read_text() == (live / name).read_text()
+    return summary
+
+
+def assert_valid_sigmf(folder, summary):
+    sigmf = pytest.importorskip("sigmf")
+    recording = sigmf.sigmffile.fromfile(str(folder / "recording.sigmf-meta"))
+    recording.validate()
+    assert recording.sample_count == summary["radio"]["samples"]
+    last = recording.get_captures()[-1]
+    assert last["core:global_index"] - last["core:sample_start"] == summary["samples_lost"]
+
+
+@pytest.mark.parametrize("mode", ["bursts", "continuous"])
+def test_calibrated_targets_are_at_their_true_range_and_speed(tmp_path, mode):
+    said, summary = process(calibrated(tmp_path, radar={"channels": 3}, usrp={"tx_mode": mode}))
+    assert (summary["cpis"], summary["cpis_dropped"], summary["radio"]["warnings"]) == (6, 0, [])
+    assert "warning" not in said
+    assert_true_targets(tmp_path / "live", channels=3)
+
+
+def test_without_a_calibration_the_hardware_delay_shows_as_range(tmp_path):
+    process(describe(tmp_path))
+    range_error, _ = target_errors(table(tmp_path / "live/plots.csv"))
+    assert range_error == pytest.approx(DELAY * CELL_M, abs=CELL_M / 10)
+
+
+def test_a_prf_that_does_not_divide_the_rate_leaves_no_jitter_for_mti(tmp_path):
+    """Leakage 60 dB over the noise lies in the window, and would pass if the roundings differed."""
+    radar = {"prf": 9973, "window_delay": 0}
+    process(describe(tmp_path, {"leakage_db": -3}, radar=radar, mti={"pulses": 2}))
+    ranges = table(tmp_path / "live/plots.csv")["range_m"]
+    assert len(ranges) == 6 * len(TARGETS)
+    assert ranges.min() > TARGETS[0][0]
+
+
+def test_calibrated_channels_add_up_in_the_broadside_beam(tmp_path):
+    beams = {"weights": [[1, 1, 1], [1, -1, 0], [1, 0, -1]]}
+    process(calibrated(tmp_path, radar={"channels": 3}, beamformer=beams))
+    assert set(table(tmp_path / "live/plots.csv")["channel"]) == {0}
+    assert_true_targets(tmp_path / "live")
+
+
+def test_an_offset_tuned_receiver_with_a_ddc_finds_the_targets(tmp_path):
+    radar = {"sample_rate": 4 * RATE, "samples_per_pulse": 1600, "channels": 2}
+    ddc = {"if_frequency": 5.123e6, "decimation": 4}
+    process(calibrated(tmp_path, {"delay": DELAY}, radar=radar, ddc=ddc))
+    assert_true_targets(tmp_path / "live", channels=2)
+
+
+@pytest.mark.slow
+def test_targets_stay_put_over_100_overflows_and_a_replay_agrees(tmp_path):
+    mock = {"overflows": 100, "overflow_spacing": 3 * CPI_SAMPLES}
+    usrp = {"cpis": 360, "record": True}
+    description = calibrated(tmp_path, mock, radar={"channels": 2}, usrp=usrp)
+    said, summary = process(description)
+    assert summary["gaps"] == 100
+    assert "this is an overflow: lower the sample rate" in said
+    assert_true_targets(tmp_path / "live", channels=2)
+
+    captures = json.loads((tmp_path / "live/recording.sigmf-meta").read_text())["captures"]
+    stored, index = (
+        np.array([c[f"core:{k}"] for c in captures]) for k in ("sample_start", "global_index")
+    )
+    gaps = zip(index[:-1] + np.diff(stored), index[1:], strict=True)
+    lost = np.concatenate([np.arange(*gap) for gap in gaps])
+    in_windows = lost[(lost % 500 >= 80) & (lost % 500 < 480)]
+    whole = set(range(360)) - set(in_windows // CPI_SAMPLES)
+    assert set(table(tmp_path / "live/plots.csv")["cpi"]) == whole
+    assert (summary["cpis"], summary["cpis_dropped"]) == (len(whole), 360 - len(whole))
+
+    assert assert_replay_is_the_same(description)["cpis_dropped"] == summary["cpis_dropped"]
+    assert_valid_sigmf(tmp_path / "live", summary)
+
+
+def test_an_overflow_before_the_first_sample_costs_only_the_first_cpi(tmp_path):
+    description = calibrated(tmp_path, {"first_loss": 363}, usrp={"record": True})
+    said, summary = process(description, "--devices", "cpu,cpu")
+    assert (summary["cpis"], summary["cpis_dropped"]) == (5, 1)
+    assert "after the start time" in said
+    assert_true_targets(tmp_path / "live")
+    assert_replay_is_the_same(description)
+
+
+def test_ctrl_c_ends_an_endless_run_with_a_whole_recording(tmp_path):
+    description = describe(tmp_path, {"overflows": 3}, usrp={"cpis": 0, "record": True})
+    command = [sys.executable, ROOT / "apps/radar_flowgraph.py", *flags_for(description)]
+    data = tmp_path / "live/recording.sigmf-data"
+    running = subprocess.Popen(command, env=uhd_environment())
+    try:
+        while running.poll() is None and not (data.exists() and data.stat().st_size > 1e6):
+            time.sleep(0.02)
+        running.send_signal(signal.SIGINT)
+        assert running.wait(40) == 0
+    finally:
+        running.kill()
+    summary = json.loads((tmp_path / "live/summary.json").read_text())
+    assert summary["interrupted"]
+    assert_replay_is_the_same(description)
+    assert_valid_sigmf(tmp_path / "live", summary)
+
+
+def test_trouble_is_counted_and_told_with_its_cure(tmp_path):
+    mock = {"late_bursts": 5, "underflows": 2, "gains_db": [0, 60, -60]}
+    said, summary = process(describe(tmp_path, mock, radar={"channels": 3}, usrp={"cpis": 40}))
+    radio = summary["radio"]
+    assert (radio["late_bursts"], radio["underflows"]) == (5, 2)
+    assert [count > 0 for count in radio["clipped_samples"]] == [False, True, False]
+    cures = ["start later", "send bursts", "channel 1 clipped", "channel 2 is silent"]
+    for words in cures:
+        assert words in said
+        assert words in " ".join(radio["warnings"])
+    assert len(radio["warnings"]) == len(cures)
+
+
+def test_a_receiver_that_missed_its_start_is_a_fault_and_stops_the_transmitter(tmp_path):
+    usrp = {"cpis": 0, "start_delay": 0.1, "timeout": 0.1}
+    said, summary = process(describe(tmp_path, {"late_start": 1}, usrp=usrp), status=1)
+    assert "the receiver is silent" in said
+    assert "start later (start_delay)" in summary["faults"][0]
+
+
+@pytest.mark.parametrize("transmit", [None, True])
+def test_the_transmitter_is_on_only_if_the_description_asks(tmp_path, transmit):
+    said, summary = process(describe(tmp_path, usrp={"transmit": transmit}))
+    assert summary["cpis"] == 6
+    assert ("the transmitter is on" in said) == (summary["plots"] > 0) == bool(transmit)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"radar": {"sample_rate": 6e6}}, "one that the radio has, such as 6060606"),
+        ({"radar": {"channels": 5}}, "give ones that the radio has"),
+        ({"usrp": {"tx_gain": 60}}, "tx_gain is 60.0, but must be from 0 to 30 dB"),
+        ({"usrp": {"rx_antenna": "RX3"}}, "must be TX/RX or RX2"),
+        ({"usrp": {"rx_frequency": 9e9, "time_source": "external"}}, "can't tune to 9000000000"),
+    ],
+)
+def test_what_the_radio_cannot_do_is_refused_before_it_transmits(tmp_path, changes, words):
+    said, _ = process(describe(tmp_path, **changes), status=2)
+    assert words in said
+    assert "Traceback" not in said
+    assert "the transmitter is on" not in said
