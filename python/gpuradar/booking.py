@@ -20,19 +20,27 @@ class Booking:
         self._framers, self._start_cpi = framers, start_cpi
         self._booked: dict[str, int] = defaultdict(int)  # each stage's last change
 
-    def choose(self, stage: str, planning_seconds: float, at_cpi: int) -> int:
-        """A CPI that the stage hasn't begun on any lane. A stated one is only checked."""
-        if len(self._framers) == 1:
-            return at_cpi  # the block itself knows best
-        booked = self._booked[stage]
-        if at_cpi == NEXT_CPI:
-            at_cpi = max(self._frontier_after(planning_seconds), booked)
-        elif at_cpi < (earliest := max(self._frontier(), booked)):
-            raise ValueError(
-                f"at_cpi is {at_cpi}, but must be {earliest} or later, as a lane has begun "
-                "earlier CPIs or has a change booked"
-            )
-        return at_cpi
+    def change(
+        self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int, planning_seconds: float
+    ) -> int:
+        """Books `change` on a stage's blocks, which together take so long to plan it."""
+        if len(lanes) == 1:
+            return change(lanes[0], at_cpi)
+        if at_cpi != NEXT_CPI:
+            if at_cpi < (earliest := max(self._frontier(), self._booked[stage])):
+                raise ValueError(
+                    f"at_cpi is {at_cpi}, but must be {earliest} or later, as a lane has begun "
+                    "earlier CPIs or has a change booked"
+                )
+            return self.book(stage, lanes, change, at_cpi)
+        for patience in (1, 2, 4):
+            ahead = max(self._frontier_after(patience * planning_seconds), self._booked[stage])
+            try:
+                return self.book(stage, lanes, change, ahead)
+            except ValueError:
+                if self._frontier() <= ahead:  # so it is the value that was refused
+                    raise
+        return self.book(stage, lanes, change, NEXT_CPI)
 
     def book(self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int) -> int:
         """If the first lane refuses, nothing has changed. Once it accepts, all must follow."""
@@ -43,7 +51,7 @@ class Booking:
                 f"CPI {at_cpi} went by while the lanes were planned, so some changed only at CPI "
                 f"{last}; state a later at_cpi",
                 RuntimeWarning,
-                stacklevel=3,
+                stacklevel=5,
             )
         return last
 

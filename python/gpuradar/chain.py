@@ -129,8 +129,7 @@ class Chain:
         self, stage: str, change: Setter, at_cpi: int, followers: Sequence[str] = ()
     ) -> int:
         seconds = sum(self._planning[name] for name in (stage, *followers))
-        at_cpi = self._booking.choose(stage, seconds, at_cpi)
-        return self._booking.book(stage, self.stages[stage], change, at_cpi)
+        return self._booking.change(stage, self.stages[stage], change, at_cpi, seconds)
 
     def _frame(self, source: Any, pulses: layout, where: dict[str, Any]) -> Stream:
         framer = self.radar.framer(pulses, **where)
