@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A small radar with every stage that sharing the work could upset, and samples for it."""
 
+import json
+
 import numpy as np
 
 PULSES, SAMPLES, DECIMATION, REPLICA = 16, 800, 4, 21
@@ -53,3 +55,18 @@ def samples(cpis, seed=0):
         x += 2 * beams * echo(seam - 0.5, doppler)
     x[:, SLOW_FROM:] += 2 * beams * echo(SLOW_CELL - 0.5, 0.0)
     return x.reshape(3, -1, SAMPLES).astype(np.float32)
+
+
+def record(stem, runs, seed=0):
+    """Writes a SigMF recording that has only these runs of pulses. Returns its path."""
+    captures, stored = [], 0
+    for first, end in runs:
+        start, index = stored * SAMPLES, first * SAMPLES
+        captures.append({"core:sample_start": start, "core:global_index": index})
+        stored += end - first
+    x = samples(-(-stored // PULSES), seed)[:, :stored]
+    np.moveaxis(x, 0, -1).tofile(stem.with_suffix(".sigmf-data"))
+    facts = {"core:datatype": "rf32_le", "core:num_channels": 3, "core:version": "1.2.0"}
+    meta = stem.with_suffix(".sigmf-meta")
+    meta.write_text(json.dumps({"global": facts, "captures": captures, "annotations": []}))
+    return meta

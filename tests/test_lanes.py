@@ -122,18 +122,7 @@ def test_a_nan_on_one_lane_drops_its_cpi_everywhere(transport, split):
 
 
 def recorded(folder, runs):
-    """The radar on a SigMF recording that has only these runs of pulses."""
-    x = np.moveaxis(scene.samples(CPIS), 0, -1)
-    captures, stored = [], 0
-    for first, end in runs:
-        start, index = stored * scene.SAMPLES, first * scene.SAMPLES
-        captures.append({"core:sample_start": start, "core:global_index": index})
-        stored += end - first
-    x[:stored].tofile(folder / "x.sigmf-data")
-    facts = {"core:datatype": "rf32_le", "core:num_channels": 3, "core:version": "1.2.0"}
-    meta = {"global": facts, "captures": captures, "annotations": []}
-    (folder / "x.sigmf-meta").write_text(json.dumps(meta))
-    return RADAR | {"input": {"path": str(folder / "x.sigmf-meta")}}
+    return RADAR | {"input": {"path": str(scene.record(folder / "x", runs))}}
 
 
 @SPLITS

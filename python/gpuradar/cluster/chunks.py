@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Cuts a recording into runs of CPIs that workers can process apart."""
+
+import math
+from dataclasses import dataclass, replace
+
+from ..description import Description
+from ..errors import InputError
+from ..radar import Radar
+from ..recordings import selected_part
+
+CHUNK_BYTES = 256 << 20  # of samples: enough to outweigh planning a chain
+FORGOTTEN = 1e-3  # the share of a clutter map that scans before the warm-up would have had
+
+
+@dataclass(frozen=True)
+class Chunk:
+    recording: int
+    description: Description  # its [input] takes in the warm-up
+    first_cpi: int  # the first to report
+    is_last: bool  # of its recording
+
+
+def warm_up_cpis(radar: Radar) -> int:
+    """The CPIs to replay before a chunk, so that its clutter map is as one run would have it."""
+    clutter_map, antenna = radar.description.clutter_map, radar.description.antenna
+    if clutter_map is None:
+        return 0
+    weight = clutter_map.weight
+    scans = 1 if weight == 1 else math.ceil(math.log(FORGOTTEN) / math.log1p(-weight))
+    positions = radar.antenna.positions(radar.pulses)
+    if antenna is None:
+        cycle = 1
+    elif antenna.rpm:
+        cycle = math.ceil(60 / abs(antenna.rpm) / radar.pulses.time_s(1))
+    else:
+        cycle = positions * (antenna.dwell_cpis or 1)
+    # Whole cycles of the antenna give every position its share of scans.
+    return math.ceil((scans + clutter_map.censor_scans) * positions / cycle) * cycle
+
+
+def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> list[Chunk]:
+    """They don't depend on the cluster, and so neither do the results."""
+    given, whole = radar.description.input, radar.recording
+    if given is None or whole is None or whole.samples is None:
+        raise InputError(
+            "--cluster needs recordings in files, which every worker can read; give --input FILE"
+        )
+    warm_up = warm_up_cpis(radar)
+    if chunk_cpis is None:
+        cpi_bytes = _samples_per_cpi(radar) * whole.step * len(whole.streams)
+        chunk_cpis = max(math.ceil(CHUNK_BYTES / cpi_bytes), 4 * warm_up)
+
+    def part(first: int, end: int | None) -> Description:
+        cpis = None if end is None else end - first
+        return replace(radar.description, input=replace(given, start_cpi=first, cpis=cpis))
+
+    starts = _starts(radar, given.start_cpi, chunk_cpis)
+    ends = [*starts[1:], given.cpis and given.start_cpi + given.cpis]
+    return [
+        Chunk(recording, part(max(first - warm_up, given.start_cpi), end), first, end == ends[-1])
+        for first, end in zip(starts, ends, strict=True)
+    ]
+
+
+def _samples_per_cpi(radar: Radar) -> float:
+    pulses = radar.pulses
+    return pulses.rows * (pulses.cells if pulses.gated else pulses.sample_rate / pulses.prf)
+
+
+def _starts(radar: Radar, first_cpi: int, step: int) -> list[int]:
+    """Every `step`th CPI, but for those whose chunk would lie in a gap."""
+    assert radar.recording
+    clutter_map, pulses = radar.description.clutter_map, radar.pulses
+    spans = selected_part(radar.description, radar.recording).spans()
+    if not spans or (clutter_map and clutter_map.freeze_after_scans):
+        return [first_cpi]  # a frozen map never forgets the recording's start
+    delay = 0 if pulses.gated else pulses.window_delay * pulses.sample_rate
+
+    def cpi_at(sample: int | None) -> int:
+        return math.floor(((sample or 0) - delay) / _samples_per_cpi(radar))
+
+    starts = {first_cpi}
+    last_whole = cpi_at(spans[-1][1]) - 2  # one to spare, as windows are rounded to samples
+    for begin, end in spans:
+        first = max(cpi_at(begin), first_cpi)
+        starts.update(
+            range(first - (first - first_cpi) % step, min(cpi_at(end), last_whole) + 1, step)
+        )
+    return sorted(starts)

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Joins chunks, which come in order, into the result files of one run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from ..radar import Radar
+from ..recordings import selected_part
+from .chunks import Chunk, warm_up_cpis
+from .worker import Processed
+
+ENDINGS = ("samples_left_over", "bytes_left_over")
+LOSSES = ("cpis_dropped", "gaps", "samples_lost", *ENDINGS)
+
+
+class Merger:
+    """The files are whole after every chunk. Of several recordings, each row says which."""
+
+    def __init__(self, folder: Path, radars: Sequence[Radar]) -> None:
+        self._folder, self._radars = folder, radars
+        self._counts = [Counter(dict.fromkeys(LOSSES, 0)) for _ in radars]
+        self._firsts: dict[int, dict[str, Any]] = {}  # each recording's first chunk's summary
+        self._workers: dict[str, dict[str, Any]] = {}  # each one's last summary
+        self.chunks = 0
+        self.faults: list[str] = []
+
+    def add(self, chunk: Chunk, done: Processed) -> None:
+        for name, lines in done.tables.items():
+            self._append_rows(self._folder / name, lines, chunk.recording)
+        if done.maps is not None and done.maps_cpi is not None:
+            _append_array(self._folder / "maps.npy", done.maps)
+            _append_array(self._folder / "maps_cpi.npy", done.maps_cpi)
+        self._counts[chunk.recording].update(done.counts)
+        self._firsts.setdefault(chunk.recording, done.summary)
+        self._workers[done.worker] = done.summary
+        self.chunks += 1
+        self.faults += [f"worker {done.worker}: {fault}" for fault in done.summary["faults"]]
+        if chunk.is_last and not self.faults:
+            self._count_losses(chunk, done.summary)
+
+    def summary(self) -> dict[str, Any]:
+        """Needs a chunk to have been added."""
+        totals: Counter[str] = Counter()
+        for counts in self._counts:
+            totals.update(counts)
+        workers = self._workers.values()
+        return {
+            **self._firsts[0],
+            **totals,
+            "backend": "+".join(sorted({each["backend"] for each in workers})),
+            "lanes": len(workers),
+            "devices": [each["devices"][0] for each in workers],
+            "faults": self.faults,
+            "description": self._radars[0].description.to_dict(),
+            "chunks": self.chunks,
+            "warm_up_cpis": warm_up_cpis(self._radars[0]),
+            "recordings": [
+                {
+                    "path": first["description"]["input"]["path"],
+                    "start_time": first["start_time"],
+                    **self._counts[index],
+                }
+                for index, first in self._firsts.items()
+            ],
+        }
+
+    def _append_rows(self, path: Path, lines: list[str], recording: int) -> None:
+        heading, *rows = lines
+        if len(self._radars) > 1:
+            heading = f"{heading.rstrip()},recording\n"
+            rows = [f"{row.rstrip()},{recording}\n" for row in rows]
+        with path.open("a") as file:
+            file.writelines(rows if self.chunks else [heading, *rows])
+
+    def _count_losses(self, last: Chunk, summary: dict[str, Any]) -> None:
+        """From the whole recording, since a gap may be in several chunks or in none."""
+        radar, counts = self._radars[last.recording], self._counts[last.recording]
+        assert radar.recording and radar.description.input and last.description.input
+        spans = selected_part(radar.description, radar.recording).spans()
+        gaps = [after[0] - (before[1] or 0) for before, after in pairwise(spans)]
+        earlier = last.description.input.start_cpi - radar.description.input.start_cpi
+        due = earlier + summary["cpis"] + summary["cpis_dropped"]
+        counts.update(cpis_dropped=due - counts["cpis"], gaps=len(gaps), samples_lost=sum(gaps))
+        counts.update({key: summary[key] for key in ENDINGS})
+
+
+def _append_array(path: Path, more: NDArray[Any]) -> None:
+    """NumPy leaves room in a header for its first axis to grow."""
+    header = npy.header_data_from_array_1_0(more)
+    if not path.exists():
+        with path.open("wb") as file:
+            npy.write_array(file, more, version=(1, 0))
+        return
+    with path.open("r+b") as file:
+        npy.read_magic(file)
+        (length, *shape), *_ = npy.read_array_header_1_0(file)
+        file.seek(0, 2)
+        more.tofile(file)
+        file.seek(0)
+        npy.write_array_header_1_0(file, header | {"shape": (length + len(more), *shape)})

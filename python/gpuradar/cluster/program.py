@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""radar_flowgraph.py --cluster: from the flags to the exit status."""
+
+import signal
+import sys
+import threading
+import time
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, Future
+from tqdm import tqdm
+
+from .. import gpuradar_python as blocks
+from ..app import folder as result_folder
+from ..app.main import LOSSES
+from ..app.request import described, files_read
+from ..errors import InputError
+from ..lanes import choose_lanes
+from ..radar import Radar
+from ..run import Run
+from .chunks import Chunk, chunks_of
+from .merger import Merger
+from .scheduler import LOCAL, connected, in_order
+from .worker import Job, process_chunk
+
+
+def run(options: Namespace) -> int:
+    _check_flags(options)
+    recordings = [[path] for path in options.input] if options.input else [None]
+    radars = [Radar(described(options, paths)) for paths in recordings]
+    chunks = [c for i, radar in enumerate(radars) for c in chunks_of(radar, i, options.chunk_cpis)]
+    _check_alike(radars)
+    Run(radars[0], choose_lanes("cpu"))  # so that a stage's refusal comes before any worker starts
+    job = Job(options.backend, dict(enumerate(_local_devices(options))), options.save_maps)
+
+    inputs = [path for radar in radars for path in files_read(options, radar)]
+    with connected(options.cluster, len(job.devices)) as client:
+        folder = result_folder.prepare(options.out, options.force, inputs)
+        print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
+        stopped, merger, began = threading.Event(), Merger(folder, radars), time.monotonic()
+        for stopper in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stopper, lambda *_: stopped.set())
+        picture = None if options.no_picture else (folder, radars[0])
+        _gather(client, chunks, job, merger, stopped, picture)
+        ending = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
+
+    summary = merger.summary() | ending if merger.chunks else {}
+    if summary:
+        result_folder.write_summary(folder, summary)
+    if merger.faults:
+        raise RuntimeError(f"{merger.faults[0]}; the results so far are in {folder}")
+    _tell(summary, folder)
+    return 0
+
+
+def _tell(summary: dict[str, Any], folder: Path) -> None:
+    if not summary:
+        print("Interrupted before any chunk was done")
+        return
+    print(
+        f"{'Interrupted after ' if summary['interrupted'] else ''}{summary['cpis']} CPIs in "
+        f"{summary['seconds']:.2f} s: {summary['detections']} detections, {summary['plots']} "
+        f"plots. The results are in {folder}"
+    )
+    for key, words in LOSSES.items():
+        if summary.get(key):
+            print(f"warning: {summary[key]} {words}", file=sys.stderr)
+
+
+def _check_flags(options: Namespace) -> None:
+    if options.chunk_cpis is not None and options.chunk_cpis < 1:
+        raise InputError(f"--chunk-cpis is {options.chunk_cpis}, but must be 1 or more")
+    if options.devices and options.cluster != LOCAL:
+        raise InputError(
+            "--devices applies only to --cluster local; start each worker with its GPU in "
+            "CUDA_VISIBLE_DEVICES"
+        )
+    one_machine = {
+        "--split range": options.split == "range",
+        "--check": options.check,
+        "--json-lines": options.json_lines,
+        "--asterix": options.asterix,
+    }
+    for flag, given in one_machine.items():
+        if given:
+            raise InputError(f"{flag} doesn't apply to --cluster; remove one")
+
+
+def _check_alike(radars: list[Radar]) -> None:
+    maps = [radar.layouts["mtd"] for radar in radars]
+    for index, each in enumerate(maps):
+        if (each.hash(), each.searched) != (maps[0].hash(), maps[0].searched):
+            raise InputError(
+                f"--input number {index + 1} differs from the first in sample rate, carrier "
+                "frequency or channels; process it in a run of its own"
+            )
+
+
+def _local_devices(options: Namespace) -> list[str]:
+    """A worker for each of --devices. By default, for each GPU, or else one for the CPU."""
+    if options.cluster != LOCAL:
+        return []
+    lanes = choose_lanes(options.backend, options.devices)
+    if not options.devices and lanes[0].backend == "cuda":
+        return [str(device) for device in range(len(blocks.cuda_devices()))]
+    return [str(lane.device) if lane.backend == "cuda" else "cpu" for lane in lanes]
+
+
+def _gather(
+    client: Client,
+    chunks: list[Chunk],
+    job: Job,
+    merger: Merger,
+    stopped: threading.Event,
+    picture: tuple[Path, Radar] | None,
+) -> None:
+    def submit(chunk: Chunk) -> Future:
+        with_frame = picture is not None and chunk is chunks[0]
+        return client.submit(process_chunk, chunk, job, with_frame, pure=False)
+
+    results = in_order(client, chunks, submit, stopped)
+    try:
+        for chunk, done in tqdm(
+            results, total=len(chunks), unit=" chunk", delay=1.0, leave=False, disable=None
+        ):
+            merger.add(chunk, done)
+            if picture and done.frame:
+                _draw(done.frame, *picture)
+            if merger.faults:
+                return
+    except Exception as error:  # whatever a worker raises, or Dask when it gives up on a chunk
+        if not stopped.is_set():
+            merger.faults.append(f"chunk {merger.chunks + 1} of {len(chunks)} failed: {error}")
+
+
+def _draw(frame: blocks.map_frame, folder: Path, radar: Radar) -> None:
+    from ..app.picture import draw  # Matplotlib is slow to load
+
+    draw(folder, frame, radar.layouts["mtd"])

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reaches or starts a Dask cluster, and keeps its workers supplied with chunks."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from distributed import Client, Future, LocalCluster
+
+from ..errors import InputError
+from .chunks import Chunk
+from .worker import Processed
+
+LOCAL = "local"
+START_SECONDS = 120
+AHEAD = 2  # chunks for each worker: it is never idle, and few results wait in its memory
+
+
+@contextmanager
+def connected(address: str, local_workers: int) -> Iterator[Client]:
+    """A local cluster's workers are named 0, 1 and so on."""
+    with ExitStack() as stack:
+        target = stack.enter_context(_local(local_workers)) if address == LOCAL else address
+        try:
+            client = Client(target, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"--cluster {address} can't be reached ({error}); give a running Dask "
+                f"scheduler's address, such as tcp://HOST:8786, or {LOCAL}"
+            ) from None
+        yield stack.enter_context(client)
+
+
+@contextmanager
+def _local(workers: int) -> Iterator[LocalCluster]:
+    # Dask's status pages can't be turned off, and a worker's would listen on every interface.
+    pages = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_kwargs=pages,
+        memory_limit=None,  # rings and pinned memory aren't Dask's to spill
+        silence_logs=logging.ERROR,
+    ) as cluster:
+        cluster.new_spec["options"].update(pages)
+        cluster.scale(workers)
+        with Client(cluster, set_as_default=False) as client:
+            client.wait_for_workers(workers, timeout=START_SECONDS)
+        yield cluster
+
+
+def in_order(
+    client: Client,
+    chunks: Sequence[Chunk],
+    submit: Callable[[Chunk], Future],
+    stopped: threading.Event,
+) -> Iterator[tuple[Chunk, Processed]]:
+    """Each chunk's results, once. Dask gives a lost worker's chunks to another."""
+    waiting = deque(chunks)
+    running: deque[tuple[Chunk, Future]] = deque()
+    while (waiting or running) and not stopped.is_set():
+        most = AHEAD * max(len(client.nthreads()), 1)
+        while waiting and len(running) < most:
+            chunk = waiting.popleft()
+            running.append((chunk, submit(chunk)))
+        if running[0][1].done():
+            chunk, future = running.popleft()
+            yield chunk, future.result()
+        else:
+            stopped.wait(0.05)

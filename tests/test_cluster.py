@@ -1,0 +1,232 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A real Dask cluster on loopback gives what one machine gives."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import tomllib
+
+import lane_scene as scene
+import numpy as np
+import pytest
+from gnuradio import gpuradar
+from gnuradio.gpuradar.app.main import LOSSES, main
+from gnuradio.gpuradar.cluster.chunks import chunks_of, warm_up_cpis
+from harness import ROOT, program
+
+distributed = pytest.importorskip("distributed")
+from gnuradio.gpuradar.cluster.scheduler import connected  # noqa: E402
+
+NO_MAP = scene.DESCRIPTION.partition("[clutter_map]")[0]
+TABLES = ("detections.csv", "plots.csv")
+COUNTS = ("cpis", "cells_tested", "detections", "plots", "gaps", "samples_lost", *LOSSES)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connected("local", 2) as ours:
+        yield ours
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs the application in this process. Returns its result folder."""
+    monkeypatch.setattr("gnuradio.gpuradar.app.main.signal.signal", lambda *_: None)
+
+    def run(name, description, *flags, status=0):
+        (tmp_path / "radar.toml").write_text(description)
+        common = [tmp_path / "radar.toml", "--backend", "cpu", "--out", tmp_path / name]
+        assert main([str(flag) for flag in (*common, "--no-picture", *flags)]) == status
+        return tmp_path / name
+
+    return run
+
+
+def on(client, chunk_cpis):
+    return "--cluster", client.scheduler.address, "--chunk-cpis", chunk_cpis
+
+
+def whole(tmp_path, cpis, name="x", seed=0):
+    return scene.record(tmp_path / name, [(0, cpis * scene.PULSES)], seed)
+
+
+def summary_of(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+def assert_same_results(got, one):
+    for table in TABLES:
+        assert (got / table).read_bytes() == (one / table).read_bytes()
+    ours, theirs = summary_of(got), summary_of(one)
+    assert theirs["plots"] > 0
+    assert {key: ours.get(key) for key in COUNTS} == {key: theirs.get(key) for key in COUNTS}
+
+
+def test_cluster_local_gives_the_files_of_one_machine(run, tmp_path):
+    flags = ("--input", scene.record(tmp_path / "x", [(0, 14 * scene.PULSES + 3)]), "--save-maps")
+    one, got = run("one", NO_MAP, *flags), tmp_path / "got"
+    local = ("--cluster", "local", "--devices", "cpu,cpu", "--chunk-cpis", 3)
+    pictured = pytest.importorskip("matplotlib") and got / "range_doppler.png"
+    done = program("radar_flowgraph.py", tmp_path / "radar.toml", *flags, *local, "--out", got)
+    assert done.returncode == 0, done.stderr
+    assert "5 chunks on 2 workers" in done.stdout
+    assert_same_results(got, one)
+    for name in ("maps.npy", "maps_cpi.npy"):
+        np.testing.assert_array_equal(np.load(got / name), np.load(one / name))
+    assert pictured.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_local_cluster_listens_only_on_loopback(client):
+    this = pytest.importorskip("psutil").Process()
+    sockets = [each for process in (this, *this.children()) for each in process.connections()]
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("part", [(), ("--start-cpi", 3, "--cpis", 9), ("--start-cpi", 7)])
+def test_gaps_and_nans_are_counted_once(client, run, tmp_path, part):
+    path = scene.record(tmp_path / "x", [(0, 40), (41, 96), (160, 272), (10**9, 10**9 + 75)])
+    samples = np.memmap(path.with_suffix(".sigmf-data"), np.float32, "r+")
+    samples[3 * scene.SAMPLES * 70] = np.nan
+    samples.flush()
+    flags = ("--input", path, *part)
+    assert_same_results(run("got", NO_MAP, *flags, *on(client, 2)), run("one", NO_MAP, *flags))
+
+
+def test_a_continuous_stream_is_cut_between_its_windows(client, run, tmp_path):
+    timing = f"prf = {scene.RATE / 1000.3}\nwindow_delay = 4e-5"
+    radar = NO_MAP.replace(f"prf = {scene.PRF}", timing) + "[input]\ngated = false\n"
+    flags = ("--input", whole(tmp_path, 12))
+    assert_same_results(run("got", radar, *flags, *on(client, 2)), run("one", radar, *flags))
+
+
+def test_recordings_follow_each_other_and_rows_say_which(client, run, tmp_path):
+    paths = [whole(tmp_path, 7, "a"), whole(tmp_path, 5, "b", seed=1)]
+    got = run("got", NO_MAP, "--input", paths[0], "--input", paths[1], *on(client, 3))
+    alone = [run(path.stem, NO_MAP, "--input", path) for path in paths]
+    for table in TABLES:
+        parts = [(folder / table).read_text().splitlines() for folder in alone]
+        rows = [f"{row},{index}" for index, part in enumerate(parts) for row in part[1:]]
+        assert (got / table).read_text().splitlines() == [f"{parts[0][0]},recording", *rows]
+    assert [each["cpis"] for each in summary_of(got)["recordings"]] == [7, 5]
+    assert summary_of(got)["cpis"] == 12
+
+
+def test_a_warmed_up_clutter_map_is_that_of_one_run(client, run, tmp_path):
+    radar = scene.DESCRIPTION + "weight = 0.5\ncensor_scans = 0\n"
+    flags = ("--input", whole(tmp_path, 36))
+    got, one = run("got", radar, *flags, *on(client, 5)), run("one", radar, *flags)
+    assert summary_of(got)["warm_up_cpis"] == 10
+    assert summary_of(got)["cells_tested"] == summary_of(one)["cells_tested"]
+    ours, theirs = (np.loadtxt(f / "detections.csv", delimiter=",", skiprows=1) for f in (got, one))
+    np.testing.assert_array_equal(ours[:, :-1], theirs[:, :-1])
+    np.testing.assert_allclose(ours[:, -1], theirs[:, -1], atol=0.05)  # snr_db
+    first_in_a_chunk = ours[(ours[:, 0] == scene.SLOW_FROM) & (ours[:, 4] == 0)]
+    assert scene.SLOW_CELL in first_in_a_chunk[:, 3]
+
+
+@pytest.mark.parametrize(
+    ("antenna", "cpis"),
+    [({}, 60), ({"azimuth_deg": [0, 9, 18], "dwell_cpis": 7}, 189), ({"rpm": 1875}, 600)],
+)
+def test_the_warm_up_gives_every_beam_position_its_scans(antenna, cpis):
+    radar = gpuradar.Radar(tomllib.loads(scene.DESCRIPTION) | {"antenna": antenna}, "float32")
+    assert warm_up_cpis(radar) == cpis
+
+
+def test_a_recording_whose_clutter_map_freezes_is_one_chunk(tmp_path):
+    radar = tomllib.loads(scene.DESCRIPTION + "freeze_after_scans = 3")
+    radar["input"] = {"path": str(whole(tmp_path, 9))}
+    assert [chunk.first_cpi for chunk in chunks_of(gpuradar.Radar(radar), 0, 2)] == [0]
+
+
+def at_each_start(client, action):
+    """Has each of our workers call action(chunks that it has started) as it starts one."""
+
+    class Plugin(distributed.WorkerPlugin):
+        started = 0
+
+        def transition(self, key, start, finish, **_):
+            if finish == "executing":
+                self.started += 1
+                action(self.started)
+
+    client.register_worker_plugin(Plugin(), name="at_each_start")
+
+
+def test_a_killed_worker_loses_and_repeats_no_cpi(client, run, tmp_path):
+    marker = tmp_path / "killed"
+
+    def die_once(started):
+        if started == 3:
+            marker.touch(exist_ok=False)  # raises in all but the first to get here
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    flags = ("--input", whole(tmp_path, 20))
+    at_each_start(client, die_once)
+    got = run("got", NO_MAP, *flags, *on(client, 1))
+    client.unregister_worker_plugin("at_each_start")
+    assert marker.exists()
+    assert_same_results(got, run("one", NO_MAP, *flags))
+
+
+def test_sigterm_leaves_the_chunks_that_were_done(client, run, tmp_path):
+    flags, got = ("--input", whole(tmp_path, 150)), tmp_path / "got"
+    one = run("one", NO_MAP, *flags)
+    flags = (tmp_path / "radar.toml", *flags, *on(client, 1), "--backend", "cpu", "--out", got)
+    command = [sys.executable, ROOT / "apps" / "radar_flowgraph.py", *map(str, flags)]
+    with subprocess.Popen([*command, "--no-picture"]) as running:
+        while running.poll() is None and not (got / "plots.csv").exists():
+            time.sleep(0.01)
+        running.terminate()
+    summary = summary_of(got)
+    assert (running.returncode, summary["interrupted"]) == (0, True)
+    assert 0 < summary["cpis"] < 150
+    rows = (one / "plots.csv").read_text().splitlines()[: 1 + summary["plots"]]
+    assert (got / "plots.csv").read_text().splitlines() == rows
+
+
+def test_a_chunk_that_fails_ends_the_run_with_those_before_it(client, run, tmp_path, capsys):
+    paths = [whole(tmp_path, 6, name) for name in "ab"]
+    doomed = paths[1].with_suffix(".sigmf-data")
+    at_each_start(client, lambda _: doomed.unlink(missing_ok=True))
+    got = run("got", NO_MAP, "--input", paths[0], "--input", paths[1], *on(client, 3), status=1)
+    client.unregister_worker_plugin("at_each_start")
+    assert "chunk 3 of 4 failed" in capsys.readouterr().err
+    assert summary_of(got)["cpis"] == 6
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (("--split", "range"), "--split range doesn't apply"),
+        (("--chunk-cpis", 0), "must be 1 or more"),
+        (("--devices", "cpu"), "only to --cluster local"),
+    ],
+)
+def test_flags_that_dont_suit_a_cluster_are_refused(client, run, capsys, flags, words):
+    run("got", NO_MAP, "--cluster", client.scheduler.address, *flags, status=2)
+    assert words in capsys.readouterr().err
+
+
+def test_a_simulation_is_refused(run, capsys):
+    run("got", NO_MAP + "[simulation]\n", "--cluster", "local", status=2)
+    assert "needs recordings in files" in capsys.readouterr().err
+
+
+def test_a_scheduler_that_isnt_there_is_one_message(run, tmp_path, capsys):
+    dask = pytest.importorskip("dask")
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
+        deaf.bind(("127.0.0.1", 0))
+        flags = ("--cluster", f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+        assert not run("got", NO_MAP, "--input", whole(tmp_path, 1), *flags, status=2).exists()
+    assert "can't be reached" in capsys.readouterr().err
+
+
+def test_without_dask_the_flag_says_what_to_install(run, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    run("got", NO_MAP, "--cluster", "local", status=2)
+    assert "install python3-distributed" in capsys.readouterr().err
