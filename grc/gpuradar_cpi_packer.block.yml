@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+id: gpuradar_cpi_packer
+label: CPI Packer
+category: '[GPU Radar]'
+flags: [python]
+
+parameters:
+-   id: settings
+    label: Settings
+    dtype: enum
+    default: radar
+    options: [radar, own]
+    option_labels: [From the Radar, By hand]
+    hide: part
+-   id: radar
+    label: Radar
+    dtype: ${ 'string' if settings == 'own' else 'raw' }
+    default: radar
+    hide: ${ 'none' if settings == 'radar' else 'all' }
+-   id: stream
+    label: Stream
+    dtype: enum
+    default: framer
+    options: [framer, ddc, beamformer, compression, mtd, detections, plots]
+    option_labels: [Pulses, After the DDC, Beams, Range profiles, Maps, Detections, Plots]
+    hide: ${ 'none' if settings == 'radar' else 'all' }
+-   id: layout
+    label: Input layout
+    dtype: ${ 'raw' if settings == 'own' else 'string' }
+    default: radar.layouts['framer']
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: backend
+    label: Back end
+    category: Placement
+    dtype: enum
+    default: cpu
+    options: [auto, cuda, cpu]
+    option_labels: [Auto, CUDA, CPU]
+    hide: part
+-   id: device
+    label: CUDA device
+    category: Placement
+    dtype: int
+    default: '0'
+    hide: part
+-   id: lane
+    label: Lane
+    category: Placement
+    dtype: int
+    default: '0'
+    hide: part
+-   id: ports
+    label: Ports
+    dtype: raw
+    default: packet_ports.link
+    hide: all
+-   id: check
+    label: Settings
+    dtype: ${ ports.check(locals()) }
+    default: ''
+    hide: all
+
+inputs:
+-   label: in
+    domain: stream
+    dtype: ${ ports(locals())['stream'].dtype }
+    vlen: ${ ports(locals())['stream'].vlen }
+    multiplicity: ${ ports(locals())['stream'].count }
+
+outputs:
+-   label: packets
+    domain: stream
+    dtype: ${ ports(locals())['packets'].dtype }
+    vlen: ${ ports(locals())['packets'].vlen }
+
+asserts:
+- ${ device >= 0 and lane >= 0 }
+
+templates:
+    imports: |-
+        from gnuradio import gpuradar
+        from gnuradio.gpuradar.companion import packet_ports
+    make: |-
+        gpuradar.cpi_packer(${layout if settings == 'own' else f"{radar}.layouts['{stream}']"},
+            backend='${backend}', device=${device}, lane=${lane})
+
+documentation: |-
+    Packs each CPI, with all its channels, into one item whose header has the layout, the CPI \
+    index and the time. Connect it to a ZeroMQ sink of type Byte whose vector length is \
+    gpuradar.packet_size(layout), and put a CPI Unpacker behind the ZeroMQ source. Tags needn't \
+    be passed. A high watermark counts whole packets, so keep it low.
+
+file_format: 1
