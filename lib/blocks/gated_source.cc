@@ -28,13 +28,17 @@ void gated_source::begin_run()
     d_time_zero = monotonic_seconds() - static_cast<double>(pulse) / d_pulses.prf;
 }
 
-// Gives an eighth of a CPI at a time, and returns how many samples that is.
+// Samples come in small packets, as from a radio. Returns how many are due.
 size_t gated_source::wait_until_due()
 {
+    constexpr double packet_seconds = 200e-6;
     const uint64_t rows = d_pulses.rows;
-    const uint64_t group = (rows + 7) / 8;
     const uint64_t pulse = d_position / d_pulses.cells;
-    const uint64_t end = pulse - pulse % rows + std::min((pulse % rows / group + 1) * group, rows);
+    const double behind =
+        monotonic_seconds() - d_time_zero - static_cast<double>(pulse) / d_pulses.prf;
+    const auto pulses =
+        static_cast<uint64_t>(std::max(std::max(behind, packet_seconds) * d_pulses.prf, 1.0));
+    const uint64_t end = std::min(pulse + pulses, pulse - pulse % rows + rows);
     const double due = d_time_zero + static_cast<double>(end) / d_pulses.prf;
     while (monotonic_seconds() < due && !told_to_end())
         std::this_thread::sleep_for(

@@ -91,13 +91,13 @@ private:
         d_gatherer.attach(std::move(rings));
         d_running = false;
         if (lane()->has_own_memory())
-            d_heads_up.find_listeners(*this);
+            d_heads_up.start(*this, lane());
     }
 
     void end_run() override
     {
         d_gatherer.attach({});
-        d_heads_up.forget_listeners();
+        d_heads_up.stop();
         stream_block::end_run();
     }
 
@@ -218,8 +218,13 @@ private:
             }
         }
         d_gatherer.flush();
-        if (cpis.count > 0) {
+        const double per_second = d_pulses.gated
+                                      ? static_cast<double>(d_timing.length()) * d_pulses.prf
+                                      : d_pulses.sample_rate;
+        if (cpis.count > 0 || static_cast<double>(d_timing.end(d_cpi) - end) <
+                                  per_second * transport::heads_up::notice)
             d_heads_up.send();
+        if (cpis.count > 0) {
             staged.hand_over();
             d_converter->run(d_gatherer.rows(), outputs()[0].rows(output_items), cpis);
             outputs()[0].produce(output_items, cpis);

@@ -25,7 +25,8 @@ public:
           d_half(static_cast<int>(spec.taps.size() / 2)),
           d_row_outputs(std::clamp(65536 / d_decimation, 1, 1024)),
           d_most(d_row_outputs * std::max((1 << 20) / (d_row_outputs * d_decimation), 1)),
-          d_in(lane(), d_input.channels, 1, (d_most * d_decimation + 2 * d_half) * size(), 1),
+          d_in(lane(), d_input.channels, 1,
+               engine::round_up((d_most * d_decimation + 2 * d_half) * size(), 128), 1),
           d_out(lane(), d_input.channels, 1, d_most * sizeof(gr_complex), 1),
           d_zeros(lane()->allocate((2 * d_half + d_decimation) * size()))
     {

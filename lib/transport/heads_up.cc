@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/heads_up.h"
 
+#include "transport/slab.h"
+
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
 
+#include <boost/any.hpp>
+
 #include <algorithm>
+#include <any>
 #include <thread>
 #include <utility>
 
@@ -12,15 +17,41 @@ namespace gr::gpuradar::transport {
 
 namespace {
 
+using boost::any_cast;
+using std::any_cast; // which of the two a PMT holds depends on the version
 using clock = std::chrono::steady_clock;
-constexpr std::chrono::microseconds longest_poll{500};
-constexpr std::chrono::milliseconds shortest_pause{4};
+constexpr std::chrono::microseconds longest_poll{1000};
+constexpr std::chrono::milliseconds shortest_pause{8};
 
 const pmt::pmt_t& port()
 {
     static const pmt::pmt_t name = pmt::intern("heads_up");
     return name;
 }
+
+//! The smallest piece of work that takes a thread through a launch and a wait.
+class rehearsal
+{
+public:
+    explicit rehearsal(const std::shared_ptr<engine::lane>& lane)
+        : d_cells(lane, layout{}, 2), d_engine(lane->make(engine::shrink_spec{layout{}, 1, 1}))
+    {
+    }
+
+    void run() const
+    {
+        try {
+            d_engine->run({{d_cells.slot(0, 0)}}, {{d_cells.slot(0, 1)}}, {0, 1, 1});
+            d_cells.lane().kernels().drain();
+        } catch (const std::runtime_error&) {
+            // A device that has failed fails again in work(), where the fault is recorded.
+        }
+    }
+
+private:
+    slab d_cells;
+    std::unique_ptr<engine::stage> d_engine;
+};
 
 void poll_input(gr::block& block)
 {
@@ -39,11 +70,15 @@ void poll_input(gr::block& block)
 void heads_up::listen(gr::block& block)
 {
     block.message_port_register_in(port());
-    block.set_msg_handler(port(), [&block](const pmt::pmt_t&) { poll_input(block); });
+    block.set_msg_handler(port(), [&block](const pmt::pmt_t& message) {
+        any_cast<std::shared_ptr<rehearsal>>(pmt::any_ref(message))->run();
+        poll_input(block);
+    });
 }
 
-void heads_up::find_listeners(gr::block& sender)
+void heads_up::start(gr::block& sender, const std::shared_ptr<engine::lane>& lane)
 {
+    d_message = pmt::make_any(std::make_shared<rehearsal>(lane));
     const auto add_readers = [this](const gr::block& writer) {
         if (writer.detail()->noutputs() == 0)
             return;
@@ -63,12 +98,18 @@ void heads_up::find_listeners(gr::block& sender)
     d_listeners.resize(std::min(d_listeners.size(), spare_cores));
 }
 
+void heads_up::stop()
+{
+    d_listeners.clear();
+    d_message.reset();
+}
+
 void heads_up::send()
 {
     const clock::time_point now = clock::now();
-    if (now - std::exchange(d_last_cpi, now) >= shortest_pause && !getenv("NOHEADS"))
+    if (now - std::exchange(d_last_call, now) >= shortest_pause)
         for (const gr::block_sptr& listener : d_listeners)
-            listener->_post(port(), pmt::PMT_T);
+            listener->_post(port(), d_message);
 }
 
 } // namespace gr::gpuradar::transport

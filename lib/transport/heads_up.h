@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "engine/lane.h"
+
 #include <gnuradio/block.h>
 
 #include <chrono>
@@ -8,26 +10,31 @@
 namespace gr::gpuradar::transport {
 
 /*!
- * Wakes all the blocks behind a framer at once when a CPI is about to reach them after a pause.
+ * Gets all the blocks behind a framer ready at once, when a CPI is about to come after a pause.
  *
- * A sleeping thread can take longer to wake than a GPU takes over a CPI, and the scheduler wakes a
- * chain one block after the other. A block that has been warned polls its input for a moment
- * instead. A busy flowgraph needs no warnings, and an idle one gets none.
+ * A sleeping thread takes longer to wake, and to launch its first kernel from cold caches, than a
+ * GPU takes over a CPI; and the scheduler wakes a chain one block after the other. A block that has
+ * been warned launches a trivial kernel and then polls its input for a moment. A busy flowgraph
+ * needs no warnings, and an idle one gets none.
  */
 class heads_up
 {
 public:
+    //! How long before a CPI's last sample to send, in seconds.
+    static constexpr double notice = 500e-6;
+
     //! Lets \p block be warned. For its constructor.
     static void listen(gr::block& block);
 
-    //! Finds the listeners behind \p sender, if there are cores enough for them to poll on.
-    void find_listeners(gr::block& sender);
-    void forget_listeners() { d_listeners.clear(); }
+    //! Finds the listeners behind \p sender, as many as there are cores to poll on.
+    void start(gr::block& sender, const std::shared_ptr<engine::lane>& lane);
+    void stop();
     void send();
 
 private:
     std::vector<gr::block_sptr> d_listeners;
-    std::chrono::steady_clock::time_point d_last_cpi;
+    pmt::pmt_t d_message;
+    std::chrono::steady_clock::time_point d_last_call;
 };
 
 } // namespace gr::gpuradar::transport

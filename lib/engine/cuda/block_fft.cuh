@@ -33,7 +33,7 @@ __device__ __forceinline__ void butterfly(float2 even, float2 odd, float2& sum, 
     constexpr double sine = cos_sixteenths(K < 8 ? 8 - K : K - 8);
     constexpr bool by_cosine = K <= 4 || K >= 12;
     constexpr float scale = by_cosine ? cosine : sine;
-    constexpr float slope = by_cosine ? sine / (cosine + (K == 8)) : cosine / (sine + (K == 0));
+    constexpr float slope = (by_cosine ? sine : cosine) / scale; // so that only one rounding counts
     float2 turned = by_cosine ? odd : float2{odd.y, -odd.x};
     if constexpr (K != 0 && K != 8) {
         turned = by_cosine ? float2{fmaf(odd.y, slope, odd.x), fmaf(odd.x, -slope, odd.y)}

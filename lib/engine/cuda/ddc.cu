@@ -2,8 +2,7 @@
 // The DDC in one kernel. A block mixes a tile of input into shared memory, sorted by polyphase
 // branch, and each thread filters eight neighbouring outputs from a window that slides through
 // its registers.
-#include "engine/cuda/engines.h"
-#include "engine/cuda/launch.cuh"
+#include "engine/cuda/ddc_job.cuh"
 #include "engine/function_stage.h"
 
 namespace gr::gpuradar::engine::cuda {
@@ -12,33 +11,14 @@ namespace {
 
 constexpr int run_length = 8; // outputs per thread, and taps per turn of the inner loop
 
-struct ddc_job {
-    device_cube in, out;
-    oscillator mixer;
+struct ddc_job : ddc_rows {
     const float2* table; //!< the mixer from sample to sample
     const float2* steps; //!< and from one of a thread's samples to its next
     const float* taps;
-    batch cpis;
-    int rows;
-    int input_cells, output_cells;
-    int first_input; //!< under the first tap of output 0
-    int decimation;
     int count;       //!< of taps
     int branch_taps; //!< room for a branch's, in whole runs
     int branch_pitch;
     unsigned places; //!< of each branch, that the threads fill at once
-    unsigned tiles;
-
-    //! The mixer at \p sample of row \p row_index of the batch.
-    __device__ float2 turn(unsigned row_index, int sample) const
-    {
-        const uint64_t cpi = cpis.first + uint64_t{row_index / rows} * cpis.step;
-        const uint64_t phase = mixer.phase(cpi * rows + row_index % rows, sample);
-        double sine = 0;
-        double cosine = 0;
-        sincospi(oscillator::half_turns(phase), &sine, &cosine);
-        return {static_cast<float>(cosine), static_cast<float>(-sine)};
-    }
 };
 
 // Integers keep their size here: the taps carry their scale.
@@ -234,15 +214,18 @@ std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double
     const auto steps = gpu.upload<float2>(
         mixer_table(stepping, tiled ? parts_of<int>(outputs + branch_taps, places) : 1));
     return function_stage([=](const cube& in, const cube& out, const batch& cpis) {
-        const layout& input = spec.input;
-        const unsigned tiles = parts_of(spec.output_cells, outputs);
-        const dim3 blocks(tiles * input.rows * cpis.count, input.channels);
+        const ddc_job job{{spec, in, out, cpis, outputs},
+                          table.get(),
+                          steps.get(),
+                          taps.get(),
+                          count,
+                          branch_taps,
+                          tile.branch_pitch,
+                          places};
         launch(gpu, tiled ? ddc_tiled<Sample> : ddc_direct<Sample>,
-               {blocks, dim3(tiled ? tile.threads : 32), tile.shared_bytes},
-               ddc_job{device_cube(in), device_cube(out), spec.mixer, table.get(), steps.get(),
-                       taps.get(), cpis, input.rows, input.cells, spec.output_cells,
-                       spec.lead - count / 2, spec.decimation, count, branch_taps,
-                       tile.branch_pitch, places, tiles});
+               {dim3(job.blocks(), spec.input.channels), dim3(tiled ? tile.threads : 32),
+                tile.shared_bytes},
+               job);
     });
 }
 
@@ -250,6 +233,8 @@ std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double
 
 std::unique_ptr<stage> make(const context& gpu, const ddc_spec& spec)
 {
+    if (auto faster = make_on_tensor_cores(gpu, spec))
+        return faster;
     switch (spec.input.type) {
     case sample_type::int16:
         return make_for<short>(gpu, spec, 0x1p-15);

@@ -54,9 +54,8 @@ def ceilings(bench: Bench) -> Rows:
 
 def chains(bench: Bench) -> Rows:
     workloads = [SEARCH, WIDE, IF]
-    others = bench.peer_times(
-        workloads, ["PyTorch", "cupyx.signal"] if bench.backend == "cuda" else []
-    )
+    on_gpu = ["PyTorch", "PyTorch with its DDC in the FFT", "cupyx.signal"]
+    others = bench.peer_times(workloads, on_gpu if bench.backend == "cuda" else [])
     for workload in workloads:
         name, ours = workload.name, timing.resident_time(workload, bench.seconds, **bench.where)
         yield name, ours * US, "µs/CPI"

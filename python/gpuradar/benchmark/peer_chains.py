@@ -51,43 +51,83 @@ def cancel(recipe: Recipe, y: Any) -> Any:
     return y if len(taps) == 1 else sum(tap * y[:, :, i : i + left] for i, tap in enumerate(taps))
 
 
-def torch_chain(recipe: Recipe, x: Any) -> Callable[[], Any]:
-    """cuFFT for the transforms, and compiled kernels between them."""
+def on_gpu(values: Any) -> Any:
+    import torch
+
+    kind = torch.complex64 if np.iscomplexobj(values) else torch.float32
+    return torch.tensor(np.asarray(values), dtype=kind, device="cuda")
+
+
+def torch_ddc(recipe: Recipe, samples: int) -> Callable[[Any], Any]:
+    """Mix, low-pass and decimate, as one compiled sum over band-pass taps."""
+    import torch
+
+    decimation, half = recipe["decimation"], len(recipe["ddc"]) // 2
+    turn = -2j * np.pi * recipe["if_turns"]
+    taps = (2 * np.array(recipe["ddc"]) * np.exp(turn * np.arange(-half, half + 1))).tolist()
+    mixer = torch.view_as_real(on_gpu(np.exp(turn * decimation * np.arange(samples))))
+
+    def branches(x: Any) -> Any:
+        padded = torch.nn.functional.pad(x.float(), (half, half + -2 * half % decimation))
+        return padded.unflatten(-1, (-1, decimation)).transpose(-1, -2).contiguous()
+
+    def low_pass(x: Any) -> Any:
+        under = [x[..., i % decimation, i // decimation :][..., :samples] for i in range(len(taps))]
+        real = sum(tap.real * each for tap, each in zip(taps, under, strict=True))
+        imag = sum(tap.imag * each for tap, each in zip(taps, under, strict=True))
+        c, s = mixer[:, 0], mixer[:, 1]
+        return torch.stack((real * c - imag * s, real * s + imag * c), -1)
+
+    first, second = (torch.compile(step, dynamic=False) for step in (branches, low_pass))
+    return lambda x: torch.view_as_complex(second(first(x)))
+
+
+def torch_spectra(recipe: Recipe, samples: int, shortcut: bool) -> Callable[[Any], Any]:
+    """From the input to the spectra of the compressed pulses."""
     import torch
     from scipy.fft import next_fast_len
-    from torch.nn.functional import pad
 
-    def on_gpu(values: Any) -> Any:
-        kind = torch.complex64 if np.iscomplexobj(values) else torch.float32
-        return torch.tensor(np.asarray(values), dtype=kind, device="cuda")
+    decimation, length = recipe["decimation"], 1024 * next_fast_len(-(-samples // 1024))
+    spectrum = np.conj(np.fft.fft(recipe["filter"], length))
+    if not shortcut:
+        baseband, h = torch_ddc(recipe, samples) if decimation else lambda x: x, on_gpu(spectrum)
+        return lambda x: torch.fft.fft(baseband(x), length) * h
+
+    # Not the same DDC: the IF must fall on a bin, and the filter wraps around the window's ends.
+    taps, size = np.array(recipe["ddc"]), length * decimation
+    low_pass = np.fft.fft(np.roll(np.pad(taps, (0, size - len(taps))), -(len(taps) // 2)))
+    offsets = np.fft.fftfreq(length, 1 / length).astype(int)
+    band = (offsets + round(recipe["if_turns"] * size)) % size
+    mirrored = bool((band > size // 2).mean() > 0.5)
+    picked = torch.tensor(size - band if mirrored else band, device="cuda")
+    both = torch.view_as_real(on_gpu(spectrum * low_pass[offsets]))
+
+    @torch.compile(dynamic=False)
+    def filter_band(z: Any) -> Any:
+        real, imag = z[..., picked, 0], z[..., picked, 1] * (-1 if mirrored else 1)
+        c, s = both[:, 0], both[:, 1]
+        return torch.stack((real * c - imag * s, real * s + imag * c), -1)
+
+    return lambda x: torch.view_as_complex(
+        filter_band(torch.view_as_real(torch.fft.rfft(x.float(), size)))
+    )
+
+
+def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
+    """cuFFT for the transforms, and compiled kernels between them."""
+    import torch
+    from torch.nn.functional import pad
 
     compiled = partial(torch.compile, dynamic=False)
     decimation, bins = recipe["decimation"], recipe["bins"]
     samples = x.shape[-1] // (decimation or 1)
     cells = samples - len(recipe["filter"]) + 1
-    length = 1024 * next_fast_len(-(-samples // 1024))
-    spectrum = np.conj(np.fft.fft(recipe["filter"], length))
+    spectra = torch_spectra(recipe, samples, shortcut)
     train, guard, train_rows, guard_rows = recipe["cfar"]
     reach, reach_rows = train + guard, train_rows + guard_rows
     window = on_gpu(recipe["window"])[:, None, None]
     scale = on_gpu(1 / noise_gains(recipe))
     factor = on_gpu(multipliers(recipe))
-
-    if decimation:
-        # Quicker than a convolution: one real FFT, whose band is then filtered and folded.
-        taps, size = np.array(recipe["ddc"]), length * decimation
-        low_pass = np.fft.fft(np.roll(np.pad(taps, (0, size - len(taps))), -(len(taps) // 2)))
-        offsets = np.fft.fftfreq(length, 1 / length).astype(int)
-        band = (offsets + round(recipe["if_turns"] * size)) % size
-        mirrored = bool((band > size // 2).mean() > 0.5)
-        picked = torch.tensor(size - band if mirrored else band, device="cuda")
-        spectrum = spectrum * low_pass[offsets]
-    h = torch.view_as_real(on_gpu(spectrum))
-
-    @compiled
-    def filter_band(z: Any) -> Any:
-        real, imag = z[..., picked, 0], z[..., picked, 1] * (-1 if mirrored else 1)
-        return torch.stack((real * h[:, 0] - imag * h[:, 1], real * h[:, 1] + imag * h[:, 0]), -1)
 
     @compiled
     def weigh(y: Any) -> Any:
@@ -115,11 +155,7 @@ def torch_chain(recipe: Recipe, x: Any) -> Callable[[], Any]:
         return p > factor / len(training) * sum(training)
 
     def run() -> Any:
-        if decimation:
-            product = filter_band(torch.view_as_real(torch.fft.rfft(x.float(), size)))
-        else:
-            product = torch.view_as_real(torch.fft.fft(x, length) * torch.view_as_complex(h))
-        y = torch.fft.ifft(torch.view_as_complex(product), norm="forward")[..., :cells]
+        y = torch.fft.ifft(spectra(x), norm="forward")[..., :cells]
         y = y if decimation else y[:, : recipe["searched"]]
         z = torch.fft.fft(torch.view_as_complex(weigh(torch.view_as_real(y))), bins, dim=-2)
         p = power(torch.view_as_real(z[:, : recipe["searched"]]))
@@ -133,16 +169,17 @@ def torch_chain(recipe: Recipe, x: Any) -> Callable[[], Any]:
     return run
 
 
-def pytorch(recipe: Recipe, data: Any, device: int) -> Timing:
+def pytorch(recipe: Recipe, data: Any, device: int, shortcut: bool = False) -> Timing | None:
     """Compiled and replayed as a CUDA graph, small CPIs in batches of 64."""
-    import torch
     import torch._inductor.config
 
-    # This analysis fails on the CFAR's many slices.
-    torch._inductor.config.triton.coalesce_tiling_analysis = False
+    if shortcut and not recipe["decimation"]:
+        return None
     torch.cuda.set_device(device)
+    torch._inductor.config.triton.coalesce_tiling_analysis = False
     batch = 64 if len(data) > 1 else 1
-    run = torch_chain(recipe, torch.from_numpy(np.resize(data, (batch, *data.shape[1:]))).cuda())
+    x = torch.from_numpy(np.resize(data, (batch, *data.shape[1:]))).cuda()
+    run = torch_chain(recipe, x, shortcut)
     with torch.cuda.stream(torch.cuda.Stream()):
         for _ in range(3):
             run()
@@ -207,8 +244,9 @@ def scipy_chain(recipe: Recipe, data: Any, _: int) -> Timing:
     return median_seconds(lambda: run(next(order) % len(data)), lambda: None, 8), run()
 
 
-PEERS = {
+PEERS: dict[str, tuple[str, Callable[[Recipe, Any, int], Timing | None]]] = {
     "PyTorch": ("torch", pytorch),
+    "PyTorch with its DDC in the FFT": ("torch", partial(pytorch, shortcut=True)),
     "cupyx.signal": ("cupy", cupy_signal),
     "SciPy": ("scipy", scipy_chain),
 }
