@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 set(GPURADAR_HAS_CUDA OFF)
 if(ENABLE_CUDA)
+    if(NOT CMAKE_CUDA_COMPILER)
+        unset(CMAKE_CUDA_COMPILER CACHE) # look again: a toolkit may have come since
+    endif()
     include(CheckLanguage)
     check_language(CUDA)
 endif()

@@ -12,6 +12,8 @@ install(FILES cmake/gnuradio-gpuradarConfig.cmake
               ${PROJECT_BINARY_DIR}/gnuradio-gpuradarConfigVersion.cmake
         DESTINATION ${package_dir})
 install(DIRECTORY docs/ TYPE DOC)
+install(FILES LICENSE TYPE DOC)
+add_custom_target(uninstall COMMAND xargs --verbose -d "\\n" -a install_manifest.txt rm -f VERBATIM)
 
 if(ENABLE_PYTHON)
     install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks

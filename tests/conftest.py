@@ -49,6 +49,14 @@ def no_fault_goes_unread():
     assert gpuradar.take_faults() == []
 
 
+@pytest.fixture(scope="session")
+def build_folder():
+    folder = os.environ.get("GPURADAR_BUILD")
+    if not folder:
+        pytest.skip("GPURADAR_BUILD doesn't name the build folder; ./run test sets it")
+    return Path(folder)
+
+
 @pytest.fixture
 def recordings():
     folder = os.environ.get("GPURADAR_RECORDINGS")

@@ -1,0 +1,37 @@
+# What the module needs to build, run and be tested under conda, radioconda included.
+# Flowgraphs with a Qt window also need gnuradio-qtgui.
+name: gpuradar
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gnuradio-core=3.10.12
+  - gnuradio-grc
+  - gnuradio-uhd
+  - gnuradio-zeromq
+  - matplotlib-base
+  - numpy
+  - pyqt=5
+  - pyqtgraph
+  - python=3.12
+  - tqdm
+  # To build
+  - cmake
+  - cxx-compiler
+  - c-compiler
+  - eigen
+  - libboost-devel
+  - ninja
+  - pkg-config
+  - pybind11 # conda picks the one that GNU Radio was built with
+  # To test
+  - defusedxml
+  - distributed
+  - hypothesis
+  - jsonschema
+  - pip
+  - pytest
+  - pytest-timeout
+  - pytest-xdist
+  - pyzmq
+  - scipy
