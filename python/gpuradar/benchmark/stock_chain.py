@@ -19,7 +19,7 @@ def _add_beam(graph: gr.top_block, workload: Workload, channel: int, cpis: int, 
     source = blocks.vector_source_c(workload.data[0, channel].ravel().tolist(), True)
     # The canceller runs on from one range cell's pulses into the next's, so those get no weight.
     window = [0.0] * (pulses - len(given["window"])) + given["window"]
-    power = blocks.matrix_interleaver(gr.sizeof_float, samples, pulses)
+    power = blocks.matrix_interleaver(gr.sizeof_float, pulses, samples, deint=True)
     graph.connect(
         source,
         filters.fft_filter_ccc(1, np.conj(given["filter"][::-1]).tolist()),
