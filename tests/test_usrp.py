@@ -193,3 +193,23 @@ def test_what_the_radio_cannot_do_is_refused_before_it_transmits(tmp_path, chang
     assert words in said
     assert "Traceback" not in said
     assert "the transmitter is on" not in said
+
+
+CHANGE_WAVEFORM = """
+import sys, pathlib
+from gnuradio import gpuradar
+from gnuradio.gpuradar.run import Run
+run = Run(gpuradar.Radar(sys.argv[1]), gpuradar.choose_lanes("cpu"))
+run.add_report_sinks(pathlib.Path(sys.argv[1]).parent)
+down = gpuradar.waveform.lfm(8e-6, -4e6)
+run.chain.set_waveform(down, run.source.set_waveform(down, 3))
+run.execute()
+sys.exit(run.faults or 0)
+"""
+
+
+def test_the_transmitter_and_the_receiver_change_waveform_at_one_cpi(tmp_path):
+    command = [sys.executable, "-c", CHANGE_WAVEFORM, calibrated(tmp_path)]
+    subprocess.run(command, env=uhd_environment(), check=True, timeout=50)
+    assert set(table(tmp_path / "plots.csv")["cpi"]) == set(range(6))
+    assert_true_targets(tmp_path)
