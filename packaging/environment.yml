@@ -1,12 +1,11 @@
 # What the module needs to build, run and be tested under conda, radioconda included.
-# Flowgraphs with a Qt window also need gnuradio-qtgui.
+# GNU Radio Companion and its Qt flowgraphs also need gnuradio-grc and gnuradio-qtgui.
 name: gpuradar
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - gnuradio-core=3.10.12
-  - gnuradio-grc
   - gnuradio-uhd
   - gnuradio-zeromq
   - matplotlib-base

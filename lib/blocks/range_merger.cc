@@ -10,7 +10,7 @@ namespace gr::gpuradar {
 
 namespace {
 
-layout merged(const std::vector<layout>& inputs)
+layout whole_range(const std::vector<layout>& inputs)
 {
     check_range("the number of inputs", inputs.size(), 1, limits::channels);
     layout output = inputs.front();
@@ -33,7 +33,7 @@ class range_merger_impl : public range_merger, public transport::cpi_block
 public:
     range_merger_impl(const std::vector<layout>& parts, const placement& where)
         : gr::block("range_merger", transport::no_ports(), transport::no_ports()),
-          cpi_block(where, parts, {merged(parts)})
+          cpi_block(where, parts, {whole_range(parts)})
     {
     }
 
