@@ -1,4 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
+if(POLICY CMP0167)
+    cmake_policy(SET CMP0167 NEW) # Boost's own package file, as CMake is dropping FindBoost
+endif()
+
 if(ENABLE_PYTHON AND NOT Python3_EXECUTABLE)
     # The first python3 on the PATH needn't be GNU Radio's. That one is beside its programs.
     find_program(GNURADIO_CONFIG_INFO gnuradio-config-info REQUIRED)

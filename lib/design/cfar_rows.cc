@@ -45,7 +45,8 @@ probes probe_rows(training_set set, double pfa)
     const int rows = static_cast<int>(gain.size());
     const double height = 2 * set.window.doppler_reach() + 1;
     const double pairs = height * std::min<double>(height / 2, set.noise->correlated_rows());
-    const auto most = static_cast<size_t>(std::max(5e6 / (pairs + set.size() / 4 + 2000), 4.0));
+    const auto overhead = set.size() / 4 + 2000;
+    const auto most = static_cast<size_t>(std::max(5e6 / (pairs + overhead), 4.0));
     const int notch = static_cast<int>(std::min_element(gain.begin(), gain.end()) - gain.begin());
     add(notch);
     add(rows - 1);

@@ -3,7 +3,7 @@
 
 #include "io/file.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

@@ -106,8 +106,9 @@ void doppler_response::calibrate(int row, const std::vector<float>& best)
         if (gain(row, point) < 0.7F * best[point] || best[point] < 0.1F)
             continue;
         const float apparent = offset(power(-1), power(0), power(1), 0.0F);
-        const auto actual = static_cast<float>(1.0 * (d_centres[row] + away) * d_bins / d_points -
-                                               (row - d_bins / 2));
+        const int bin = row - d_bins / 2;
+        const auto actual =
+            static_cast<float>(1.0 * (d_centres[row] + away) * d_bins / d_points - bin);
         if (readings.empty() || apparent > readings.back().apparent)
             readings.push_back({apparent, apparent - actual});
     }
