@@ -76,8 +76,9 @@ def test_any_window_on_any_map(backend, shape, kind, train, guard, is_complex):
         ((1, 1, 2, 1300), (400, 0), (2, 0)),
     ],
 )
-def test_windows_across_tiles(backend, kind, shape, train, guard):
-    check_window(backend, shape, kind, train, guard)
+@pytest.mark.parametrize("is_complex", [False, True])
+def test_windows_across_tiles(backend, kind, shape, train, guard, is_complex):
+    check_window(backend, shape, kind, train, guard, is_complex)
 
 
 @pytest.mark.parametrize(("train", "guard"), [((16, 0), (3, 0)), ((5, 1), (1, 1))])

@@ -29,14 +29,7 @@ def low_pass(length):
     return taps / taps.sum()
 
 
-@given(
-    st.sampled_from(TYPES),
-    st.integers(1, 6000),
-    st.sampled_from([1, 2, 3, 4, 5, 8, 13, 24, 100]),
-    st.integers(0, 130),
-    st.sampled_from(["gated", "stream", "per_pulse"]),
-)
-def test_pulses_agree_with_the_reference(backend, kind, cells, decimation, half, timing):
+def check_pulses(backend, kind, cells, decimation, half, timing):
     stored, x = samples((3, 2, 4, cells), kind)
     taps, prf, delay = low_pass(2 * half + 1), 3001.0, 12.3e-6
     pulses = pulses_of(
@@ -55,6 +48,33 @@ def test_pulses_agree_with_the_reference(backend, kind, cells, decimation, half,
         for cpi in range(3)
     ]
     assert relative_error(y, np.array(wanted)) < 1e-6
+
+
+@given(
+    st.sampled_from(TYPES),
+    st.integers(1, 6000),
+    st.sampled_from([1, 2, 3, 4, 5, 8, 13, 24, 100]),
+    st.integers(0, 130),
+    st.sampled_from(["gated", "stream", "per_pulse"]),
+)
+def test_pulses_agree_with_the_reference(backend, kind, cells, decimation, half, timing):
+    check_pulses(backend, kind, cells, decimation, half, timing)
+
+
+# Between them these take every kernel: on the tensor cores, in tiles and direct.
+@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize(("decimation", "half"), [(4, 48), (3, 299), (2, 350), (200, 400)])
+def test_short_and_long_filters(backend, kind, decimation, half):
+    check_pulses(backend, kind, 4501, decimation, half, "gated")
+
+
+def test_16_bit_samples_at_full_scale_and_at_the_last_bit(backend):
+    random, taps = np.random.default_rng(0), low_pass(97)
+    for values in ([-32768, 32767], [-1, 0, 1]):
+        stored = random.choice(values, (1, 1, 3, 3000)).astype(np.int16)
+        pulses = pulses_of(stored, sample_rate=FS, type="int16")
+        y = through(stored, gpuradar.ddc(pulses, IF, 4, 0, taps, "per_pulse", backend=backend))
+        assert relative_error(y, reference.ddc(stored / 32768, FS, IF, taps, 4)) < 1e-6
 
 
 @pytest.mark.parametrize("gated", [True, False])

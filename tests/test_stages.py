@@ -103,7 +103,9 @@ def test_mtd_of_any_shape(backend, cpis, channels, rows, cells, padding, data):
     check_mtd(backend, (cpis, channels, rows, cells), rows + padding, taps, window, chunk)
 
 
-@pytest.mark.parametrize("bins", [1, 2, 8, 16, 32, 64, 127, 128, 256, 512, 1024, 2048])
+@pytest.mark.parametrize(
+    "bins", [*(2**n for n in range(12)), 5, 12, 31, 50, 127, 200, 384, 1021, 1500]
+)
 def test_mtd_at_every_fft_length(backend, bins):
     check_mtd(backend, (2, 2, bins, 37), bins)
     check_mtd(backend, (1, 1, (bins + 1) // 2 + 2, 131), bins, (1, -2, 1))

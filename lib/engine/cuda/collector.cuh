@@ -144,7 +144,7 @@ class collector
 public:
     collector(const context& gpu, const layout& map, int capacity, int max_cpis)
         : d_gpu(gpu), d_aside{gpu.device, make_stream(gpu.device, true)},
-          d_searched(make_event(gpu.device))
+          d_event(make_event(gpu.device))
     {
         const unsigned rows = map.searched * map.rows;
         const unsigned words = parts_of(map.cells, 32);
@@ -165,15 +165,23 @@ public:
     void collect(const map_batch& maps, int cpis, const Level& level, detector_kind detector,
                  const cube& reports)
     {
-        // These kernels are small and wait on memory, so the lane's next ones run beside them.
-        check(cudaEventRecord(d_searched.get(), d_gpu.enter()), "cudaEventRecord");
-        check(cudaStreamWaitEvent(d_aside.enter(), d_searched.get()), "cudaStreamWaitEvent");
-        launch(d_aside, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, d_hits, d_reports);
-        launch(d_aside, write_records<Level>,
+        // These kernels are small and wait on memory, so the lane's next ones may as well run
+        // beside them. But a lone small CPI has no next ones, and changing streams would only delay
+        // it.
+        constexpr size_t few_cells = 1 << 20;
+        const bool lone = cpis == 1 && size_t{d_hits.rows_per_cpi} * maps.shape.cells < few_cells;
+        const context& writer = lone ? d_gpu : d_aside;
+        if (!lone) {
+            check(cudaEventRecord(d_event.get(), d_gpu.enter()), "cudaEventRecord");
+            check(cudaStreamWaitEvent(d_aside.enter(), d_event.get()), "cudaStreamWaitEvent");
+        }
+        launch(writer, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, d_hits, d_reports);
+        launch(writer, write_records<Level>,
                {dim3(parts_of<unsigned>(d_hits.rows_per_cpi, record_warps), cpis),
                 dim3(32, record_warps)},
                maps, d_hits, d_reports, level, detector);
-        check(cudaStreamSynchronize(d_aside.enter()), "a kernel or copy");
+        check(cudaEventRecord(d_event.get(), writer.enter()), "cudaEventRecord");
+        check(cudaEventSynchronize(d_event.get()), "a kernel or copy");
         for (int cpi = 0; cpi < cpis; ++cpi) {
             const report_header* made = d_reports.at(cpi);
             std::memcpy(reports.row<void>(0, cpi), made,
@@ -184,7 +192,7 @@ public:
 private:
     context d_gpu;
     context d_aside;
-    std::shared_ptr<CUevent_st> d_searched;
+    std::shared_ptr<CUevent_st> d_event;
     std::shared_ptr<unsigned> d_memory;
     std::shared_ptr<std::byte> d_host_memory;
     hit_list d_hits{};

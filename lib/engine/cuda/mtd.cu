@@ -193,7 +193,7 @@ std::unique_ptr<stage> make(const context& gpu, const mtd_spec& spec)
         variant_of<16, 16, 128, true>(power), variant_of<32, 8, 32, true>(power),
         variant_of<64, 8, 32, true>(power),   variant_of<128, 16, 32, true>(power),
         variant_of<256, 16, 16, true>(power), variant_of<512, 32, 16, true>(power),
-        variant_of<1024, 32, 8, true>(power)};
+        variant_of<1024, 32, 8, true>(power), variant_of<2048, 32, 8, true>(power)};
     for (const variant& candidate : variants)
         if (spec.allow_fused && candidate.serves(spec.output.doppler.bins) &&
             allow_shared_memory(gpu, candidate.kernel, candidate.shared_bytes()))

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The groups of measurements. Each gives rows of a name, a value and a unit."""
 
+import gc
+import os
 import resource
 import time
 from collections.abc import Iterator
@@ -9,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from gnuradio import gr
@@ -222,12 +225,25 @@ def scaling(bench: Bench) -> Rows:
     ):
         taken = timing.resident_time(larger, bench.seconds, **bench.where)
         yield f"ten times the {name}", taken / once, "× the time"
-    for workload in (SEARCH, WIDE, IF) if bench.backend == "cuda" else ():
-        held = blocks.gpu_memory_held()
-        line = [blocks.pulse_framer(workload.layout(), **bench.where)]
-        line += workload.stages(workload.layout(), **bench.where).values()
-        yield f"{workload.name}: GPU memory", (blocks.gpu_memory_held() - held) / 2**20, "MiB"
-        line.clear()
+
+
+def memory(bench: Bench) -> Rows:
+    if bench.backend != "cuda":
+        return
+    small_card = {"GR_CONF_GPURADAR_RING_BYTES": str((4 << 30) // 24)}
+    for workload in (SEARCH, WIDE, IF):
+        for rings, settings in (("", {}), (", with a 4 GB card's rings", small_card)):
+            with patch.dict(os.environ, settings):
+                gc.collect()
+                held = blocks.gpu_memory_held()
+                line = [blocks.pulse_framer(workload.layout(), **bench.where)]
+                line += workload.stages(workload.layout(), **bench.where).values()
+                held = blocks.gpu_memory_held() - held
+                line.clear()
+                yield f"{workload.name}: GPU memory{rings}", held / 2**20, "MiB"
+                if settings:
+                    taken = timing.resident_time(workload, bench.seconds, **bench.where)
+                    yield workload.name + rings, taken * US, "µs/CPI"
 
 
 def _merged_time(bench: Bench, lanes: list[list[radar_block]], sources: list[radar_block]) -> Any:
@@ -282,5 +298,17 @@ def cpu(bench: Bench) -> Rows:
 
 GROUPS = {
     group.__name__: group
-    for group in (ceilings, chains, stages, sweep, host, recording, latency, scaling, lanes, cpu)
+    for group in (
+        ceilings,
+        chains,
+        stages,
+        sweep,
+        host,
+        recording,
+        latency,
+        scaling,
+        memory,
+        lanes,
+        cpu,
+    )
 }
