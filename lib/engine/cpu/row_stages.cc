@@ -48,10 +48,11 @@ public:
             const sample turn(
                 std::polar(1.0, -M_PI * oscillator::half_turns(d_spec.mixer.phase(pulse, 0))));
             auto* to = out.row<sample>(channel, row);
-            for (int k = 0; k < d_spec.output_cells; ++k)
+            for (int k = 0; k < d_spec.output_cells; ++k) {
                 volk_32fc_32f_dot_prod_32fc(to + k, &d_mixed[d_spec.lead + k * d_spec.decimation],
                                             d_taps.data(), d_taps.size());
-            volk_32fc_s32fc_multiply_32fc(to, to, turn, d_spec.output_cells);
+                to[k] *= turn;
+            }
         });
     }
 

@@ -12,10 +12,9 @@ PYBIND11_MODULE(gpuradar_python, module)
     using namespace gr::gpuradar::bindings;
     py::module::import("gnuradio.gr");
 
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11's signature
     py::register_local_exception_translator([](std::exception_ptr thrown) {
         try {
-            std::rethrow_exception(thrown);
+            std::rethrow_exception(std::move(thrown));
         } catch (const std::system_error& error) {
             PyErr_SetString(PyExc_OSError, error.what());
         }
