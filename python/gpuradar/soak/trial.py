@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The full chain, and the things that a soak does to it while it runs."""
+
+import mmap
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from gnuradio import gr
+
+from .. import gpuradar_python as blocks
+from ..chain import ON_HOST, Chain
+from ..lanes import Lane
+from ..radar import Radar
+from . import scene
+from .ledger import Ledger, expect
+from .source import OverflowingSource
+
+MIB = 2**20
+MOST_SLOTS = 256  # of a ring
+# What the allocators and the settings that are still booked may add, in bytes.
+ALLOWED_GROWTH = {"host": 16 * MIB, "GPU": MIB}
+
+
+def resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+
+class Trial:
+    """Call `begin`, then `collect`, `change_setting` and `restart` in any order, then `end`."""
+
+    def __init__(self, lanes: Sequence[Lane], split: str, seed: int) -> None:
+        self.graph = gr.top_block("soak")
+        self.source = OverflowingSource(seed)
+        self.chain = Chain(self.graph, Radar(scene.DESCRIPTION, "int16"), self.source, lanes, split)
+        self.sink = blocks.plot_sink(self.chain.plots.layout, keep=-1, **ON_HOST)
+        self.chain.plots.into(self.graph, block=self.sink)
+        self.ledger = Ledger(self.source.spoilt)
+        self.restarts: Counter[str] = Counter()
+        self.changes = 0
+        self._memory: dict[str, list[int]] = {"host": [], "GPU": []}
+        self._random = random.Random(seed)
+        self._chirp = self._last_switch = 0
+        self._by_cpi = split == "cpi"
+
+    def begin(self) -> None:
+        """Runs until the clutter map has settled and every slot of the rings has been touched."""
+        self.source.release()
+        self.graph.start()
+        while self.ledger.checked < MOST_SLOTS * len(self.chain.lanes):
+            time.sleep(0.01)
+            self.collect()
+
+    def collect(self) -> None:
+        faults = blocks.take_faults()
+        expect(not faults, "; ".join(faults))
+        self.ledger.check(self.sink.take())
+
+    def change_setting(self) -> None:
+        self.changes += 1
+        kind = self._random.choice(["waveform", "pfa", "clutter_map"])
+        if kind == "waveform":
+            self._switch_chirp()
+        elif kind == "pfa":
+            self.chain.set_pfa(10 ** self._random.uniform(-12, -9))
+        else:
+            self.chain.stages["clutter_map"][0].set_pfa(10 ** self._random.uniform(-13, -11))
+
+    def _switch_chirp(self) -> None:
+        # A filter that changed a CPI early or late would lose that CPI's targets.
+        self._chirp ^= 1
+        booked_ahead = max(self._last_switch - self.source.cpis, 0)
+        at_cpi = self.source.hold(booked_ahead + self._random.randint(1, 200))
+        self.chain.set_waveform(
+            blocks.waveform.lfm(scene.DURATION, scene.BANDWIDTHS[self._chirp]), at_cpi
+        )
+        self.source.switch_chirp(at_cpi)
+        self._last_switch = at_cpi
+        self.source.release()
+
+    def restart(self) -> None:
+        kind = self._random.choice(["finish", "stop", "lock"])
+        self.restarts[kind] += 1
+        if kind == "finish":
+            self._drain()
+        elif kind == "stop":
+            self.graph.stop()
+            self.graph.wait()
+        else:
+            self.graph.lock()
+        # Memory is read while new rings are still empty, so that readings can be compared.
+        self.source.hold()
+        if kind == "lock":
+            self.graph.unlock()
+        else:
+            self.graph.start()
+            self._memory["host"].append(resident_bytes())
+            self._memory["GPU"].append(blocks.gpu_memory_held())
+        if kind != "finish":
+            self.ledger.excuse_until(self.source.first_cpi)
+        self.source.release()
+
+    def _drain(self) -> None:
+        self.source.finish()
+        self.graph.wait()
+        self.collect()
+        cpis = self.source.cpis
+        expect(self.ledger.next_cpi == cpis, f"the stream ended without CPI {cpis - 1}")
+        framers = self.chain.framers if self._by_cpi else self.chain.framers[:1]
+        counted = sum(framer.totals().cpis for framer in framers) + self.chain.cpis_dropped
+        expect(counted == cpis, f"the framers account for {counted} CPIs of {cpis}")
+
+    def end(self) -> dict[str, tuple[float, float]]:
+        """Returns each memory's MiB in the second quarter of the restarts, and in the last."""
+        self._drain()
+        levels = {}
+        for name, readings in self._memory.items():
+            if len(readings) >= 4:
+                _, early, _, late = map(np.median, np.array_split(readings, 4))
+                levels[name] = (early / MIB, late / MIB)
+                expect(
+                    late - early <= ALLOWED_GROWTH[name],
+                    f"{name} memory grew from {early / MIB:.1f} to {late / MIB:.1f} MiB",
+                )
+        return levels
