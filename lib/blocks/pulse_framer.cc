@@ -90,6 +90,7 @@ private:
             rings.emplace_back(detail()->input(port)->buffer(), *lane());
         d_gatherer.attach(std::move(rings));
         d_running = false;
+        d_unlocked = std::exchange(d_last_detail, detail()).lock() == detail();
         if (lane()->has_own_memory())
             d_heads_up.start(*this, lane());
     }
@@ -134,6 +135,9 @@ private:
                 items = std::min(items, static_cast<int>(tag.offset - first));
         }
         if (!d_running) {
+            require(said || !d_unlocked,
+                    "unlock() discarded samples, and no rx_time tag says where the stream goes on, "
+                    "so its windows can't be found; use a source that tags each start");
             // A source that carries on after a restart loses only the CPI that it was in.
             if (!said || *said < d_position || d_position == 0)
                 start_over();
@@ -156,6 +160,7 @@ private:
         d_cpi = own_from(d_first_cpi);
         const std::lock_guard lock(d_mutex);
         d_dropped.clear();
+        d_totals.cpis_before = d_totals.cpis + d_totals.cpis_dropped;
     }
 
     void note_gap(uint64_t samples)
@@ -251,6 +256,8 @@ private:
     int64_t d_position = 0; //!< of the next sample, from the time origin
     uint64_t d_cpi = 0;     //!< being gathered
     std::vector<gr::tag_t> d_tags;
+    std::weak_ptr<gr::block_detail> d_last_detail; //!< unlock() keeps it, and start() doesn't
+    bool d_unlocked = false;                       //!< whether unlock() began this run
 
     mutable std::mutex d_mutex;
     std::optional<long double> d_origin;

@@ -51,14 +51,14 @@ public:
     int begin(const engine::batch& cpis)
     {
         const std::lock_guard lock(d_mutex);
-        auto next = d_settings.upper_bound(cpis.first);
-        if (next == d_settings.begin()) // a new run, from before the oldest setting that is left
-            ++next;
+        if (cpis.first < d_begun)
+            start_over();
+        const auto next = d_settings.upper_bound(cpis.first);
         d_current = &std::prev(next)->second;
         uint64_t count = cpis.count;
         if (next != d_settings.end())
             count = std::min(count, (next->first - cpis.first - 1) / cpis.step + 1);
-        d_begun = std::max(cpis.index(static_cast<int>(count) - 1), std::prev(next)->first) + 1;
+        d_begun = cpis.index(static_cast<int>(count) - 1) + 1;
         return static_cast<int>(count);
     }
 
@@ -66,6 +66,16 @@ public:
     const Setting& current() const { return *d_current; }
 
 private:
+    //! A stream that goes back has the latest setting throughout. Blocks stop at different CPIs, so
+    //! only that leaves them all in agreement.
+    void start_over()
+    {
+        auto latest = d_settings.extract(std::prev(d_settings.end()));
+        d_settings.clear();
+        latest.key() = 0;
+        d_settings.insert(std::move(latest));
+    }
+
     mutable std::mutex d_mutex;
     std::mutex d_setter_mutex;
     std::map<uint64_t, Setting> d_settings;

@@ -19,6 +19,7 @@ class Booking:
     def __init__(self, framers: Sequence[pulse_framer], start_cpi: int) -> None:
         self._framers, self._start_cpi = framers, start_cpi
         self._booked: dict[str, int] = defaultdict(int)  # each stage's last change
+        self._cpis_before = 0  # the first framer's, when those were booked
 
     def change(
         self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int, planning_seconds: float
@@ -26,6 +27,9 @@ class Booking:
         """Books `change` on a stage's blocks, which together take so long to plan it."""
         if len(lanes) == 1:
             return change(lanes[0], at_cpi)
+        if (before := self._framers[0].totals().cpis_before) != self._cpis_before:
+            self._cpis_before = before  # the stream has started over, which clears the bookings
+            self._booked.clear()
         if at_cpi != NEXT_CPI:
             if at_cpi < (earliest := max(self._frontier(), self._booked[stage])):
                 raise ValueError(
@@ -70,7 +74,7 @@ class Booking:
         ends = [0]
         for framer in self._framers:
             totals, share = framer.totals(), framer.output_layout().share
-            if turns := totals.cpis + totals.cpis_dropped:
+            if turns := totals.cpis + totals.cpis_dropped - totals.cpis_before:
                 first = self._start_cpi + (share.cpi_first - self._start_cpi) % share.cpi_step
                 ends.append(first + (turns - 1) * share.cpi_step + 1)
         return max(ends)

@@ -29,7 +29,8 @@ def run_to_end(
             waiter.join(0.1)
             watch()
     finally:
-        source.finish()
+        if waiter.is_alive():  # or it would be the next run that ends
+            source.finish()
         waiter.join()
         faults = blocks.take_faults()
     return faults

@@ -12,6 +12,7 @@ struct framer_totals {
     uint64_t gaps = 0;              //!< in the stream
     uint64_t samples_lost = 0;      //!< in those gaps, per channel
     uint64_t samples_left_over = 0; //!< per channel, after the last whole CPI
+    uint64_t cpis_before = 0;       //!< passed on or dropped before the stream last started over
 };
 
 /*!

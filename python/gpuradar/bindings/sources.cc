@@ -50,7 +50,8 @@ void bind_sources(py::module& module)
         .def_readonly("cpis_dropped", &framer_totals::cpis_dropped)
         .def_readonly("gaps", &framer_totals::gaps)
         .def_readonly("samples_lost", &framer_totals::samples_lost)
-        .def_readonly("samples_left_over", &framer_totals::samples_left_over);
+        .def_readonly("samples_left_over", &framer_totals::samples_left_over)
+        .def_readonly("cpis_before", &framer_totals::cpis_before);
     bind_block(module, "pulse_framer", "Cuts a sample stream into receive windows.",
                &pulse_framer::make, "pulses"_a, "format"_a = "", "interleave"_a = "ports",
                "swap_iq"_a = false, "gains"_a = complex_taps{}, "first_cpi"_a = 0, "cpis"_a = 0)
