@@ -59,6 +59,7 @@ def test_the_most_rows(backend, fused, kind):
         lambda s: gpuradar.mti(s, taps=[2.0], backend=backend),
         lambda s: gpuradar.mtd(s, "rect", output="complex", backend=backend),
         kind=kind,
+        capacity=2**22,
     )
     assert_peak(records, BIN, cells - TAPS - 5, 4 * TAPS * LIT**2 / MOST_ROWS)
 

@@ -2,6 +2,7 @@
 #include "transport/stream_block.h"
 
 #include "design/checks.h"
+#include "engine/tables.h"
 #include "transport/heads_up.h"
 
 namespace gr::gpuradar::transport {
@@ -16,6 +17,13 @@ std::vector<int> item_sizes(const std::vector<layout>& streams)
         sizes.insert(sizes.end(), stream.ports(), static_cast<int>(stream.item_size()));
     }
     return sizes;
+}
+
+//! What a CPI takes in a ring. In a lane's own memory, padding makes short rows many times larger.
+size_t slot_bytes(const engine::lane& lane, const layout& stream)
+{
+    const size_t row = stream.item_size();
+    return cpi_bytes(stream) / row * (lane.has_own_memory() ? engine::round_up(row, 128) : row);
 }
 
 } // namespace
@@ -37,7 +45,7 @@ stream_block::stream_block(const placement& where, const std::vector<layout>& in
     size_t largest = 1;
     for (const std::vector<layout>* streams : {&inputs, &outputs})
         for (const layout& stream : *streams)
-            largest = std::max(largest, cpi_bytes(stream));
+            largest = std::max(largest, slot_bytes(*lane(), stream));
     d_max_cpis = batch_cpis(*lane(), largest);
     set_max_noutput_items(d_max_cpis);
 
