@@ -10,6 +10,17 @@ target_compile_definitions(gpuradar_tests PRIVATE BOOST_TEST_DYN_LINK)
 target_compile_options(gpuradar_tests PRIVATE -Wall -Wextra)
 add_test(NAME gpuradar_tests COMMAND gpuradar_tests)
 
+# The transport's tests with only what they need, for a quick build under ThreadSanitizer.
+set(lib ${PROJECT_SOURCE_DIR}/lib)
+file(GLOB transport CONFIGURE_DEPENDS ${lib}/transport/*.cc ${lib}/engine/*.cc ${lib}/engine/cpu/*.cc)
+add_executable(gpuradar_transport_tests EXCLUDE_FROM_ALL main.cc test_transport.cc ${transport}
+    ${lib}/engine/cuda/absent.cc ${lib}/design/checks.cc ${lib}/design/fourier.cc ${lib}/design/layout.cc)
+target_include_directories(gpuradar_transport_tests PRIVATE
+    $<TARGET_PROPERTY:gpuradar-objects,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(gpuradar_transport_tests PRIVATE gnuradio::gnuradio-blocks Boost::unit_test_framework
+    $<TARGET_PROPERTY:gpuradar-objects,INTERFACE_LINK_LIBRARIES>)
+target_compile_definitions(gpuradar_transport_tests PRIVATE BOOST_TEST_DYN_LINK)
+
 find_package(UHD QUIET)
 if(UHD_FOUND)
     add_subdirectory(../mock_uhd mock_uhd)
