@@ -13,7 +13,7 @@ from .workloads import Workload
 
 
 def _add_beam(graph: gr.top_block, workload: Workload, channel: int, cpis: int, sink: Any) -> None:
-    """The sink gets power less threshold. Rows keep all their samples, as cutting them costs more."""
+    """The sink gets power less threshold. Rows stay whole, as cutting them costs more."""
     given = recipe(workload)
     pulses, samples, (train, guard, _, _) = workload.pulses, workload.samples, workload.window
     source = blocks.vector_source_c(workload.data[0, channel].ravel().tolist(), True)
