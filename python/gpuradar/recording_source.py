@@ -2,6 +2,7 @@
 """The source block for a recording in any format."""
 
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from .errors import InputError
@@ -18,7 +19,7 @@ def recording_source(
     `sample_rate` is for a recording that doesn't state one. `where` is the placement.
     """
     if not isinstance(recording, Recording):
-        recording = open_recording(recording)
+        recording = open_recording(Path(recording))
     rate = sample_rate or recording.sample_rate
     if rate is None:
         raise InputError("sample_rate is missing, and the recording doesn't state it; give it")

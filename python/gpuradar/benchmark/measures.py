@@ -262,7 +262,8 @@ def lanes(bench: Bench) -> Rows:
         one = timing.resident_time(workload, bench.seconds, **bench.where)
         two = []
         for lane in range(2):
-            share, where = workload.layout().cpi_share(lane, 2), bench.where | {"lane": lane}
+            share = workload.layout().cpi_share(lane, 2)
+            where: dict[str, Any] = bench.where | {"lane": lane}
             source = blocks.repeat_source(share, workload.data, **where)
             two.append([source, *workload.stages(share, **where).values()])
         taken, sink = _merged_time(bench, two, [lane[0] for lane in two])

@@ -81,11 +81,13 @@ class Workload:
         real = random.standard_normal(shape, np.float32) * np.sqrt(factor / 2)
         return (1000 * (real + (echoes * carrier).real.astype(np.float32))).astype(np.int16)
 
-    def stages(self, stream: layout, fused: bool = True, **where: Any) -> dict[str, radar_block]:
+    def stages(
+        self, stream: blocks.layout, fused: bool = True, **where: Any
+    ) -> dict[str, radar_block]:
         """The chain's blocks, in order."""
         made: dict[str, radar_block] = {}
 
-        def add(name: str, block: radar_block) -> layout:
+        def add(name: str, block: radar_block) -> blocks.layout:
             made[name] = block
             return block.output_layout()
 

@@ -21,7 +21,7 @@ def _cpis_begun(position: int) -> int:
     return -(-position // CPI_SAMPLES)
 
 
-class OverflowingSource(gr.sync_block):  # type: ignore[misc]
+class OverflowingSource(gr.sync_block):
     """Gives the scene's cycle, in the chirp that is due, and carries on after a restart."""
 
     def __init__(self, seed: int) -> None:

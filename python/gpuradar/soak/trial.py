@@ -120,7 +120,7 @@ class Trial:
         for name, readings in self._memory.items():
             if len(readings) >= 4:
                 _, early, _, late = map(np.median, np.array_split(readings, 4))
-                levels[name] = (early / MIB, late / MIB)
+                levels[name] = (float(early) / MIB, float(late) / MIB)
                 expect(
                     late - early <= ALLOWED_GROWTH[name],
                     f"{name} memory grew from {early / MIB:.1f} to {late / MIB:.1f} MiB",
