@@ -17,6 +17,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# GNU Radio's Qt, whichever test imports pyqtgraph first.
+os.environ["PYQTGRAPH_QT_LIB"] = "PyQt5"
+
 ON_GPU = pytest.param("cuda", marks=pytest.mark.gpu)
 
 

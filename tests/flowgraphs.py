@@ -17,8 +17,12 @@ PATIENCE = 50  # seconds
 
 
 def environment(folder):
-    """With a fresh home, because GRC caches block definitions there."""
-    home = {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / ".cache")}
+    """With a home that is new in each test session, because GRC caches block definitions there.
+
+    `folder` is a test's tmp_path.
+    """
+    (folder.parent / "home").mkdir(exist_ok=True)
+    home = {"HOME": str(folder.parent / "home"), "XDG_CACHE_HOME": str(folder / ".cache")}
     return os.environ | home | {"QT_QPA_PLATFORM": "offscreen"}
 
 

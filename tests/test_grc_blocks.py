@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The block definitions, in GRC's own model of a flowgraph."""
 
+import runpy
 from pathlib import Path
 
 import pytest
 from gnuradio import gpuradar, gr
+from gnuradio.gpuradar import companion
 
 platform_module = pytest.importorskip("gnuradio.grc.core.platform")
 yaml = pytest.importorskip("yaml")
@@ -135,6 +137,42 @@ def test_hand_made_values_need_no_radar(platform):
     assert errors(block) == ""
     assert [port.vlen for port in block.sources] == [88, 88]
     assert generated(graph, block).output_layout().cells == 88
+
+
+@pytest.mark.parametrize("settings", ["radar", "own"])
+def test_a_recordings_ports_fit_the_receiver(platform, tmp_path, monkeypatch, settings):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent))
+    path = companion.sample_recording()
+    timing = {"radar_prf": 1000, "radar_samples_per_pulse": 256, "waveform_bandwidth": 1e6}
+    unknown = {"radar_sample_rate": None, "radar_carrier_frequency": None}
+    graph, _ = with_radar(platform, source="input", input_path=path, **timing, **unknown)
+    source = add(graph, "gpuradar_file_source", "source", settings=settings, path=path)
+    assert graph.connect(source.sources[0], add(graph, "gpuradar_receiver", "rx").sinks[0])
+    edit(graph, source)
+    assert errors(source) == "" and all(edge.is_valid() for edge in graph.connections)
+    assert generated(graph, source).output_signature().sizeof_stream_item(0) == 4
+
+
+def test_sliders_reach_blocks_set_by_hand_and_a_radar_from_a_file(platform, tmp_path):
+    graph, _ = with_radar(platform, described_by="file", file="companion.DEMO", pfa="pfa")
+    graph.grc_file_path = str(tmp_path / "sliders.grc")
+    edit(graph, graph.options_block, id="sliders", generate_options="no_gui")
+    add(graph, "variable", "pfa", value=1e-6)
+    add(graph, "variable", "duration", value=8e-6)
+    add(graph, "gpuradar_waveform", "chirp", duration="duration")
+    add(graph, "gpuradar_pulse_compression", "compression", settings="own", waveform="chirp")
+    add(graph, "gpuradar_cfar", "by_hand", settings="own", pfa="pfa")
+    add(graph, "gpuradar_cfar", "from_radar")
+    writer = platform.Generator(graph, str(tmp_path))
+    writer.write()
+    running = runpy.run_path(writer.file_path)["sliders"]()
+
+    before = running.by_hand.multiplier(0, 100)
+    running.set_pfa(1e-3)
+    assert running.by_hand.multiplier(0, 100) == running.from_radar.multiplier(0, 100) < before
+    running.set_duration(4e-6)
+    running.set_duration(-1)
+    assert len(running.compression.output_layout().range.replica) == 40
 
 
 @pytest.mark.parametrize(

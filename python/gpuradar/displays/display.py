@@ -40,14 +40,30 @@ class Display(gr.hier_block2):
         raise NotImplementedError
 
 
+def round_step(most: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is at most `most`."""
+    decade = 10.0 ** math.floor(math.log10(most))
+    return decade * max(s for s in (1, 2, 5) if s == 1 or s * decade <= most)
+
+
+class _Axis(pg.AxisItem):
+    """pyqtgraph's own steps can leave an axis with a single number."""
+
+    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
+        if not (high > low and pixels > 0):
+            return []
+        widest_gap = 140 if self.orientation == "bottom" else 70
+        return [(round_step((high - low) * widest_gap / pixels), 0)]
+
+
 def new_plot(title: str, bottom: str, left: str) -> pg.PlotWidget:
-    plot = pg.PlotWidget(title=title, labels={"bottom": bottom, "left": left})
+    axes = {side: _Axis(side) for side in ("bottom", "left")}
+    plot = pg.PlotWidget(title=title, axisItems=axes, labels={"bottom": bottom, "left": left})
     plot.setMinimumSize(320, 220)
     plot.getPlotItem().setContentsMargins(4, 4, 12, 8)
-    for side in ("bottom", "left"):
-        plot.getAxis(side).enableAutoSIPrefix(False)
-        plot.getAxis(side).setTextPen("#d0d0d0")
-    plot.getAxis("bottom").setStyle(textFillLimits=[(0, 0.8)])
+    for axis in axes.values():
+        axis.enableAutoSIPrefix(False)
+        axis.setTextPen("#d0d0d0")
     return plot
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..gpuradar_python import antenna, layout, plot_sink
-from .display import Display, colours, new_plot, pg
+from .display import Display, colours, new_plot, pg, round_step
 
 KEPT_REPORTS = 1024
 MOST_PLOTS = 2000  # the newest; more would slow the screen
@@ -50,8 +50,7 @@ class plan_view(Display):
         self._persistence = seconds
 
     def _draw_rings(self) -> None:
-        decade = 10 ** math.floor(math.log10(self._reach / 3))
-        step = decade * max(s for s in (1, 2, 5) if s == 1 or s * decade <= self._reach / 3)
+        step = round_step(self._reach / 3)
         for radius in np.arange(step, self._reach, step):
             self.widget.plot(*_east_north(radius, np.linspace(0, 360, 121)), pen="#404040")
         for azimuth in range(0, 360, 30):
