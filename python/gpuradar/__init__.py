@@ -4,6 +4,7 @@
 import atexit
 import os
 import sys
+from types import ModuleType as _Module
 
 from .chain import Chain, Stream
 from .description import Description, load_description
@@ -17,6 +18,9 @@ from .radio.calibrator import LoopbackCalibrator
 from .receiver import receiver
 from .recording_source import recording_source
 from .reports import Reports
+
+# Modules are left out: importing binds the standard ones and the package's own here too.
+__all__ = sorted(n for n, v in globals().items() if n[0] != "_" and not isinstance(v, _Module))
 
 
 @atexit.register
