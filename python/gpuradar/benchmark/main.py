@@ -14,7 +14,27 @@ from ..app.main import exit_status
 from ..app.options import Parser
 from ..errors import InputError
 from ..lanes import BACKENDS, choose_lanes
-from .measures import GROUPS, Bench
+from .bench import Bench
+from .delivery import host, latency, recording
+from .growth import lanes, memory, scaling
+from .throughput import ceilings, chains, cpu, stages, sweep
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        ceilings,
+        chains,
+        stages,
+        sweep,
+        host,
+        recording,
+        latency,
+        scaling,
+        memory,
+        lanes,
+        cpu,
+    )
+}
 
 
 def parser() -> Parser:
@@ -42,6 +62,8 @@ def _measure(options: Namespace) -> int:
         raise InputError(f"{unknown.pop()} isn't a group; choose from {', '.join(GROUPS)}")
     if not 0 < options.seconds < 3600:
         raise InputError(f"--seconds is {options.seconds}, but must be above 0 and under 3600")
+    if options.json.is_dir() or not options.json.parent.is_dir():
+        raise InputError(f"--json is {options.json}, but must be a file in a folder that exists")
     (lane,) = choose_lanes(options.backend, [options.device] if options.device else None)
     peer_python = None if options.no_peers else options.peer_python
     bench = Bench(lane.backend, lane.device, options.seconds, peer_python)
