@@ -119,7 +119,7 @@ class Trial:
         levels = {}
         for name, readings in self._memory.items():
             if len(readings) >= 4:
-                _, early, _, late = map(np.median, np.array_split(readings, 4))
+                _, early, _, late = (float(np.median(q)) for q in np.array_split(readings, 4))
                 levels[name] = (float(early) / MIB, float(late) / MIB)
                 expect(
                     late - early <= ALLOWED_GROWTH[name],
