@@ -75,12 +75,11 @@ private:
         const bool wants_threshold = !out.threshold.channel.empty();
         if (d_rule.window.kind != cfar_kind::os) {
             threshold_from_means(map, row);
-        } else {
-            // Unless it is wanted, any threshold on the right side of the power will do.
+        } else if (wants_threshold) {
             for (int cell = 0; cell < d_cells; ++cell)
-                d_threshold[cell] = wants_threshold ? d_rule.level(map, row, cell).threshold
-                                    : d_rule.exceeds_ranked(map, row, cell, power[cell]) ? -1.0F
-                                                                                         : INFINITY;
+                d_threshold[cell] = d_rule.level(map, row, cell).threshold;
+        } else {
+            decide_by_rank(map, row);
         }
         const float* threshold = d_threshold.data();
         for (int cell = d_rule.shape.own_begin, end = d_rule.shape.own_end; cell < end; ++cell)
@@ -91,6 +90,36 @@ private:
                            out.mask.row<uint8_t>(channel, output_row), std::greater<>());
         if (wants_threshold)
             std::copy_n(threshold, d_cells, out.threshold.row<float>(channel, output_row));
+    }
+
+    //! OS by counting the training cells that each cell clears. Its threshold is then only put on
+    //! the right side of its power.
+    void decide_by_rank(const map_plane& map, int row)
+    {
+        const design::cfar_window& window = d_rule.window;
+        float* __restrict factor = d_near.data();
+        float* __restrict needed = d_far.data();
+        for (int cell = 0; cell < d_cells; ++cell) {
+            const int index = window.clipping(cell, d_cells);
+            factor[cell] = d_rule.factor(row, index);
+            needed[cell] = static_cast<float>(d_rule.clipping[index].rank);
+        }
+        const float* power = map.at(row, 0);
+        for (int down = -window.doppler_reach(); down <= window.doppler_reach(); ++down) {
+            const int other = d_rule.shape.wrap(row + down);
+            const float* training = map.at(other, 0);
+            const float level = d_rule.inverse_gain[other];
+            for (int along = -d_reach; along <= d_reach; ++along) {
+                if (std::abs(down) <= window.guard_doppler && std::abs(along) <= window.guard_range)
+                    continue;
+                const int end = std::min(d_cells, d_cells - along);
+                for (int cell = std::max(-along, 0); cell < end; ++cell)
+                    needed[cell] -=
+                        power[cell] > training[cell + along] * level * factor[cell] ? 1.0F : 0.0F;
+            }
+        }
+        for (int cell = 0; cell < d_cells; ++cell)
+            d_threshold[cell] = needed[cell] > 0 ? INFINITY : -1.0F;
     }
 
     void threshold_from_means(const map_plane& map, int row)
