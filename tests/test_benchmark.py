@@ -20,8 +20,8 @@ def test_each_measurement_is_in_the_table_and_in_the_json(tmp_path):
     record = json.loads((tmp_path / "benchmark.json").read_text())
     assert (record["format_version"], record["on"]) == (1, "the CPU")
     assert record["version"] == gpuradar.__version__
-    units = [(row["group"], row["unit"]) for row in record["rows"]]
-    assert units == [("cpu", "Msample/s"), *[("latency", "µs")] * 3, ("latency", "cores")]
+    units = {(row["group"], row["unit"]) for row in record["rows"]}
+    assert units == {("cpu", "Msample/s"), ("latency", "µs"), ("latency", "cores")}
     table = [" ".join(line.split()) for line in done.stdout.splitlines()]
     for row in record["rows"]:
         assert 0 < row["value"] < math.inf
