@@ -5,6 +5,12 @@ target_link_libraries(gpuradar_python PRIVATE gnuradio-gpuradar)
 target_compile_definitions(gpuradar_python PRIVATE GPURADAR_VERSION="${PROJECT_VERSION}")
 target_compile_options(gpuradar_python PRIVATE -Wall -Wextra -O1) # glue: quicker to compile
 
+# pybind11 shares gr::block only between modules with the same ABI tags, and conda-forge's GNU Radio
+# blanks some of them in its macros for modules.
+file(READ ${Gnuradio_DIR}/GrPybind.cmake gnuradio_macros)
+string(REGEX MATCHALL "PYBIND11_[A-Z_]+=\"\"" blank_tags "${gnuradio_macros}")
+target_compile_definitions(gpuradar_python PRIVATE ${blank_tags})
+
 # With <build>/python on PYTHONPATH, "from gnuradio import gpuradar" works before installing.
 set(staged ${PROJECT_BINARY_DIR}/python/gnuradio)
 set_target_properties(gpuradar_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${staged}/gpuradar)
