@@ -13,6 +13,14 @@ NEXT_CPI = -1
 Setter = Callable[[Any, int], int]  # of a block and a CPI; gives the CPI from which it holds
 
 
+def at_or_soon_after(change: Setter, block: Any, at_cpi: int) -> int:
+    """For a change that other blocks have accepted: `at_cpi` may go by while they plan theirs."""
+    try:
+        return change(block, at_cpi)
+    except ValueError:
+        return change(block, NEXT_CPI)
+
+
 class Booking:
     """Chooses the CPI of a change, while the lanes run on and without holding them up."""
 
@@ -62,11 +70,7 @@ class Booking:
     def follow(self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int) -> int:
         """Changes each block at `at_cpi` or, if that has gone by, as soon as it can."""
         for block in lanes:
-            try:
-                held_from = change(block, at_cpi)
-            except ValueError:
-                held_from = change(block, NEXT_CPI)
-            self._booked[stage] = max(self._booked[stage], held_from)
+            self._booked[stage] = max(self._booked[stage], at_or_soon_after(change, block, at_cpi))
         return max(self._booked[stage], at_cpi)
 
     def _frontier(self) -> int:

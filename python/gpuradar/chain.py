@@ -21,17 +21,31 @@ ON_HOST: dict[str, Any] = {"backend": "cpu"}  # for the blocks that only see rep
 
 @dataclass(frozen=True)
 class Stream:
-    """A block's first output ports, and what they carry."""
+    """A block's output ports from `first_port` on, and what they carry."""
 
     block: Any
     layout: layout
+    first_port: int = 0
+
+    @property
+    def ports(self) -> list[tuple[Any, int]]:
+        return [(self.block, self.first_port + port) for port in range(self.layout.ports)]
 
     def into(self, graph: gr.hier_block2, *others: "Stream", block: Any) -> "Stream":
         """Connects these ports, and then the others', to a block. Returns the block's output."""
-        ports = [(s.block, port) for s in (self, *others) for port in range(s.layout.ports)]
-        for index, port in enumerate(ports):
+        for index, port in enumerate(p for stream in (self, *others) for p in stream.ports):
             graph.connect(port, (block, index))
         return Stream(block, block.output_layout())
+
+
+def threshold_layout(maps: layout) -> layout:
+    """What the threshold outputs of a CFAR on `maps` carry."""
+    return maps.first_channels(maps.searched).as_map("float32")
+
+
+def check_waveform_can_change(radar: Radar) -> None:
+    if radar.description.radar.mode == "fmcw":
+        raise ValueError("the waveform can't be set in FMCW mode, where it fixes the range axis")
 
 
 class Chain:
@@ -39,7 +53,8 @@ class Chain:
 
     `source` has an output for each of the framer's inputs. Connect `detections` and `plots` to
     sinks, and `maps` if it is wanted. `max_length` is the samples in the longest waveform that
-    `set_waveform` will be given. A setter returns the CPI from which its change holds.
+    `set_waveform` will be given. With `thresholds`, the CFAR's are a stream of that name, which
+    must be connected. A setter returns the CPI from which its change holds.
     """
 
     def __init__(
@@ -50,6 +65,7 @@ class Chain:
         lanes: Sequence[Lane] = (Lane(),),
         split: str = "cpi",
         max_length: int = 0,
+        thresholds: bool = False,
     ) -> None:
         self.radar, self.lanes = radar, list(lanes)
         self._graph, self._by_cpi = graph, split == "cpi"
@@ -64,7 +80,7 @@ class Chain:
             stream = self._add("beamformer", stream, where)
             profiles = self._add("compression", stream, where | {"max_length": max_length})
             self.lane_maps.append(self._add("mtd", profiles, where))
-            found.append(self._add("cfar", self.lane_maps[-1], where))
+            found.append(self._add("cfar", self.lane_maps[-1], where | {"threshold": thresholds}))
             if radar.description.clutter_map:
                 slow.append(self._add("slow_mtd", profiles, where))
 
@@ -77,6 +93,7 @@ class Chain:
         self.detections = self._join(found, lambda parts: blocks.report_joiner(parts, **ON_HOST))
         self.plots = self._add("plot_extractor", self.detections, ON_HOST)
         self.plots = self._add("monopulse", self.plots, ON_HOST)
+        self.thresholds = self._whole(self._lane_thresholds()) if thresholds else None
         given = radar.description.input
         self._booking = Booking(self.framers, given.start_cpi if given else 0)
 
@@ -110,10 +127,7 @@ class Chain:
 
     def set_waveform(self, waveform: blocks.waveform, at_cpi: int = NEXT_CPI) -> int:
         """Give the transmitter the same waveform and CPI."""
-        if self.radar.description.radar.mode == "fmcw":
-            raise ValueError(
-                "the waveform can't be set in FMCW mode, where it fixes the range axis"
-            )
+        check_waveform_can_change(self.radar)
         followers = ("cfar", "plot_extractor")
         at_cpi = self._change(
             "compression", lambda block, at: block.set_waveform(waveform, at), at_cpi, followers
@@ -124,6 +138,12 @@ class Chain:
                 stage, self.stages[stage], lambda b, at: b.set_range_filters(shaping, at), at_cpi
             )
         return at_cpi
+
+    def set_frozen(self, frozen: bool, at_cpi: int = NEXT_CPI) -> int:
+        """Stops or resumes the clutter map's learning."""
+        if "clutter_map" not in self.stages:
+            raise ValueError("nothing can be frozen, as the radar has no [clutter_map]")
+        return max(block.set_frozen(frozen, at_cpi) for block in self.stages["clutter_map"])
 
     def _change(
         self, stage: str, change: Setter, at_cpi: int, followers: Sequence[str] = ()
@@ -146,6 +166,10 @@ class Chain:
             return stream
         self.stages.setdefault(stage, []).append(block)
         return stream.into(self._graph, block=block)
+
+    def _lane_thresholds(self) -> list[Stream]:
+        pairs = zip(self.stages["cfar"], self.lane_maps, strict=True)
+        return [Stream(cfar, threshold_layout(maps.layout), first_port=1) for cfar, maps in pairs]
 
     def _join(self, parts: list[Stream], make: Callable[[list[layout]], radar_block]) -> Stream:
         if len(parts) == 1:

@@ -1,14 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The whole chain as one block."""
 
-from functools import cached_property
 from typing import Any
 
 from gnuradio import gr
 
 from . import gpuradar_python as blocks
-from .chain import Chain, Stream
-from .gpuradar_python import layout
+from .chain import Chain
 from .lanes import Devices, choose_lanes
 from .radar import Radar
 
@@ -22,36 +20,6 @@ class _Ports:
 
     def connect(self, source: tuple[Any, int], reader: tuple[Any, int]) -> None:
         self.edges.append((source, reader))
-
-
-class _ThresholdChain(Chain):
-    """A chain whose CFAR blocks also give their thresholds."""
-
-    def _add(self, stage: str, stream: Stream, options: dict[str, Any]) -> Stream:
-        more = {"threshold": True} if stage == "cfar" else {}
-        return super()._add(stage, stream, options | more)
-
-    @cached_property
-    def thresholds(self) -> list[tuple[Any, int]]:
-        """The port of each searched channel."""
-        cfars, searched = self.stages["cfar"], self.lane_maps[0].layout.searched
-        ports = [(cfar, 1 + channel) for cfar in cfars for channel in range(searched)]
-        if len(cfars) == 1:
-            return ports
-        parts = [threshold_layout(maps.layout) for maps in self.lane_maps]
-        where = vars(self.lanes[0])
-        if self._by_cpi:
-            merger = blocks.cpi_merger(parts, self.framers, **where)
-        else:
-            merger = blocks.range_merger(parts, **where)
-        for index, port in enumerate(ports):
-            self._graph.connect(port, (merger, index))
-        return [(merger, channel) for channel in range(searched)]
-
-
-def threshold_layout(maps: layout) -> layout:
-    """What the threshold outputs of a CFAR on `maps` carry."""
-    return maps.first_channels(maps.searched).as_map("float32")
 
 
 class receiver(gr.hier_block2):
@@ -73,16 +41,14 @@ class receiver(gr.hier_block2):
         max_length: int = 0,
     ) -> None:
         wiring, lanes = _Ports(), choose_lanes(backend, devices)
-        kind: Any = _ThresholdChain if thresholds else Chain
-        chain = kind(wiring, radar, wiring, lanes, split, max_length)
-        streams = [chain.plots, chain.detections, *([chain.maps] if maps else [])]
-        outputs = [(s.block, port) for s in streams for port in range(s.layout.ports)]
-        outputs += chain.thresholds if thresholds else []
+        chain = Chain(wiring, radar, wiring, lanes, split, max_length, thresholds)
+        streams = [chain.plots, chain.detections, chain.maps if maps else None, chain.thresholds]
+        outputs = [port for stream in streams if stream for port in stream.ports]
         sizes = [block.output_signature().sizeof_stream_item(port) for block, port in outputs]
         signature = gr.io_signature.makev(len(sizes), len(sizes), sizes)
         super().__init__("receiver", chain.framers[0].input_signature(), signature)
 
-        self.chain: Chain = chain
+        self.chain = chain
         for (source, port), reader in wiring.edges:
             self.connect((self if source is wiring else source, port), reader)
         for index, (output, size) in enumerate(zip(outputs, sizes, strict=True)):
@@ -99,10 +65,7 @@ class receiver(gr.hier_block2):
         return self.chain.set_waveform(waveform, at_cpi)
 
     def set_frozen(self, frozen: bool, at_cpi: int = -1) -> int:
-        """Stops or resumes the clutter map's learning."""
-        if "clutter_map" not in self.chain.stages:
-            raise ValueError("nothing can be frozen, as the radar has no [clutter_map]")
-        return max(block.set_frozen(frozen, at_cpi) for block in self.chain.stages["clutter_map"])
+        return self.chain.set_frozen(frozen, at_cpi)
 
 
 def _null_sink(size: int) -> gr.basic_block:

@@ -4,6 +4,8 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +36,14 @@ def run_to_end(
         waiter.join()
         faults = blocks.take_faults()
     return faults
+
+
+def stated_start(radar: Radar) -> datetime | None:
+    """Time 0, from [antenna] or else the recording."""
+    antenna, recording = radar.description.antenna, radar.recording
+    return (antenna.start_time if antenna else None) or (
+        recording.start_time if recording else None
+    )
 
 
 class Run:
@@ -68,6 +78,19 @@ class Run:
         maps, paths = self.chain.maps, (str(folder / "maps.npy"), str(folder / "maps_cpi.npy"))
         maps.into(self.graph, block=blocks.map_sink(maps.layout, *paths, **ON_HOST))
 
+    def add_picture_probe(self, **options: Any) -> blocks.map_probe:
+        """Keeps a map, shrunk to a picture's size. `options` are the probe's."""
+        maps, where = self.chain.sample_maps, asdict(self.chain.lanes[0])
+        probe = blocks.map_probe(maps.layout, 512, 2048, **options, **where)
+        maps.into(self.graph, block=probe)
+        return probe
+
+    @property
+    def start_time(self) -> datetime | None:
+        """Time 0. A radio's is known only once it is armed."""
+        radios = self.source.start_time if self.radar.description.usrp else None
+        return stated_start(self.radar) or radios
+
     def execute(
         self, watch: Callable[[], None] = lambda: None, armed: Callable[[], None] = lambda: None
     ) -> None:
@@ -89,10 +112,8 @@ class Run:
 
     def summary(self) -> dict[str, Any]:
         found, framed = self.detections.totals(), self.chain.framers[0].totals()
-        recording, antenna = self.radar.recording, self.radar.description.antenna
-        start = (antenna and antenna.start_time) or (recording and recording.start_time)
+        recording, start = self.radar.recording, self.start_time
         radio = self.source if self.radar.description.usrp else None
-        start = start or (radio and radio.start_time)
         lanes = self.chain.lanes
         return {
             "format_version": RESULTS_FORMAT,

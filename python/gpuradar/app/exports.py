@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import gpuradar_python as blocks
 from ..chain import ON_HOST
 from ..radar import Radar
-from ..run import Run
+from ..run import Run, stated_start
 
 LOSSES = {
     "asterix_out_of_range": "plots were left out of plots.ast, as CAT048 holds only 0 to 256 NM",
@@ -18,8 +18,7 @@ LOSSES = {
 
 def start_seconds(radar: Radar) -> float | None:
     """Time 0 in seconds since 1970, from [antenna] or else the recording."""
-    antenna, recording = radar.description.antenna, radar.recording
-    start = (antenna and antenna.start_time) or (recording and recording.start_time)
+    start = stated_start(radar)
     return start.timestamp() if start else None
 
 
@@ -33,9 +32,7 @@ class Exports:
     def connect(self) -> None:
         """Call it last: a radio's time 0 is known only just before the flowgraph starts."""
         run, options, plots = self._run, self._options, self._run.chain.plots
-        start = start_seconds(run.radar)
-        if start is None and run.radar.description.usrp:
-            start = run.source.start_time.timestamp()
+        start = run.start_time.timestamp() if run.start_time else None
         if options.json_lines:
             path = str(self._folder / "plots.jsonl")
             plots.into(run.graph, block=blocks.json_sink(plots.layout, path, start, **ON_HOST))

@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from ..errors import InputError
+from ..files import write_whole
 
 LIVE_RECORDING = "recording*.sigmf-*"
 RESULT_FILES = (
@@ -62,10 +63,4 @@ def _earlier_results(folder: Path, inputs: set[Path]) -> list[Path]:
 
 
 def write_summary(folder: Path, summary: dict[str, Any]) -> None:
-    """The file is whole or absent, even on a full disk."""
-    partial = folder / "summary.json.partial"
-    try:
-        partial.write_text(json.dumps(summary, indent=2) + "\n")
-        partial.replace(folder / "summary.json")
-    finally:
-        partial.unlink(missing_ok=True)
+    write_whole(folder / "summary.json", json.dumps(summary, indent=2) + "\n")

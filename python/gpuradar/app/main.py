@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +19,10 @@ from ..memory import check_memory
 from ..radar import Radar
 from ..recordings.opening import name_of
 from ..run import Run
-from . import check, exports, truth, whole_lines
+from . import check, ending, exports, truth, whole_lines
 from . import folder as result_folder
 from .options import parser
 from .request import described, files_read
-
-LOSSES = {
-    "cpis_dropped": "CPIs were dropped, for missing samples or a NaN or an infinity",
-    "detections_lost": "detections didn't fit their reports; raise [cfar] capacity",
-    "samples_left_over": "samples per channel were left over after the last whole CPI",
-    "bytes_left_over": "bytes were left over after the last whole sample",
-    **exports.LOSSES,
-}
 
 
 def exit_status(program: Callable[[], int]) -> int:
@@ -61,17 +52,16 @@ def _process(options: Namespace) -> int:
         print(check.implications(radar, lanes, options.split))
         return 0
     run = Run(radar, lanes, options.split)
-    probe = None if options.no_picture else _add_probe(run)
+    probe = None if options.no_picture else run.add_picture_probe(interval=1.0)
 
-    for stopper in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stopper, lambda *_: run.interrupt())
+    ending.stop_on_signals(run.interrupt)
     folder = result_folder.prepare(options.out, options.force, files_read(options, radar))
     _say_where(lanes, options)
     with whole_lines.keeper(folder):
         summary = _execute(run, folder, options)
     _finish(run, folder, summary)
-    if probe:
-        _draw(probe, folder)
+    if probe and (frame := probe.frame()):
+        ending.draw_picture(folder, frame, probe.output_layout())
     return 0
 
 
@@ -81,13 +71,6 @@ def _say_where(lanes: list[Lane], options: Namespace) -> None:
     fell_back = options.backend == "auto" and not options.devices and lanes[0].backend == "cpu"
     reason = f": {blocks.why_not_cuda()}" if fell_back else ""
     print(f"Running on {places}{count}{reason}", flush=True)
-
-
-def _add_probe(run: Run) -> blocks.map_probe:
-    maps, where = run.chain.sample_maps, asdict(run.chain.lanes[0])
-    probe = blocks.map_probe(maps.layout, 512, 2048, interval=1.0, **where)
-    maps.into(run.graph, block=probe)
-    return probe
 
 
 @contextmanager
@@ -117,13 +100,6 @@ def _execute(run: Run, folder: Path, options: Namespace) -> dict[str, Any]:
     return run.summary() | exported.summary()
 
 
-def _draw(probe: blocks.map_probe, folder: Path) -> None:
-    from .picture import draw  # Matplotlib is slow to load
-
-    if frame := probe.frame():
-        draw(folder, frame, probe.output_layout())
-
-
 def _finish(run: Run, folder: Path, summary: dict[str, Any]) -> None:
     try:
         result_folder.write_summary(folder, summary)
@@ -131,27 +107,20 @@ def _finish(run: Run, folder: Path, summary: dict[str, Any]) -> None:
             truth.write_truth(folder / "truth.csv", run.source, range(summary["cpis"]))
     except OSError as error:
         run.faults.append(f"can't write in {folder}: {error.strerror}")
-    if run.faults:  # any after the first are its echoes
-        raise RuntimeError(f"{run.faults[0]}; the results so far are in {folder}")
+    ending.raise_first_fault(run.faults, folder)
     given = run.radar.description.input
     if given and not (summary["cpis"] or summary["cpis_dropped"] or run.interrupted):
         raise InputError(
             f"{name_of(given)} ended before CPI {given.start_cpi} was whole; give a longer "
             "recording, or check [radar] pulses_per_cpi and samples_per_pulse"
         )
-    _tell(run, folder, summary)
+    if run.radar.description.simulation:
+        _compare_with_truth(run)
+    ending.tell(summary, folder)
 
 
-def _tell(run: Run, folder: Path, summary: dict[str, Any]) -> None:
+def _compare_with_truth(run: Run) -> None:
     last = run.plots.take()
-    if run.radar.description.simulation and len(last.headers):
+    if len(last.headers):
         cpi = int(last.headers["cpi"][0])
         print(truth.comparison(run.source, cpi, last.records, run.chain.plots.layout))
-    print(
-        f"{'Interrupted after ' if run.interrupted else ''}{summary['cpis']} CPIs in "
-        f"{run.seconds:.2f} s: {summary['detections']} detections, {summary['plots']} plots. "
-        f"The results are in {folder}"
-    )
-    for key, words in LOSSES.items():
-        if summary.get(key):
-            print(f"warning: {summary[key]} {words}", file=sys.stderr)

@@ -11,9 +11,8 @@ from typing import Any
 from ..description import Description, Input, limits, load_description
 from ..description.reader import entries, keys_of
 from ..errors import InputError, reading
+from ..files import DEMO
 from ..radar import Radar
-
-DEMO = Path(__file__).parent.parent / "demo.toml"
 
 
 def described(options: Namespace, inputs: Sequence[str] | None) -> Description:

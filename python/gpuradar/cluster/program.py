@@ -1,23 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """radar_flowgraph.py --cluster: from the flags to the exit status."""
 
-import signal
-import sys
 import threading
 import time
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 from distributed import Client, Future
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
+from ..app import ending, whole_lines
 from ..app import folder as result_folder
-from ..app.main import LOSSES
 from ..app.request import described, files_read
 from ..errors import InputError
 from ..lanes import choose_lanes
+from ..memory import check_memory
 from ..radar import Radar
 from ..run import Run
 from .chunks import Chunk, chunks_of
@@ -32,6 +30,8 @@ def run(options: Namespace) -> int:
     radars = [Radar(described(options, paths)) for paths in recordings]
     chunks = [c for i, radar in enumerate(radars) for c in chunks_of(radar, i, options.chunk_cpis)]
     _check_alike(radars)
+    if options.cluster == LOCAL:
+        check_memory(radars[0], choose_lanes(options.backend, options.devices))
     Run(radars[0], choose_lanes("cpu"))  # so that a stage's refusal comes before any worker starts
     job = Job(options.backend, dict(enumerate(_local_devices(options))), options.save_maps)
 
@@ -40,33 +40,21 @@ def run(options: Namespace) -> int:
         folder = result_folder.prepare(options.out, options.force, inputs)
         print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
         stopped, merger, began = threading.Event(), Merger(folder, radars), time.monotonic()
-        for stopper in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stopper, lambda *_: stopped.set())
-        picture = None if options.no_picture else (folder, radars[0])
-        _gather(client, chunks, job, merger, stopped, picture)
-        ending = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
+        ending.stop_on_signals(stopped.set)
+        picture = None if options.no_picture else (folder, radars[0].layouts["mtd"])
+        with whole_lines.keeper(folder):
+            _gather(client, chunks, job, merger, stopped, picture)
+        timing = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
 
-    summary = merger.summary() | ending if merger.chunks else {}
+    summary = merger.summary() | timing if merger.chunks else {}
     if summary:
         result_folder.write_summary(folder, summary)
-    if merger.faults:
-        raise RuntimeError(f"{merger.faults[0]}; the results so far are in {folder}")
-    _tell(summary, folder)
-    return 0
-
-
-def _tell(summary: dict[str, Any], folder: Path) -> None:
-    if not summary:
+    ending.raise_first_fault(merger.faults, folder)
+    if summary:
+        ending.tell(summary, folder)
+    else:
         print("Interrupted before any chunk was done")
-        return
-    print(
-        f"{'Interrupted after ' if summary['interrupted'] else ''}{summary['cpis']} CPIs in "
-        f"{summary['seconds']:.2f} s: {summary['detections']} detections, {summary['plots']} "
-        f"plots. The results are in {folder}"
-    )
-    for key, words in LOSSES.items():
-        if summary.get(key):
-            print(f"warning: {summary[key]} {words}", file=sys.stderr)
+    return 0
 
 
 def _check_flags(options: Namespace) -> None:
@@ -114,7 +102,7 @@ def _gather(
     job: Job,
     merger: Merger,
     stopped: threading.Event,
-    picture: tuple[Path, Radar] | None,
+    picture: tuple[Path, blocks.layout] | None,
 ) -> None:
     def submit(chunk: Chunk) -> Future:
         with_frame = picture is not None and chunk is chunks[0]
@@ -127,15 +115,9 @@ def _gather(
         ):
             merger.add(chunk, done)
             if picture and done.frame:
-                _draw(done.frame, *picture)
+                ending.draw_picture(picture[0], done.frame, picture[1])
             if merger.faults:
                 return
     except Exception as error:  # whatever a worker raises, or Dask when it gives up on a chunk
         if not stopped.is_set():
             merger.faults.append(f"chunk {merger.chunks + 1} of {len(chunks)} failed: {error}")
-
-
-def _draw(frame: blocks.map_frame, folder: Path, radar: Radar) -> None:
-    from ..app.picture import draw  # Matplotlib is slow to load
-
-    draw(folder, frame, radar.layouts["mtd"])

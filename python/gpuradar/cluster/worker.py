@@ -3,7 +3,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
 from ..lanes import choose_lanes
+from ..memory import check_memory
 from ..radar import Radar
 from ..reports import NOT_FINITE, OVERFLOWED
 from ..run import Run
@@ -51,11 +52,13 @@ def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
     name = get_worker().name
     with _one_run, TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        run = Run(Radar(chunk.description), choose_lanes(job.backend, job.devices.get(name)))
+        radar, lanes = Radar(chunk.description), choose_lanes(job.backend, job.devices.get(name))
+        check_memory(radar, lanes)
+        run = Run(radar, lanes)
         run.add_report_sinks(folder, keep=-1)
         if job.save_maps:
             run.add_map_sink(folder)
-        probe = _add_probe(run) if with_frame else None
+        probe = run.add_picture_probe() if with_frame else None
         run.execute()
 
         tables = {table: _lines(folder / table, chunk.first_cpi) for table in TABLES}
@@ -63,13 +66,6 @@ def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
         counts["plots"] = len(tables["plots.csv"]) - 1
         maps, indices = _maps(folder, chunk.first_cpi) if job.save_maps else (None, None)
         return Processed(str(name), tables, maps, indices, _frame(probe), counts, run.summary())
-
-
-def _add_probe(run: Run) -> blocks.map_probe:
-    maps = run.chain.maps
-    probe = blocks.map_probe(maps.layout, 512, 2048, **asdict(run.chain.lanes[0]))
-    maps.into(run.graph, block=probe)
-    return probe
 
 
 def _frame(probe: blocks.map_probe | None) -> SimpleNamespace | None:

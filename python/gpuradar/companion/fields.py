@@ -6,15 +6,15 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from .. import files, values
 from .. import gpuradar_python as blocks
-from .. import values
 from ..description import Waveform, load_description
 from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
 from ..description.reader import Table, keys_of
 from ..errors import InputError
 from .live import LiveRadar
 
-DEMO = str(Path(__file__).parent.parent / "demo.toml")
+DEMO = str(files.DEMO)
 
 Fields = Mapping[str, Any]
 

@@ -12,6 +12,8 @@ from weakref import WeakSet
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
+from ..booking import NEXT_CPI, at_or_soon_after
+from ..chain import check_waveform_can_change
 from ..description import load_array
 from ..gpuradar_python import layout, radar_block
 from ..radar import DescriptionSource, Radar
@@ -26,13 +28,6 @@ def attempt(setter: Callable[..., Any], *values: Any) -> None:
         setter(*values)
     except ValueError as refusal:
         gr.logger("gpuradar").warn(f"{refusal}; the setting stays as it was")
-
-
-def _book(setter: Callable[..., int], value: Any, at_cpi: int) -> int:
-    try:
-        return setter(value, at_cpi)
-    except ValueError:  # that CPI went by while other blocks were planning
-        return setter(value)
 
 
 class LiveRadar(Radar):
@@ -176,17 +171,18 @@ class LiveRadar(Radar):
 
     def set_waveform(self, waveform: blocks.waveform) -> None:
         """Switches the transmitters, and the receiver at the same CPI."""
-        if self.description.radar.mode == "fmcw":
-            raise ValueError(
-                "the waveform can't be set in FMCW mode, where it fixes the range axis"
-            )
+        check_waveform_can_change(self)
         # On a spare filter first: a transmitter must not take what the receiver would refuse.
         spare = Radar.compression(self, self.layouts["beamformer"], self.max_length, backend="cpu")
         spare.set_waveform(waveform)
         self.max_length = self.layouts["beamformer"].cells - spare.output_layout().cells + 1
-        at_cpi = max((b.set_waveform(waveform) for b in self._made["transmitter"]), default=-1)
+        at_cpi = max(
+            (b.set_waveform(waveform) for b in self._made["transmitter"]), default=NEXT_CPI
+        )
         for block in list(self._made["compression"]):
-            at_cpi = max(at_cpi, _book(block.set_waveform, waveform, at_cpi))
+            held_from = at_or_soon_after(lambda b, at: b.set_waveform(waveform, at), block, at_cpi)
+            at_cpi = max(at_cpi, held_from)
+        shaping = spare.output_layout().range
         for block in [*self._made["cfar"], *self._made["plot_extractor"]]:
-            _book(block.set_range_filters, spare.output_layout().range, at_cpi)
+            at_or_soon_after(lambda b, at: b.set_range_filters(shaping, at), block, at_cpi)
         self.waveform = waveform

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..gpuradar_python import layout
 from ..lanes import MOST_LANES, shares
 from ..recordings import open_recording
-from .sizer import Given, Port, Ports, Sizer, recorded, rows, sample_ports, samples
+from .sizer import Given, Port, Ports, Sizer, input_layout, recorded, rows, sample_ports, samples
 
 
 def _needs(given: Given, section: str) -> None:
@@ -20,17 +20,9 @@ def _needs(given: Given, section: str) -> None:
         raise InputError(f"the Radar has no [{section}]; add it there, or remove this block")
 
 
-def _input(given: Given, stream: str) -> layout:
-    if not given.by_hand:
-        return given.radar.layouts[stream]
-    if not isinstance(given.layout, layout):
-        raise InputError(f"Input layout is {given.layout!r}, but must be a gpuradar.layout")
-    return given.layout
-
-
 def _on_cpu(make: Any, given: Given, keys: str, **changes: Any) -> Any:
     settings = {key: getattr(given, key) for key in keys.split()} | changes
-    return make(_input(given, ""), **settings, backend="cpu")
+    return make(input_layout(given, ""), **settings, backend="cpu")
 
 
 def _stage(given: Given, before: str, after: str, make: Any, keys: str, **changes: Any) -> Ports:
@@ -39,7 +31,7 @@ def _stage(given: Given, before: str, after: str, make: Any, keys: str, **change
         output = _on_cpu(make, given, keys, **changes).output_layout()
     else:
         output = given.radar.layouts[after]
-    return {"in": rows(_input(given, before)), "out": rows(output)}
+    return {"in": rows(input_layout(given, before)), "out": rows(output)}
 
 
 @Sizer
@@ -60,7 +52,7 @@ def file_source(given: Given) -> Ports:
 
 @Sizer
 def repeat_source(given: Given) -> Ports:
-    stream = _input(given, given.stream)
+    stream = input_layout(given, given.stream)
     block = blocks.repeat_source(
         stream, given.data, given.cpis, given.as_samples, given.paced, backend="cpu"
     )
@@ -70,7 +62,7 @@ def repeat_source(given: Given) -> Ports:
 
 @Sizer
 def pulse_framer(given: Given) -> Ports:
-    pulses = _input(given, "framer")
+    pulses = input_layout(given, "framer")
     if not given.by_hand:
         return {"in": samples(given.radar), "out": rows(pulses)}
     block = _on_cpu(blocks.pulse_framer, given, "format interleave swap_iq gains first_cpi cpis")
@@ -169,7 +161,7 @@ def mtd_fir(given: Given) -> Ports:
 @Sizer
 def cfar(given: Given) -> Ports:
     keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
-    maps = _input(given, "mtd")
+    maps = input_layout(given, "mtd")
     return _stage(given, "mtd", "cfar", blocks.cfar, keys, multiplier="textbook") | {
         "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),
         "threshold": Port("float", maps.cells, maps.searched),
@@ -219,7 +211,7 @@ def _merger(make: Any, parts: list[layout]) -> Ports:
 
 @Sizer
 def cpi_merger(given: Given) -> Ports:
-    stream = _input(given, given.stream)
+    stream = input_layout(given, given.stream)
     return _merger(
         blocks.cpi_merger, [stream.cpi_share(i, given.lanes) for i in range(given.lanes)]
     )
@@ -250,7 +242,7 @@ def receiver(given: Given) -> Ports:
 def _reader(given: Given, stream: str, *kinds: str) -> Ports:
     if not given.by_hand and stream not in given.radar.layouts:
         raise InputError("the Radar has no [clutter_map]; add it there, or choose another stream")
-    taken = _input(given, stream)
+    taken = input_layout(given, stream)
     if taken.kind not in kinds:
         raise InputError(f"Input layout is of {taken.kind}, but must be of {' or '.join(kinds)}")
     return {"in": rows(taken)}

@@ -70,6 +70,14 @@ def _with_a_radar(given: Given) -> Given:
     return given
 
 
+def input_layout(given: Given, stream: str) -> layout:
+    if not given.by_hand:
+        return given.radar.layouts[stream]
+    if not isinstance(given.layout, layout):
+        raise InputError(f"Input layout is {given.layout!r}, but must be a gpuradar.layout")
+    return given.layout
+
+
 def rows(stream: layout) -> Port:
     """The ports of a stream of rows or of reports."""
     if stream.kind in ("detections", "plots"):

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..chain import threshold_layout
 from ..gpuradar_python import layout, map_frame, map_probe
-from ..receiver import threshold_layout
 from .display import CFAR_COLOUR, Display, decibels, new_plot, speed_axis
 
 PATIENCE = 5  # refreshes spent waiting for a map and a threshold of one CPI

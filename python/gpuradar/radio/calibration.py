@@ -12,6 +12,7 @@ from ..description.radar import parse_toml, take_version
 from ..description.reader import Section, Table, entries, plain
 from ..description.values import Number, Several
 from ..errors import InputError, reading
+from ..files import write_whole
 from ..recordings.recording import same_number
 
 FORMAT_VERSION = 1
@@ -53,12 +54,7 @@ class Calibration(Section):
     def save(self, path: Path) -> None:
         """An earlier file is replaced only by a whole one."""
         keys = {"format_version": FORMAT_VERSION, **plain(self)}
-        partial = path.with_name(f"{path.name}.partial")
-        try:
-            partial.write_text("".join(f"{key} = {value!r}\n" for key, value in keys.items()))
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(path, "".join(f"{key} = {value!r}\n" for key, value in keys.items()))
 
 
 def load_calibration(path: Path, radar: Radar) -> Calibration:

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""How a run is stopped and how it ends, on one machine or on a cluster."""
+
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..gpuradar_python import layout, map_frame
+from . import exports
+
+LOSSES = {
+    "cpis_dropped": "CPIs were dropped, for missing samples or a NaN or an infinity",
+    "detections_lost": "detections didn't fit their reports; raise [cfar] capacity",
+    "samples_left_over": "samples per channel were left over after the last whole CPI",
+    "bytes_left_over": "bytes were left over after the last whole sample",
+    **exports.LOSSES,
+}
+
+
+def stop_on_signals(stop: Callable[[], None]) -> None:
+    """Has Ctrl-C and SIGTERM call `stop`, so that the result files are closed whole."""
+    for stopper in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopper, lambda *_: stop())
+
+
+def raise_first_fault(faults: Sequence[str], folder: Path) -> None:
+    if faults:  # any after the first are its echoes
+        raise RuntimeError(f"{faults[0]}; the results so far are in {folder}")
+
+
+def tell(summary: dict[str, Any], folder: Path) -> None:
+    print(
+        f"{'Interrupted after ' if summary['interrupted'] else ''}{summary['cpis']} CPIs in "
+        f"{summary['seconds']:.2f} s: {summary['detections']} detections, {summary['plots']} "
+        f"plots. The results are in {folder}"
+    )
+    for key, words in LOSSES.items():
+        if summary.get(key):
+            print(f"warning: {summary[key]} {words}", file=sys.stderr)
+
+
+def draw_picture(folder: Path, frame: map_frame, maps: layout) -> None:
+    from .picture import draw  # Matplotlib is slow to load
+
+    draw(folder, frame, maps)
