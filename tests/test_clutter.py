@@ -107,6 +107,17 @@ def test_the_clutter_map_finds_a_slow_target_that_cfar_behind_mti_loses(backend,
     assert list(outcome.plots["cpi"][outcome.plots["detector"] == CLUTTER_MAP]) == [*range(30, 36)]
 
 
+@pytest.mark.parametrize(
+    "mtd", [{"bins": PULSES - 2}, {"method": "fir", "clutter_width_mps": 0.3, "bins": PULSES - 7}]
+)
+def test_the_clutter_map_works_beside_fewer_doppler_bins_than_pulses(backend, mtd):
+    outcome = outcome_of(slow_scene(0.2, mtd=mtd, clutter_map={"pfa": 1e-9}), backend)
+    assert np.abs(errors(outcome, "range_cell", mtd["bins"])).max() < 0.2
+    slow = outcome.plots[outcome.plots["detector"] == CLUTTER_MAP]
+    assert list(slow["cpi"]) == [*range(30, 36)]
+    assert slow["range_rate_mps"] == pytest.approx(0.2, abs=0.05 * abs(BIN_MPS))
+
+
 @pytest.mark.parametrize("doppler_bin", [1.6, 2.0, 2.4, 3.0])
 def test_a_target_that_both_detectors_see_gives_one_plot(backend, doppler_bin):
     targets = [target(80.3, doppler_bin, 50, start_time=20 * PULSES / PRF)]

@@ -80,6 +80,13 @@ def test_paths_start_from_the_file_and_arrays_load_from_them(tmp_path):
         load_array(radar.mti, "taps")
 
 
+def test_a_key_at_its_default_may_stay_where_it_doesnt_apply():
+    stated = changed(
+        "pulse_compression.sidelobe_db = 35\nmtd.sidelobe_db = 35\ncfar.os_rank = 0.75"
+    )
+    assert load_description(stated) == load_description(changed(""))
+
+
 def test_with_input_replaces_the_source():
     radar = load_description(changed("[simulation]")).with_input("a.npy")
     assert (radar.simulation, radar.input.path) == (None, (Path.cwd() / "a.npy",))
@@ -98,6 +105,7 @@ def test_with_input_replaces_the_source():
         ("format_version = 2", "upgrade"),
         ("[input]\n[simulation]", "keep one"),
         ("waveform.kind = 'barker'", "bandwidth applies only"),
+        ("ddc = {if_frequency = 70e6, decimation = 4}", "lower [ddc] decimation"),
         ("mtd.sidelobe_db = 40", "sidelobe_db applies only"),
         ("mti = {pulses = 2, taps = [1, -1]}", "only without taps"),
         ("simulation.targets = [{range_m = 1}]", "targets[0] snr_db is needed"),

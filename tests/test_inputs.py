@@ -50,6 +50,10 @@ def sigmf_metadata(folder):
     return {"path": write_sigmf(folder / "a", BY_SAMPLE, num_channels=2)}
 
 
+def sigmf_with_the_raw_keys_at_their_defaults(folder):
+    return sigmf_metadata(folder) | {"channels": 1, "interleave": "sample", "header_bytes": 0}
+
+
 def sigmf_data_in_big_endian_integers(folder):
     write_sigmf(folder / "a", stored(BY_SAMPLE, ">i4"), num_channels=2, datatype="ci32_be")
     return {"path": "a.sigmf-data"}
@@ -138,6 +142,7 @@ def named_pipe(folder):
     "write",
     [
         sigmf_metadata,
+        sigmf_with_the_raw_keys_at_their_defaults,
         sigmf_data_in_big_endian_integers,
         sigmf_with_headers_and_a_trailer,
         sigmf_archive,

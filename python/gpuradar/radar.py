@@ -218,17 +218,15 @@ class Radar:
         mtd, clutter_map = self.description.mtd, self.description.clutter_map
         assert clutter_map and mtd.bins
         kept = min(clutter_map.doppler_bins + 1, mtd.bins // 2)  # one more, to interpolate
+        # With fewer bins than pulses, taps that only delay pick the CPI's middle pulses.
+        spare = max(profiles.rows - mtd.bins, 0)
         with _section("clutter_map"):
-            if mtd.bins < profiles.rows:
-                raise ValueError(
-                    f"needs [mtd] bins to be at least the {profiles.rows} pulses, since its "
-                    "filters have no canceller; raise it"
-                )
             return blocks.mtd(
                 self._searching(profiles),
                 mtd.window,
                 mtd.sidelobe_db,
                 mtd.bins,
+                canceller_taps=[float(tap == spare // 2) for tap in range(spare + 1)],
                 central_bins=kept,
                 **self._map_type(),
                 **where,

@@ -124,6 +124,8 @@ def _pulse_samples(description: Description, rate: float) -> int:
     if waveform.bandwidth and abs(waveform.bandwidth) > rate * SLACK:
         wanted = f"no wider than {rate_name}, which is {rate:g} Hz"
         hint = '; for a beat signal, set [radar] mode = "fmcw"'
+        if description.ddc and abs(waveform.bandwidth) <= rate * description.ddc.decimation:
+            hint = "; lower [ddc] decimation" + hint
         raise refusal("[waveform] bandwidth", waveform.bandwidth, wanted + hint)
     if (waveform.chips or 0.5) > waveform.duration * rate * SLACK:
         shortest = (waveform.chips or 1) / rate

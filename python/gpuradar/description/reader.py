@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from ..errors import InputError
-from .values import Choice, Value, is_list, refusal, spelling, suggestion
+from .values import Value, is_list, refusal, spelling, suggestion
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,8 @@ def _check_cases(section: Section, given: dict[str, Any], name: str) -> None:
     keys = keys_of(type(section))
     for word, value in given.items():
         key = keys[word]
-        # A choice left at its default asks for nothing, so changing `method` alone is enough.
-        idle = isinstance(key.value, Choice) and value == key.default
-        if not key.applies(section) and not idle:
+        # A key left at its default asks for nothing, so changing `method` alone is enough.
+        if not key.applies(section) and value != key.default:
             raise InputError(f"{name} {word} applies only {key.case()}; remove it")
     for word, key in keys.items():
         if word not in given and key.applies(section) and any(c.needed for c in key.cases):

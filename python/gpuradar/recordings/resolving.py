@@ -27,7 +27,9 @@ def resolve(
     """
     given, recording = description.input, None
     if given is not None:
-        channels = _agreed("channels", description.radar.channels, given.channels, "[input]")
+        # 1 is a raw file's default, so it says nothing against a file that counts its own.
+        stated = None if given.channels == 1 else given.channels
+        channels = _agreed("channels", description.radar.channels, stated, "[input]")
         recording = open_input(replace(given, channels=channels))
         description = replace(description, radar=_with_facts(description.radar, recording, given))
         real_samples = not recording.is_complex
