@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from gnuradio import gpuradar
+from gnuradio import gpuradar, gr
 from hypothesis import HealthCheck, settings
 
 # Seeded, so that a failure repeats.
@@ -74,3 +74,16 @@ def qt():
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     pytest.importorskip("PyQt5.QtWidgets")
     return pytest.importorskip("pyqtgraph").mkQApp()
+
+
+@pytest.fixture(scope="module")
+def platform(tmp_path_factory):
+    """GNU Radio Companion's library of blocks, with ours."""
+    grc = pytest.importorskip("gnuradio.grc.core.platform")
+    with pytest.MonkeyPatch.context() as patch:
+        cache = tmp_path_factory.mktemp("grc") / "cache.json"
+        patch.setattr(grc.Constants, "CACHE_FILE", str(cache))
+        patch.setenv("GRC_BLOCKS_PATH", str(Path(__file__).parent.parent / "grc"))
+        made = grc.Platform(version=gr.version(), prefs=gr.prefs())
+        made.build_library()
+    return made

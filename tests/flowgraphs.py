@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from formats import table
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PATIENCE = 50  # seconds
@@ -53,7 +54,7 @@ def read_csv(path):
     lines = path.read_text().split("\n")[:-1] if path.exists() else []
     if len(lines) < 2:
         return np.empty(0, [("cpi", float)])
-    return np.genfromtxt(lines, delimiter=",", names=True, ndmin=1)
+    return table(lines)
 
 
 def run_example(name, folder, *flags, until_cpi=None):

@@ -134,7 +134,11 @@ def as_mask(records, shape):
     return mask
 
 
+def command_of(name, *arguments):
+    """Of one of the programs in apps/."""
+    return [sys.executable, ROOT / "apps" / name, *map(str, arguments)]
+
+
 def program(name, *arguments, **options):
-    """Runs one of the programs in apps/."""
-    command = [sys.executable, ROOT / "apps" / name, *map(str, arguments)]
+    command = command_of(name, *arguments)
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A small radar with every stage that sharing the work could upset, and samples for it."""
 
-import json
-
 import numpy as np
+from formats import write_sigmf_pair
 
 PULSES, SAMPLES, DECIMATION, REPLICA = 16, 800, 4, 21
 CELLS = SAMPLES // DECIMATION - REPLICA + 1
@@ -62,11 +61,8 @@ def record(stem, runs, seed=0):
     captures, stored = [], 0
     for first, end in runs:
         start, index = stored * SAMPLES, first * SAMPLES
-        captures.append({"core:sample_start": start, "core:global_index": index})
+        captures.append({"sample_start": start, "global_index": index})
         stored += end - first
     x = samples(-(-stored // PULSES), seed)[:, :stored]
-    np.moveaxis(x, 0, -1).tofile(stem.with_suffix(".sigmf-data"))
-    facts = {"core:datatype": "rf32_le", "core:num_channels": 3, "core:version": "1.2.0"}
-    meta = stem.with_suffix(".sigmf-meta")
-    meta.write_text(json.dumps({"global": facts, "captures": captures, "annotations": []}))
-    return meta
+    facts = {"datatype": "rf32_le", "num_channels": 3, "version": "1.2.0"}
+    return write_sigmf_pair(stem, np.moveaxis(x, 0, -1), captures, facts)

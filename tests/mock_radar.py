@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A radar on the mock UHD device, and its programs. UHD only ever opens "type=mock"."""
 
-import json
 import os
 from pathlib import Path
 
 import numpy as np
 import pytest
+from formats import summary_of, with_changes, write_toml
 from harness import ROOT, program
 
 RATE, CARRIER, PRF, PULSES = 5e6, 2.4e9, 10_000, 32
@@ -61,15 +61,7 @@ def describe(folder, mock=None, **changes):
         "waveform": {"duration": 8e-6, "bandwidth": 4e6},
         "cfar": {"pfa": 1e-10},
     }
-    lines = []
-    for name in sections | changes:
-        keys = sections.get(name, {}) | changes.get(name, {})
-        lines += [
-            f"[{name}]",
-            *(f"{k} = {json.dumps(v)}" for k, v in keys.items() if v is not None),
-        ]
-    (folder / "radar.toml").write_text("\n".join(lines))
-    return folder / "radar.toml"
+    return write_toml(folder / "radar.toml", with_changes(sections, changes))
 
 
 def calibrate(description, *flags):
@@ -85,12 +77,9 @@ def process(description, *flags, name="live", status=0):
     all_flags = (*flags_for(description, name), *flags)
     done = program("radar_flowgraph.py", *all_flags, env=uhd_environment())
     assert done.returncode == status, done.stdout + done.stderr
-    summary = description.parent / name / "summary.json"
-    return done.stdout + done.stderr, json.loads(summary.read_text()) if summary.exists() else None
-
-
-def table(path):
-    return np.genfromtxt(path, delimiter=",", names=True, ndmin=1)
+    folder = description.parent / name
+    summary = summary_of(folder) if (folder / "summary.json").exists() else None
+    return done.stdout + done.stderr, summary
 
 
 def target_errors(plots, channels=1):

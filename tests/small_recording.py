@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A small two-channel recording with one target, and radar_flowgraph.py run on it in-process."""
 
-import json
 import signal
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from formats import summary_of, table, with_changes, write_sigmf_pair, write_toml
 from gnuradio.gpuradar.app.main import main
 from harness import CARRIER, RATE, noise
 
@@ -46,16 +46,11 @@ def stored(samples, dtype="<i2"):
 
 
 def described(**changes):
-    return {name: RADAR.get(name, {}) | changes.get(name, {}) for name in RADAR | changes}
+    return with_changes(RADAR, changes)
 
 
 def write_description(folder, **changes):
-    text = "".join(
-        f"[{name}]\n" + "".join(f"{k} = {json.dumps(v, default=str)}\n" for k, v in keys.items())
-        for name, keys in described(**changes).items()
-    )
-    (folder / "radar.toml").write_text(text)
-    return folder / "radar.toml"
+    return write_toml(folder / "radar.toml", described(**changes))
 
 
 def write_cube(folder, cube=CUBE, **changes):
@@ -65,14 +60,7 @@ def write_cube(folder, cube=CUBE, **changes):
 
 
 def write_sigmf(stem, data, captures=(), **facts):
-    def core(table):
-        return {f"core:{key}": value for key, value in table.items()}
-
-    facts = {"datatype": "cf32_le", "sample_rate": RATE} | facts
-    document = {"global": core(facts), "captures": [*map(core, captures)]}
-    stem.with_suffix(".sigmf-meta").write_text(json.dumps(document))
-    stem.with_suffix(".sigmf-data").write_bytes(data if type(data) is bytes else data.tobytes())
-    return stem.with_suffix(".sigmf-meta")
+    return write_sigmf_pair(stem, data, captures, {"sample_rate": RATE} | facts)
 
 
 @dataclass
@@ -82,10 +70,10 @@ class Outcome:
 
     @property
     def summary(self):
-        return json.loads((self.folder / "summary.json").read_text())
+        return summary_of(self.folder)
 
     def table(self, name="detections.csv"):
-        return np.atleast_1d(np.genfromtxt(self.folder / name, delimiter=",", names=True))
+        return table(self.folder / name)
 
     def lines(self, cpis=range(CPIS), channels=(0, 1)):
         rows = (self.folder / "detections.csv").read_text().splitlines()[1:]

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A real Dask cluster on loopback gives what one machine gives."""
 
-import json
 import os
 import signal
 import socket
@@ -13,10 +12,12 @@ import tomllib
 import lane_scene as scene
 import numpy as np
 import pytest
+from formats import summary_of
 from gnuradio import gpuradar
-from gnuradio.gpuradar.app.main import LOSSES, main
+from gnuradio.gpuradar.app.ending import LOSSES
+from gnuradio.gpuradar.app.main import main
 from gnuradio.gpuradar.cluster.chunks import chunks_of, warm_up_cpis
-from harness import ROOT, program
+from harness import command_of, program
 
 distributed = pytest.importorskip("distributed")
 from gnuradio.gpuradar.cluster.scheduler import connected  # noqa: E402
@@ -52,10 +53,6 @@ def on(client, chunk_cpis):
 
 def whole(tmp_path, cpis, name="x", seed=0):
     return scene.record(tmp_path / name, [(0, cpis * scene.PULSES)], seed)
-
-
-def summary_of(folder):
-    return json.loads((folder / "summary.json").read_text())
 
 
 def assert_same_results(got, one):
@@ -177,7 +174,7 @@ def test_sigterm_leaves_the_chunks_that_were_done(client, run, tmp_path):
     flags, got = ("--input", whole(tmp_path, 150)), tmp_path / "got"
     one = run("one", NO_MAP, *flags)
     flags = (tmp_path / "radar.toml", *flags, *on(client, 1), "--backend", "cpu", "--out", got)
-    command = [sys.executable, ROOT / "apps" / "radar_flowgraph.py", *map(str, flags)]
+    command = command_of("radar_flowgraph.py", *flags)
     with subprocess.Popen([*command, "--no-picture"]) as running:
         while running.poll() is None and not (got / "plots.csv").exists():
             time.sleep(0.01)
@@ -187,6 +184,23 @@ def test_sigterm_leaves_the_chunks_that_were_done(client, run, tmp_path):
     assert 0 < summary["cpis"] < 150
     rows = (one / "plots.csv").read_text().splitlines()[: 1 + summary["plots"]]
     assert (got / "plots.csv").read_text().splitlines() == rows
+
+
+def test_a_kill_leaves_whole_lines(client, tmp_path):
+    (tmp_path / "radar.toml").write_text(NO_MAP)
+    flags = ("--input", whole(tmp_path, 150), *on(client, 1), "--backend", "cpu", "--no-picture")
+    command = command_of("radar_flowgraph.py", tmp_path / "radar.toml", *flags, "--out", tmp_path)
+    plots = tmp_path / "plots.csv"
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as running:
+        while running.poll() is None and not (plots.exists() and plots.stat().st_size):
+            time.sleep(0.01)
+        running.send_signal(signal.SIGSTOP)
+        os.waitpid(running.pid, os.WUNTRACED)
+        with plots.open("a") as file:
+            file.write("9,0,0.00")  # as when the kill cuts a write short
+        running.kill()
+        running.stderr.read()  # ends when all that it started has ended too
+    assert {line.count(",") for line in plots.read_text().splitlines()} == {9}
 
 
 def test_a_chunk_that_fails_ends_the_run_with_those_before_it(client, run, tmp_path, capsys):

@@ -2,16 +2,17 @@
 """The block definitions, in GRC's own model of a flowgraph."""
 
 import runpy
-from pathlib import Path
 
 import pytest
-from gnuradio import gpuradar, gr
+from gnuradio import gpuradar
 from gnuradio.gpuradar import companion
+from grc_editor import add, edit, errors, generated, with_radar
+from harness import ROOT
 
-platform_module = pytest.importorskip("gnuradio.grc.core.platform")
+pytest.importorskip("gnuradio.grc.core.platform")
 yaml = pytest.importorskip("yaml")
 
-FOLDER = Path(__file__).parent.parent / "grc"
+FOLDER = ROOT / "grc"
 DEFINED = sorted(path.name.removesuffix(".block.yml") for path in FOLDER.glob("*.block.yml"))
 FULL_RADAR = {
     "radar_pulses_per_cpi": 16,
@@ -45,50 +46,6 @@ CASES = [
     ("range_merger", {}, {}),
     ("receiver", MONOPULSE, {"maps": "thresholds", "devices": ["cpu"] * 3, "split": "range"}),
 ]
-
-
-@pytest.fixture(scope="module")
-def platform(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        cache = tmp_path_factory.mktemp("grc") / "cache.json"
-        patch.setattr(platform_module.Constants, "CACHE_FILE", str(cache))
-        patch.setenv("GRC_BLOCKS_PATH", str(FOLDER))
-        made = platform_module.Platform(version=gr.version(), prefs=gr.prefs())
-        made.build_library()
-    return made
-
-
-def add(graph, kind, name, /, **parameters):
-    block = graph.new_block(kind)
-    edit(graph, block, id=name, **parameters)
-    return block
-
-
-def edit(graph, block, **parameters):
-    for key, value in parameters.items():
-        block.params[key].set_value(value)
-    graph.rewrite()
-    graph.validate()
-
-
-def errors(block):
-    return "\n".join(text for text in block.get_error_messages() if "not connected" not in text)
-
-
-def with_radar(platform, **fields):
-    graph = platform.make_flow_graph()
-    return graph, add(graph, "gpuradar_radar", "radar", **fields)
-
-
-def generated(graph, block):
-    """Runs the code that GRC writes for the variables and for one block."""
-    names = {"self": type("Flowgraph", (), {})()}
-    exec("\n".join(graph.imports()), names)
-    for variable in graph.get_variables():
-        exec(variable.get_var_make(), names)
-    make = block.templates.render("make")
-    exec(f"self.{block.name} = " + make.split("\nself.top_layout")[0], names)
-    return getattr(names["self"], block.name)
 
 
 @pytest.mark.parametrize("name", DEFINED)

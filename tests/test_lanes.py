@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Several lanes give what one gives."""
 
-import json
 import tomllib
 from functools import cache
 
@@ -9,6 +8,7 @@ import lane_scene as scene
 import numpy as np
 import pmt
 import pytest
+from formats import summary_of, table
 from gnuradio import gpuradar, gr
 from gnuradio.gpuradar.app import main as application
 from gnuradio.gpuradar.reports import CLUTTER_MAP
@@ -263,8 +263,8 @@ def test_a_lane_that_fails_ends_the_run_with_the_finished_cpis(
     assert application.main([str(flag) for flag in flags]) == 1
     assert "error: ddc" in capsys.readouterr().err
 
-    summary = json.loads((tmp_path / "summary.json").read_text())
-    rows = np.genfromtxt(tmp_path / "detections.csv", delimiter=",", names=True)
+    summary = summary_of(tmp_path)
+    rows = table(tmp_path / "detections.csv")
     failed_at = 1 + 4 * 3 if split == "cpi" else 4
     assert len(summary["faults"]) == 1
     assert summary["cpis"] >= failed_at

@@ -6,7 +6,6 @@ import re
 import resource
 import signal
 import subprocess
-import sys
 import termios
 import time
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from gnuradio import gpuradar
-from harness import ROOT, Bench, noise, program, pulses_of
+from harness import Bench, command_of, noise, program, pulses_of
 from small_recording import (
     CPIS,
     CUBE,
@@ -33,7 +32,7 @@ PIPED = {"input": {"path": "-", "format": "sc16"}}
 @contextmanager
 def started(description, *flags, **options):
     out = description.parent / "out"
-    command = [sys.executable, ROOT / "apps/radar_flowgraph.py", description, "--out", out]
+    command = command_of("radar_flowgraph.py", description, "--out", out)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
     with subprocess.Popen([*command, "--backend", "cpu", "--no-picture", *flags], **pipes) as child:
         try:

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """radar_flowgraph.py gives what was computed in float64 from three real radars' recordings."""
 
-import json
 import re
 
 import numpy as np
 import pytest
+from formats import summary_of, table
 from harness import program
 
 DB = 1e-3  # the expected levels have three decimals
@@ -15,9 +15,9 @@ def processed(description, backend, out, *flags):
     flags = ("--backend", backend, "--no-picture", "--save-maps", "--out", out, *flags)
     done = program("radar_flowgraph.py", description, *flags)
     assert done.returncode == 0, done.stderr
-    summary = json.loads((out / "summary.json").read_text())
+    summary = summary_of(out)
     assert (summary["backend"], summary["cpis_dropped"]) == (backend, 0)
-    detections = np.genfromtxt(out / "detections.csv", delimiter=",", names=True)
+    detections = table(out / "detections.csv")
     return np.load(out / "maps.npy").astype(float), detections
 
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Each format of recording leads to the samples that were written, or to a clear refusal."""
 
-import json
 import os
 import re
 import tarfile
@@ -12,6 +11,7 @@ import numpy as np
 import pmt
 import pytest
 import reference
+from formats import write_sigmf_pair
 from gnuradio import blocks, gr
 from gnuradio.gpuradar.description import Waveform, load_description
 from gnuradio.gpuradar.errors import InputError
@@ -30,13 +30,7 @@ SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=3
 
 
 def write_sigmf(stem, data=X, captures=(), **facts):
-    def core(table):
-        return {f"core:{key}": value for key, value in table.items()}
-
-    document = {"global": core({"datatype": "cf32_le"} | facts), "captures": [*map(core, captures)]}
-    stem.with_suffix(".sigmf-meta").write_text(json.dumps(document))
-    stem.with_suffix(".sigmf-data").write_bytes(bytes(data))
-    return stem.with_suffix(".sigmf-meta")
+    return write_sigmf_pair(stem, data, captures, facts)
 
 
 def samples_in(path, **options):

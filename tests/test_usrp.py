@@ -9,7 +9,8 @@ import time
 
 import numpy as np
 import pytest
-from harness import ROOT
+from formats import table
+from harness import command_of
 from mock_radar import (
     BIN_MPS,
     CELL_M,
@@ -21,7 +22,6 @@ from mock_radar import (
     describe,
     flags_for,
     process,
-    table,
     target_errors,
     uhd_environment,
 )
@@ -135,7 +135,7 @@ def test_an_overflow_before_the_first_sample_costs_only_the_first_cpi(tmp_path):
 
 def test_ctrl_c_ends_an_endless_run_with_a_whole_recording(tmp_path):
     description = describe(tmp_path, {"overflows": 3}, usrp={"cpis": 0, "record": True})
-    command = [sys.executable, ROOT / "apps/radar_flowgraph.py", *flags_for(description)]
+    command = command_of("radar_flowgraph.py", *flags_for(description))
     data = tmp_path / "live/recording.sigmf-data"
     running = subprocess.Popen(command, env=uhd_environment())
     try:

@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 from flowgraphs import compile_example, plots_of, run_example, run_in
+from grc_editor import add, errors, generated, with_radar
 from mock_radar import DELAY, HARDWARE, RATE, TARGETS, address, scene, uhd_environment
-from test_grc_blocks import add, errors, generated, platform, with_radar  # noqa: F401
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("gnuradio.grc")
