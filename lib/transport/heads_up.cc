@@ -53,16 +53,22 @@ private:
     std::unique_ptr<engine::stage> d_engine;
 };
 
-void poll_input(gr::block& block)
+//! Whether the last input, which its writer fills last, has anything.
+bool has_input(gr::block_detail& ports)
 {
-    const gr::buffer_reader_sptr input = block.detail()->input(0);
-    for (const auto end = clock::now() + longest_poll; clock::now() < end;
-         std::this_thread::yield()) {
-        // Never waits for the lock, nor holds it for long: either would put a thread to sleep.
-        const gr::thread::scoped_lock lock(*input->mutex(), boost::try_to_lock);
-        if (lock.owns_lock() && input->items_available() > 0)
-            return;
-    }
+    gr::buffer_reader& input = *ports.input(ports.ninputs() - 1);
+    const gr::thread::scoped_lock lock(*input.mutex(), boost::try_to_lock);
+    return lock.owns_lock() && input.items_available() > 0;
+}
+
+void poll_input(gr::block_detail& ports)
+{
+    // Seldom enough that the writer doesn't meet the lock taken, which would put it to sleep.
+    constexpr std::chrono::microseconds between{2};
+    const clock::time_point end = clock::now() + longest_poll;
+    for (clock::time_point now = clock::now(); now < end && !has_input(ports);)
+        for (const clock::time_point next = now + between; now < next;)
+            now = clock::now();
 }
 
 } // namespace
@@ -71,8 +77,11 @@ void heads_up::listen(gr::block& block)
 {
     block.message_port_register_in(port());
     block.set_msg_handler(port(), [&block](const pmt::pmt_t& message) {
+        const gr::block_detail_sptr ports = block.detail();
+        if (has_input(*ports))
+            return;
         any_cast<std::shared_ptr<rehearsal>>(pmt::any_ref(message))->run();
-        poll_input(block);
+        poll_input(*ports);
     });
 }
 

@@ -51,7 +51,7 @@ def recording(bench: Bench) -> Rows:
 
 def latency(bench: Bench) -> Rows:
     warm_up, pulses = 8, SEARCH.layout()
-    cpis = warm_up + max(round(10 * bench.seconds / pulses.time_s(1)), 4)
+    cpis = warm_up + 1 + max(round(10 * bench.seconds / pulses.time_s(1)), 4)
     source = blocks.repeat_source(pulses, SEARCH.data, cpis, True, True, **bench.where)
     framer = blocks.pulse_framer(pulses, **bench.where)
     line = [source, framer, *SEARCH.stages(pulses, **bench.where).values()]
@@ -65,7 +65,8 @@ def latency(bench: Bench) -> Rows:
     reports = sink.take()
     last = reports.records[reports.records["cpi"] == cpis - 1]
     SEARCH.check("gr-gpuradar", last[["channel", "doppler_bin", "range_cell"]].tolist())
-    waits = US * (reports.arrivals - source.release_times())[warm_up:]
+    # The last CPI waits while the blocks that have finished unpin their memory.
+    waits = US * (reports.arrivals - source.release_times())[warm_up:-1]
     for name, percentile in (("median", 50), ("99th percentile", 99), ("worst", 100)):
         yield (
             f"search: latency, {name} of {len(waits)}",
