@@ -164,24 +164,23 @@ BOOST_DATA_TEST_CASE(an_allocation_that_fails_ends_the_flowgraph, backends(), ba
     check_says(faults, "memory is needed");
 }
 
-// The error spoils CUDA for the rest of its process, so the next test starts one for this.
-BOOST_AUTO_TEST_CASE(in_a_child_a_kernel_writes_to_no_memory, *boost::unit_test::disabled())
+BOOST_AUTO_TEST_CASE(a_cuda_error_ends_the_flowgraph,
+                     *boost::unit_test::precondition([](auto) { return why_not_cuda().empty(); }))
 {
+    // The error spoils CUDA for the rest of its process, so the test runs itself in another.
+    if (std::getenv("GPURADAR_TEST_CHILD") == nullptr) {
+        const std::string command = "GPURADAR_TEST_CHILD=1 '" +
+                                    std::filesystem::read_symlink("/proc/self/exe").string() +
+                                    "' --run_test=transport_suite/a_cuda_error_ends_the_flowgraph";
+        BOOST_TEST(std::system(command.c_str()) == 0);
+        return;
+    }
     const auto failing = make_relay("cuda");
     failing->at_cpi_7 = [](engine::lane& lane) {
         const engine::cube nowhere{{nullptr}, 2048};
         lane.make(engine::mti_spec{stream(), {1.0}})->run(nowhere, nowhere, {0, 1, 1});
     };
     check_says(faults_of("cuda", failing), "illegal memory access");
-}
-
-BOOST_AUTO_TEST_CASE(a_cuda_error_ends_the_flowgraph,
-                     *boost::unit_test::precondition([](auto) { return why_not_cuda().empty(); }))
-{
-    const std::string command =
-        "'" + std::filesystem::read_symlink("/proc/self/exe").string() +
-        "' --run_test=transport_suite/in_a_child_a_kernel_writes_to_no_memory";
-    BOOST_TEST(std::system(command.c_str()) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
