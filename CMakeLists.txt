@@ -16,7 +16,7 @@ option(ENABLE_PYTHON "Build the Python module, the programs and the GRC blocks" 
 option(ENABLE_TESTING "Build the C++ tests" OFF)
 
 include(GNUInstallDirs)
-include(cmake/Dependencies.cmake)
+include(cmake/Dependencies.cmake NO_POLICY_SCOPE)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(lib)
