@@ -78,7 +78,7 @@ def test_an_installed_example_compiles_with_the_installed_blocks(as_user, prefix
     if not shutil.which("grcc"):
         pytest.skip("GNU Radio Companion isn't installed")
     as_user("grcc", "-o", ".", prefix / "share/gnuradio/examples/gpuradar/search_radar.grc")
-    assert "gpuradar.Radar" in (tmp_path / "search_radar.py").read_text()
+    assert "gpuradar.receiver(" in (tmp_path / "search_radar.py").read_text()
 
 
 def test_a_cpp_program_builds_against_the_package_and_finds_its_target(as_user, prefix):

@@ -6,6 +6,7 @@
 #include <uhd/types/metadata.hpp>
 #include <uhd/types/stream_cmd.hpp>
 
+#include <cmath>
 #include <condition_variable>
 #include <mutex>
 
@@ -23,8 +24,8 @@ public:
     explicit radio(const uhd::device_addr_t& settings)
         : d_air(settings), d_random(settings.cast("seed", 1U)),
           d_overflows(settings.cast("overflows", 0)),
-          d_spacing(settings.cast<int64_t>("overflow_spacing", 50000)),
-          d_first_loss(settings.cast<int64_t>("first_loss", 0)),
+          d_spacing(std::llround(settings.cast("overflow_spacing", 50000.0))),
+          d_first_loss(std::llround(settings.cast("first_loss", 0.0))),
           d_late_bursts(settings.cast("late_bursts", 0)),
           d_underflows(settings.cast("underflows", 0)), d_late_start(settings.has_key("late_start"))
     {
