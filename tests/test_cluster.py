@@ -151,7 +151,9 @@ def at_each_start(client, action):
                 self.started += 1
                 action(self.started)
 
-    client.register_worker_plugin(Plugin(), name="at_each_start")
+    # Newer releases of Dask have renamed it.
+    register = getattr(client, "register_plugin", None) or client.register_worker_plugin
+    register(Plugin(), name="at_each_start")
 
 
 def test_a_killed_worker_loses_and_repeats_no_cpi(client, run, tmp_path):
