@@ -2,7 +2,6 @@
 """Compiles GRC flowgraphs with grcc, and runs the scripts as a user would."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -43,8 +42,7 @@ def run_in(folder, *command):
 
 def compile_example(name, folder):
     """The script of examples/<name>.grc, whose ID must be its name too."""
-    if not shutil.which("grcc"):
-        pytest.skip("GNU Radio Companion isn't installed")
+    pytest.importorskip("gnuradio.grc")  # a grcc on the PATH may be another GNU Radio's
     run_in(folder, "grcc", "-o", str(folder), str(EXAMPLES / f"{name}.grc"))
     return folder / f"{name}.py"
 

@@ -75,8 +75,7 @@ def test_each_installed_program_starts(as_user, program):
 
 
 def test_an_installed_example_compiles_with_the_installed_blocks(as_user, prefix, tmp_path):
-    if not shutil.which("grcc"):
-        pytest.skip("GNU Radio Companion isn't installed")
+    pytest.importorskip("gnuradio.grc")  # a grcc on the PATH may be another GNU Radio's
     as_user("grcc", "-o", ".", prefix / "share/gnuradio/examples/gpuradar/search_radar.grc")
     assert "gpuradar.receiver(" in (tmp_path / "search_radar.py").read_text()
 
