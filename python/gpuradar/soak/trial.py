@@ -21,6 +21,7 @@ from .source import OverflowingSource
 
 MIB = 2**20
 MOST_SLOTS = 256  # of a ring
+SETTINGS = ("waveform", "pfa", "clutter_map")
 # What the allocators and the settings that are still booked may add, in bytes.
 ALLOWED_GROWTH = {"host": 16 * MIB, "GPU": MIB}
 
@@ -47,21 +48,29 @@ class Trial:
         self._by_cpi = split == "cpi"
 
     def begin(self) -> None:
-        """Runs until the clutter map has settled and every slot of the rings has been touched."""
+        """Runs until the clutter map has settled and memory has reached its working size.
+
+        By then every slot of the rings has been touched, and each block holds the engine of an
+        earlier setting beside its present one, as it will from there on.
+        """
         self.source.release()
         self.graph.start()
-        while self.ledger.checked < MOST_SLOTS * len(self.chain.lanes):
-            time.sleep(0.01)
-            self.collect()
+        for kind in (None, *SETTINGS):
+            if kind:
+                self.change_setting(kind)
+            goal = self.ledger.checked + MOST_SLOTS * len(self.chain.lanes)
+            while self.ledger.checked < goal:
+                time.sleep(0.01)
+                self.collect()
 
     def collect(self) -> None:
         faults = blocks.take_faults()
         expect(not faults, "; ".join(faults))
         self.ledger.check(self.sink.take())
 
-    def change_setting(self) -> None:
+    def change_setting(self, kind: str | None = None) -> None:
         self.changes += 1
-        kind = self._random.choice(["waveform", "pfa", "clutter_map"])
+        kind = kind or self._random.choice(SETTINGS)
         if kind == "waveform":
             self._switch_chirp()
         elif kind == "pfa":
