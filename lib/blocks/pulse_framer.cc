@@ -5,7 +5,6 @@
 #include "blocks/clock.h"
 #include "blocks/window_gatherer.h"
 #include "design/checks.h"
-#include "engine/tables.h"
 #include "transport/heads_up.h"
 #include "transport/stream_block.h"
 

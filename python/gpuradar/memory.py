@@ -5,6 +5,7 @@ Each block checks only its own ring, and a ring's pages aren't taken until sampl
 chain whose rings fit one by one would run until the system killed it.
 """
 
+import mmap
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -77,6 +78,11 @@ def host_memory() -> int:
     with suppress(OSError, ValueError):  # no container, or its limit is "max"
         return min(int(kibibytes) << 10, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return int(kibibytes) << 10
+
+
+def resident_bytes() -> int:
+    """What this process has in memory now."""
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 def check_memory(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> None:

@@ -63,8 +63,7 @@ def latency(bench: Bench) -> Rows:
     load = (time.process_time() - used) / (time.perf_counter() - began)
     timing.check_faults()
     reports = sink.take()
-    last = reports.records[reports.records["cpi"] == cpis - 1]
-    SEARCH.check("gr-gpuradar", last[["channel", "doppler_bin", "range_cell"]].tolist())
+    timing.check_reports(SEARCH, reports)
     # The last CPI waits while the blocks that have finished unpin their memory.
     waits = US * (reports.arrivals - source.release_times())[warm_up:-1]
     for name, percentile in (("median", 50), ("99th percentile", 99), ("worst", 100)):

@@ -3,10 +3,8 @@
 
 import gc
 import os
-import resource
 import time
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -14,6 +12,7 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout, radar_block
+from ..memory import MEBIBYTE, resident_bytes
 from . import timing
 from .bench import US, Bench, Rows
 from .workloads import ALL_BEAMS, IF, SEARCH, WIDE
@@ -28,8 +27,7 @@ def _whole_run(bench: Bench, cpis: int) -> tuple[float, float]:
     began = time.perf_counter()
     graph.run()
     timing.check_faults()
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return time.perf_counter() - began, pages * resource.getpagesize() / 2**20
+    return time.perf_counter() - began, resident_bytes() / MEBIBYTE
 
 
 def scaling(bench: Bench) -> Rows:
@@ -60,7 +58,7 @@ def memory(bench: Bench) -> Rows:
                 line += workload.stages(workload.layout(), **bench.where).values()
                 held = blocks.gpu_memory_held() - held
                 line.clear()
-                yield f"{workload.name}: GPU memory{rings}", held / 2**20, "MiB"
+                yield f"{workload.name}: GPU memory{rings}", held / MEBIBYTE, "MiB"
                 if settings:
                     taken = timing.resident_time(workload, bench.seconds, **bench.where)
                     yield workload.name + rings, taken * US, "µs/CPI"
@@ -87,7 +85,7 @@ def lanes(bench: Bench) -> Rows:
             source = blocks.repeat_source(share, workload.data, **where)
             two.append([source, *workload.stages(share, **where).values()])
         taken, sink = _merged_time(bench, two, [lane[0] for lane in two])
-        timing.check_reports(workload, sink)
+        timing.check_reports(workload, sink.take())
         yield f"{workload.name}: two lanes' throughput over one's", 100 * one / taken, "%"
 
     # CPIs so small that only dealing them out and merging their reports takes any time.

@@ -14,6 +14,7 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import radar_block
+from ..reports import Reports
 from .workloads import Workload
 
 
@@ -34,9 +35,8 @@ def check_faults() -> None:
         raise RuntimeError("; ".join(faults))
 
 
-def check_reports(workload: Workload, sink: Any) -> None:
+def check_reports(workload: Workload, reports: Reports) -> None:
     """Checks the last CPI that was timed."""
-    reports = sink.take()
     last = reports.records[reports.records["cpi"] == reports.headers["cpi"][-1]]
     columns = (np.rint(last[name]).astype(int) for name in ("channel", "doppler_bin", "range_cell"))
     workload.check("gr-gpuradar", zip(*columns, strict=True))
@@ -79,7 +79,7 @@ def chain_time(
     graph, sink = gr.top_block(), report_sink(line[-1])
     connect(graph, [*line, sink])
     taken = steady_time(graph, front[:1], sink, seconds)
-    check_reports(workload, sink)
+    check_reports(workload, sink.take())
     return taken
 
 

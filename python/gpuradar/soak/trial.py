@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The full chain, and the things that a soak does to it while it runs."""
 
-import mmap
 import random
 import time
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from gnuradio import gr
@@ -14,6 +12,7 @@ from gnuradio import gr
 from .. import gpuradar_python as blocks
 from ..chain import ON_HOST, Chain
 from ..lanes import Lane
+from ..memory import resident_bytes
 from ..radar import Radar
 from . import scene
 from .ledger import Ledger, expect
@@ -24,10 +23,6 @@ MOST_SLOTS = 256  # of a ring
 SETTINGS = ("waveform", "pfa", "clutter_map")
 # What the allocators and the settings that are still booked may add, in bytes.
 ALLOWED_GROWTH = {"host": 16 * MIB, "GPU": MIB}
-
-
-def resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 class Trial:
