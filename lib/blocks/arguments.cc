@@ -72,7 +72,7 @@ uint64_t searched_cells(const layout& map, int rows)
 layout detections_layout(const layout& map, int rows, int capacity)
 {
     constexpr uint64_t least = 4096;
-    constexpr uint64_t most = INT32_MAX / 128;
+    constexpr uint64_t most = limits::report_records;
     check_range("capacity", capacity, 0, most);
     const uint64_t cells = std::max<uint64_t>(searched_cells(map, rows), 1);
     layout made = map;

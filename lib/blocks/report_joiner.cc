@@ -36,7 +36,7 @@ layout joined(const std::vector<layout>& inputs)
         capacity += input.capacity;
     }
     output.capacity =
-        static_cast<int>(check_range("the inputs' capacity", capacity, 1, INT32_MAX / 128));
+        static_cast<int>(check_range("the inputs' capacity", capacity, 1, limits::report_records));
     output.share = {output.share.cpi_first, output.share.cpi_step};
     return output;
 }

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cstring>
 #include <limits>
 
@@ -181,7 +180,7 @@ void layout::validate() const
     check_range("cpi_step", share.cpi_step, 1, limits::channels);
     check_range("cpi_first", share.cpi_first, 0, share.cpi_step - 1);
     if (is_report())
-        check_range("capacity", capacity, 1, INT_MAX / 128);
+        check_range("capacity", capacity, 1, limits::report_records);
 }
 
 } // namespace gr::gpuradar

@@ -22,6 +22,7 @@ inline constexpr int channels = 1024;
 inline constexpr int rows = 65536;
 inline constexpr int cells = 1 << 26;
 inline constexpr int64_t cpi_samples = int64_t{1} << 32; //!< channels × rows × cells
+inline constexpr int report_records = (1 << 24) - 1;     //!< so that a report is under 2 GiB
 } // namespace limits
 
 //! What one row of a stream holds.
