@@ -1,0 +1,176 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The manual's descriptions, snippets and commands run, shortened and on loopback."""
+
+import contextlib
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import time
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from flowgraphs import PATIENCE, environment, read_csv, run_in
+from formats import summary_of
+from gnuradio import gpuradar
+from harness import CARRIER, ROOT, noise, program
+from manual import PAGES, call_of, commands_with, fenced, shell_lines
+from mock_radar import uhd_environment
+from small_recording import stored, write_sigmf
+
+# Added to a program's arguments.
+BRIEF = {
+    "radar_flowgraph.py": ["--cpis", 2, "--no-picture"],
+    "radar_calibrate.py": [],
+    "radar_soak.py": ["--seconds", 0, "--cpis", 500, "--restarts", 3],
+    "radar_detection_curves.py": ["--every", 3, "--runs", 1],
+    "radar_benchmark.py": ["--seconds", 0.01, "--peer-python", sys.executable, "latency"],
+}
+
+
+def each_sample(language):
+    samples = {f"{p.stem}-{n}": text for p in PAGES for n, text in enumerate(fenced(p, language))}
+    return pytest.mark.parametrize("sample", samples.values(), ids=list(samples))
+
+
+def parsed(sample):
+    tables = tomllib.loads(sample)
+    assert tables.get("usrp", {}).get("address", "type=mock").split(",")[0] == "type=mock"
+    return tables
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """With the files that the manual takes its reader to have."""
+    samples = noise((2 * 128 * 1024,)) / 8
+    for name in ("capture", "monday", "tuesday"):
+        write_sigmf(tmp_path / name, samples, [{"sample_start": 0, "frequency": CARRIER}])
+    stored(samples).tofile(tmp_path / "capture.bin")
+    np.save(tmp_path / "cube.npy", samples.reshape(-1, 1024))
+    (tmp_path / "radar.toml").write_text(fenced(ROOT / "docs/description.md", "toml")[0])
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "docs").mkdir()
+    return tmp_path
+
+
+@each_sample("toml")
+def test_a_description_is_accepted_and_processes_its_recording(sample, folder):
+    tables = parsed(sample)
+    with contextlib.chdir(folder):
+        if "radar" not in tables:
+            whole = parsed(Path("radar.toml").read_text())
+            tables = {name: whole[name] for name in ("radar", "waveform")} | tables
+        described = gpuradar.load_description(tables)
+        if described.usrp:  # run by its page's commands
+            return
+        if not (described.input or described.simulation):
+            described = described.with_input("capture.sigmf-meta")
+        assert gpuradar.process(described, backend="cpu").summary["cpis"] > 0
+
+
+# A fragment of GRC's may name the blocks around it, as a Variable does.
+VARIABLES = """
+from gnuradio import gpuradar
+pulses = gpuradar.layout.pulses(10e6, 5000, 128, 1024)
+"""
+
+
+@each_sample("python")
+def test_a_python_snippet_runs(sample, folder):
+    with socket.socket(type=socket.SOCK_DGRAM) as tracker:
+        tracker.bind(("127.0.0.1", 0))
+        sample = re.sub(r'(?<="127\.0\.0\.1", )"\d+"', f'"{tracker.getsockname()[1]}"', sample)
+        script = sample if "import " in sample else VARIABLES + sample
+        done = subprocess.run(
+            [sys.executable, "-c", script], cwd=folder, capture_output=True, text=True, timeout=120
+        )
+    assert done.returncode == 0, done.stderr
+
+
+def on_this_machine(argument):
+    """With the CPU in place of any GPU that isn't here."""
+    gpus = len(gpuradar.cuda_devices())
+    if "," in argument:
+        return re.sub(r"\d+", lambda gpu: gpu[0] if int(gpu[0]) < gpus else "cpu", argument)
+    return "cpu" if argument == "cuda" and not gpus else argument
+
+
+def calls_of(page):
+    """Of our programs, but for the demo and those that need a server."""
+    calls = filter(None, (call_of(line) for line in shell_lines(page) if "HOST" not in line))
+    return [(name, arguments) for name, arguments in calls if arguments and name in BRIEF]
+
+
+@pytest.mark.parametrize("page", [*filter(calls_of, PAGES)], ids=lambda page: page.stem)
+def test_a_pages_commands_run_in_turn_on_its_description(page, folder):
+    for sample in fenced(page, "toml")[:1]:
+        (folder / "radar.toml").write_text(sample)
+    variables = uhd_environment() if "usrp" in parsed((folder / "radar.toml").read_text()) else None
+    for name, arguments in calls_of(page):
+        if "--cluster" in arguments:
+            pytest.importorskip("distributed")
+        arguments = [*map(on_this_machine, arguments), *BRIEF[name]]
+        done = program(name, *arguments, cwd=folder, env=variables)
+        assert done.returncode == 0, f"{name} {arguments}: {done.stderr}"
+
+
+def command_of(line):
+    return ["env", *shlex.split(line.removeprefix("./run exec ").partition(" &")[0], comments=True)]
+
+
+@contextlib.contextmanager
+def running(folder, line):
+    with subprocess.Popen(command_of(line), cwd=folder, env=environment(folder)) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
+
+
+def wait_for_plots(folder):
+    deadline = time.monotonic() + PATIENCE
+    while not len(plots := read_csv(folder / "plots.csv")):
+        assert time.monotonic() < deadline, "no plot came"
+        time.sleep(0.1)
+    return plots
+
+
+@pytest.mark.slow
+def test_dasks_own_programs_make_a_cluster_that_processes_a_recording(folder):
+    pytest.importorskip("distributed")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    scheduler, worker, processor = (
+        line.replace("HOST", "127.0.0.1").replace("8786", str(port)).replace("/archive/", "")
+        for line in commands_with("dask scheduler")
+    )
+    on_loopback = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+    with (
+        running(folder, f"{scheduler} --port {port} {on_loopback}"),
+        running(folder, f"{worker} {on_loopback}"),
+    ):
+        run_in(folder, *command_of(f"{processor} --out results --no-picture"))
+    summary = summary_of(folder / "results")
+    assert (summary["cpis"], summary["chunks"], summary["lanes"]) == (2, 1, 1)
+
+
+@pytest.mark.slow
+def test_an_example_compiles_and_writes_plots_with_no_editor(folder):
+    pytest.importorskip("gnuradio.grc")
+    compiler, script = commands_with("grcc examples/fmcw.grc")
+    run_in(folder, *command_of(compiler))
+    with running(folder, script):
+        assert wait_for_plots(folder)["range_m"].min() > 0
+
+
+@pytest.mark.slow
+def test_the_link_compiles_and_writes_plots(folder):
+    pytest.importorskip("gnuradio.grc")
+    compiler, *scripts = commands_with("network_capture.grc")
+    run_in(folder, *command_of(compiler))
+    capture, processor = (line.replace(".py", ".py --address ipc://link") for line in scripts)
+    with running(folder, capture), running(folder, processor):
+        assert wait_for_plots(folder)["range_m"].min() > 0
