@@ -20,7 +20,7 @@ parameters:
 -   id: layout
     label: Input layout
     dtype: ${ 'raw' if settings == 'own' else 'string' }
-    default: radar.layouts['ddc']
+    default: radar.input_of('beamformer')
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: spacing
     label: Element spacing (m)
@@ -108,7 +108,7 @@ templates:
             window='${window}', sidelobe_db=${sidelobe_db}, weights=${weights},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.beamformer(${radar}.layouts['ddc'],
+        ${radar}.beamformer(${radar}.input_of('beamformer'),
             backend='${backend}', device=${device}, lane=${lane})
         % endif
     callbacks:
@@ -120,7 +120,8 @@ templates:
 documentation: |-
     Forms simultaneous beams from channels: from the geometry of a uniform line array, or from \
     weights, a row for each beam and a column for each channel. Beam b is the sum of \
-    conj(weights[b][n]) times channel n. Weights can change while running.
+    conj(weights[b][n]) times channel n. Weights can change while running. In an FMCW radar, \
+    put it after the Range FFT.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -20,7 +20,7 @@ parameters:
 -   id: layout
     label: Input layout
     dtype: ${ 'raw' if settings == 'own' else 'string' }
-    default: radar.layouts['compression']
+    default: radar.input_of('mtd')
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: window
     label: Window
@@ -128,7 +128,7 @@ templates:
             output='${output}', central_bins=${central_bins},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.${role}(${radar}.layouts['${'mti' if role == 'mtd_after_mti' else 'compression'}'],
+        ${radar}.${role}(${radar}.${"layouts['mti']" if role == 'mtd_after_mti' else "input_of('mtd')"},
             backend='${backend}', device=${device}, lane=${lane})
         % endif
 

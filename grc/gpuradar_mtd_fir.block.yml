@@ -20,7 +20,7 @@ parameters:
 -   id: layout
     label: Input layout
     dtype: ${ 'raw' if settings == 'own' else 'string' }
-    default: radar.layouts['compression']
+    default: radar.input_of('mtd')
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: clutter_width_mps
     label: Clutter width (m/s rms)
@@ -132,7 +132,7 @@ templates:
             canceller_taps=${canceller_taps}, output='${output}',
             backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.${role}(${radar}.layouts['${'mti' if role == 'mtd_after_mti' else 'compression'}'],
+        ${radar}.${role}(${radar}.${"layouts['mti']" if role == 'mtd_after_mti' else "input_of('mtd')"},
             backend='${backend}', device=${device}, lane=${lane})
         % endif
 

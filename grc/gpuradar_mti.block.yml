@@ -20,7 +20,7 @@ parameters:
 -   id: layout
     label: Input layout
     dtype: ${ 'raw' if settings == 'own' else 'string' }
-    default: radar.layouts['compression']
+    default: radar.input_of('mtd')
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: pulses
     label: Pulses
@@ -90,7 +90,7 @@ templates:
         gpuradar.mti(${layout}, pulses=${pulses}, taps=${taps},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.mti(${radar}.layouts['compression'],
+        ${radar}.mti(${radar}.input_of('mtd'),
             backend='${backend}', device=${device}, lane=${lane})
         % endif
 

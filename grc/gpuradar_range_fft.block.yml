@@ -20,7 +20,7 @@ parameters:
 -   id: layout
     label: Input layout
     dtype: ${ 'raw' if settings == 'own' else 'string' }
-    default: radar.layouts['beamformer']
+    default: radar.layouts['ddc']
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: waveform
     label: Sweep
@@ -97,7 +97,7 @@ templates:
         gpuradar.range_fft(${layout}, waveform=${waveform}, window='${window}',
             sidelobe_db=${sidelobe_db}, backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.compression(${radar}.layouts['beamformer'],
+        ${radar}.compression(${radar}.layouts['ddc'],
             backend='${backend}', device=${device}, lane=${lane})
         % endif
 

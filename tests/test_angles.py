@@ -4,7 +4,7 @@
 import numpy as np
 import pytest
 from gnuradio import gpuradar
-from harness import CARRIER
+from harness import CARRIER, noise
 from scenes import PRF, PULSES, describe, errors, outcome_of, rms, target
 
 SLOPES = {"azimuth_slope": 0.5, "elevation_slope": 0.4}
@@ -157,3 +157,33 @@ def test_a_rotating_monopulse_beam_gives_the_true_bearing_on_both_sides_of_north
     which = np.rint((plots["range_cell"] - 60) / 90).astype(int)
     assert np.bincount(which).min() >= 2 and set(which) == {0, 1, 2}
     assert np.abs((plots["azimuth_deg"] - bearings[which] + 180) % 360 - 180).max() < 0.15
+
+
+@pytest.mark.parametrize("bandwidth", [150e6, -150e6])
+@pytest.mark.parametrize("real", [False, True])
+def test_an_fmcw_target_is_in_the_beam_on_its_own_side(backend, real, bandwidth):
+    rate, samples = 5e6, 128
+    time, delay = np.arange(samples) / rate, 2 * 30 / gpuradar.speed_of_light
+
+    def sweep(t):
+        return np.exp(1j * np.pi * bandwidth * rate / samples * t**2)
+
+    across = np.exp(1j * np.pi * np.arange(8) * np.sin(np.radians(20)))
+    beat = sweep(time) * np.conj(across[:, None, None] * sweep(time - delay)) + noise((8, 16, 128))
+    radar = {"mode": "fmcw", "sample_rate": rate, "carrier_frequency": CARRIER, "prf": 10e3}
+    description = {
+        "radar": radar | {"pulses_per_cpi": 16, "samples_per_pulse": samples},
+        "waveform": {"duration": samples / rate, "bandwidth": bandwidth},
+        "beamformer": {"spacing": gpuradar.speed_of_light / CARRIER / 2, "angles_deg": [-20, 20]},
+    }
+    plots = gpuradar.process(description, beat.real if real else beat, backend=backend).plots
+    strongest = plots[plots["power"].argmax()]
+    assert strongest["azimuth_deg"] == 20
+    assert strongest["range_m"] == pytest.approx(30, abs=0.1)
+
+
+def test_beams_ahead_of_the_range_fft_are_refused():
+    beats = gpuradar.layout.pulses(5e6, 10e3, 16, 128, 8, CARRIER)
+    beams = gpuradar.beamformer(beats, 0.05, [20], backend="cpu").output_layout()
+    with pytest.raises(ValueError, match="put the beamformer after the range FFT"):
+        gpuradar.range_fft(beams, gpuradar.waveform.lfm(25e-6, 150e6), backend="cpu")

@@ -36,7 +36,7 @@ CASES = [
     *((name, {}, {}) for name in ("json_sink", "asterix_sink")),
     *((name, {}, {}) for name in ("range_doppler", "range_cut", "plan_view", "status_line")),
     ("ddc", {"sample_type": "complex_int16"}, {}),
-    ("range_fft", {"radar_mode": "fmcw"}, {}),
+    *((name, {"radar_mode": "fmcw"}, {}) for name in ("range_fft", "beamformer", "mti", "mtd")),
     ("mtd", {}, {"role": "slow_mtd"}),
     ("mtd_fir", {"mtd_method": "fir"}, {"role": "mtd_after_mti"}),
     ("cfar", {}, {"mask": True, "threshold": True}),

@@ -17,6 +17,10 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
             sweep.kind());
     require(input.share.whole_cells == 0,
             "input is a share of the range, but FMCW needs whole sweeps: split by CPI instead");
+    require(input.beam_angles_deg.empty(),
+            "input is {} beams, but must be channels: a beat's phase is its echo's conjugate, so "
+            "they are mirrored; put the beamformer after the range FFT",
+            input.channels);
     const bool is_real = input.type == sample_type::float32;
     check_range("samples_per_pulse", input.cells, is_real ? 2 : 1, limits::cells);
 

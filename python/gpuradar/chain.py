@@ -75,10 +75,10 @@ class Chain:
         found, slow = [], []
         for pulses, lane in zip(shares(radar, len(lanes), split, max_length), lanes, strict=True):
             where = asdict(lane)
-            stream = self._frame(source, pulses, where)
-            stream = self._add("ddc", stream, where)
-            stream = self._add("beamformer", stream, where)
-            profiles = self._add("compression", stream, where | {"max_length": max_length})
+            profiles = self._frame(source, pulses, where)
+            for stage in radar.order[1:-1]:
+                more = {"max_length": max_length} if stage == "compression" else {}
+                profiles = self._add(stage, profiles, where | more)
             self.lane_maps.append(self._add("mtd", profiles, where))
             found.append(self._add("cfar", self.lane_maps[-1], where | {"threshold": thresholds}))
             if radar.description.clutter_map:

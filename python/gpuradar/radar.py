@@ -104,12 +104,27 @@ class Radar:
         with _section("waveform"):
             return waveform_of(section, self.processing_rate)
 
+    @property
+    def order(self) -> tuple[str, ...]:
+        """The stages up to "mtd", in the order that samples pass them."""
+        if self.description.radar.mode == "fmcw":
+            # A beat has the conjugate of its echo's phase, and may be real. Range cells are neither.
+            return ("framer", "ddc", "compression", "beamformer", "mtd")
+        return ("framer", "ddc", "beamformer", "compression", "mtd")
+
+    def feeder(self, stage: str) -> str:
+        """The stage before one of those in `order`."""
+        return self.order[self.order.index(stage) - 1]
+
+    def input_of(self, stage: str) -> layout:
+        return self.layouts[self.feeder(stage)]
+
     @cached_property
     def layouts(self) -> dict[str, layout]:
         """What each stage gives, up to "mtd". A stage that is off gives what it is given."""
         given = {"framer": self.pulses}
         stream = self.pulses
-        for name in ("ddc", "beamformer", "compression", "mtd"):
+        for name in self.order[1:]:
             block = getattr(self, name)(stream, backend="cpu")
             stream = given[name] = block.output_layout() if block else stream
         return given

@@ -64,12 +64,13 @@ class LiveRadar(Radar):
         """Radar's, and "cfar", "detections" and "plots". With their stages, also "mti",
         "slow_mtd" and "clutter_map"."""
         given, described = dict(super().layouts), self.description
+        profiles = given[self.feeder("mtd")]
 
         def add(name: str, make: Callable[..., Any], source: Any) -> None:
             given[name] = make(source, backend="cpu").output_layout()
 
         if described.mti:
-            add("mti", self.mti, given["compression"])
+            add("mti", self.mti, profiles)
         # The multipliers take longest to solve, and have no part in a layout.
         add(
             "cfar",
@@ -78,7 +79,7 @@ class LiveRadar(Radar):
         )
         given["detections"] = given["cfar"]
         if described.clutter_map:
-            add("slow_mtd", self.slow_mtd, given["compression"])
+            add("slow_mtd", self.slow_mtd, profiles)
             add("clutter_map", self.clutter_map, given["slow_mtd"])
             add("detections", blocks.report_joiner, [given["cfar"], given["clutter_map"]])
         add("plots", self.plot_extractor, given["detections"])
@@ -173,9 +174,11 @@ class LiveRadar(Radar):
         """Switches the transmitters, and the receiver at the same CPI."""
         check_waveform_can_change(self)
         # On a spare filter first: a transmitter must not take what the receiver would refuse.
-        spare = Radar.compression(self, self.layouts["beamformer"], self.max_length, backend="cpu")
+        spare = Radar.compression(
+            self, self.input_of("compression"), self.max_length, backend="cpu"
+        )
         spare.set_waveform(waveform)
-        self.max_length = self.layouts["beamformer"].cells - spare.output_layout().cells + 1
+        self.max_length = self.input_of("compression").cells - spare.output_layout().cells + 1
         at_cpi = max(
             (b.set_waveform(waveform) for b in self._made["transmitter"]), default=NEXT_CPI
         )

@@ -25,6 +25,10 @@ def _on_cpu(make: Any, given: Given, keys: str, **changes: Any) -> Any:
     return make(input_layout(given, ""), **settings, backend="cpu")
 
 
+def _feeder(given: Given, stage: str) -> str:
+    return "" if given.by_hand else given.radar.feeder(stage)
+
+
 def _stage(given: Given, before: str, after: str, make: Any, keys: str, **changes: Any) -> Ports:
     """A block between two of the Radar's streams, or by hand with `keys` as its settings."""
     if given.by_hand:
@@ -107,7 +111,7 @@ def stream_ddc(given: Given) -> Ports:
 def beamformer(given: Given) -> Ports:
     _needs(given, "beamformer")
     keys = "spacing angles_deg window sidelobe_db weights"
-    return _stage(given, "ddc", "beamformer", blocks.beamformer, keys)
+    return _stage(given, _feeder(given, "beamformer"), "beamformer", blocks.beamformer, keys)
 
 
 def _needs_mode(given: Given, mode: str, other_block: str) -> None:
@@ -125,22 +129,20 @@ def pulse_compression(given: Given) -> Ports:
 @Sizer
 def range_fft(given: Given) -> Ports:
     _needs_mode(given, "fmcw", "Pulse Compression")
-    return _stage(
-        given, "beamformer", "compression", blocks.range_fft, "waveform window sidelobe_db"
-    )
+    return _stage(given, "ddc", "compression", blocks.range_fft, "waveform window sidelobe_db")
 
 
 @Sizer
 def mti(given: Given) -> Ports:
     _needs(given, "mti")
-    return _stage(given, "compression", "mti", blocks.mti, "pulses taps")
+    return _stage(given, _feeder(given, "mtd"), "mti", blocks.mti, "pulses taps")
 
 
 def _doppler(given: Given, make: Any, keys: str) -> Ports:
     role = {"mtd_after_mti": "mti", "slow_mtd": "clutter_map"}.get(given.role)
     if role:
         _needs(given, role)
-    before = "mti" if role == "mti" else "compression"
+    before = "mti" if role == "mti" else _feeder(given, "mtd")
     after = "slow_mtd" if role == "clutter_map" else "mtd"
     keys += " sidelobe_db bins canceller_pulses canceller_taps output"
     return _stage(given, before, after, make, keys)
