@@ -195,6 +195,22 @@ def test_a_gap_drops_its_cpis_and_the_rest_keep_their_numbers(tmp_path, backend,
     assert counts == [2, 2, 1, LOST.stop - LOST.start]
 
 
+@pytest.mark.parametrize(("devices", "split"), [(1, "cpi"), (3, "cpi"), (2, "range")])
+@pytest.mark.parametrize(("start", "cpis", "kept"), [(0, 2, [0]), (0, 3, [0]), (1, 2, [])])
+def test_a_selection_that_ends_in_a_gap_counts_its_cpis(
+    tmp_path, start, cpis, kept, devices, split
+):
+    lost = slice(CPI_SAMPLES, 3 * CPI_SAMPLES + 10)
+    captures = [{"sample_start": 0}, {"sample_start": lost.start, "global_index": lost.stop}]
+    samples = np.delete(np.tile(STREAMS[0], 2), lost)
+    path = write_sigmf(tmp_path / "a", samples, captures)
+    flags = ("--start-cpi", start, "--cpis", cpis, "--split", split)
+    description = write_description(tmp_path, input={"path": path})
+    done = run_program(description, *flags, "--devices", ",".join(["cpu"] * devices))
+    counts = [done.summary[key] for key in ("cpis", "cpis_dropped", "samples_left_over")]
+    assert (done.status, counts) == (0, [len(kept), cpis - len(kept), 0])
+
+
 @pytest.mark.parametrize("write", [sigmf_archive, raw_interleaved_by_pulse, raw_continuous_stream])
 def test_start_cpi_and_cpis_select_a_part(tmp_path, backend, expected, write):
     description = write_description(tmp_path, input=write(tmp_path))

@@ -129,13 +129,15 @@ def test_a_stereo_wav_is_i_and_q(tmp_path):
     assert samples_in(tmp_path / "a.wav") == [[0.5 - 0.25j, 0.125j]]
 
 
-def write_file_meta(path, detached):
+def write_file_meta(path, detached=False, start=0.0, bursts=()):
     def rx_time(offset, fraction):
         time = pmt.make_tuple(pmt.from_uint64(1_750_000_000), pmt.from_double(fraction))
         return gr.tag_utils.python_to_tag((offset, pmt.intern("rx_time"), time, pmt.PMT_F))
 
     tuned = gr.tag_utils.python_to_tag((0, pmt.intern("rx_freq"), pmt.from_double(3e9), pmt.PMT_F))
-    source = blocks.vector_source_c(X, tags=[rx_time(0, 0.0), tuned, rx_time(70, 75e-6)])
+    tags = [rx_time(0, start), tuned, rx_time(70, start + 75e-6)]
+    tags += [gr.tag_utils.python_to_tag((at, pmt.intern("burst"), pmt.PMT_T)) for at in bursts]
+    source = blocks.vector_source_c(X, tags=sorted(tags, key=lambda tag: tag.offset))
     sink = blocks.file_meta_sink(
         8, str(path), 1e6, 1, blocks.GR_FILE_FLOAT, True, 32, pmt.make_dict(), detached
     )
@@ -145,9 +147,23 @@ def write_file_meta(path, detached):
     sink.close()
 
 
+def test_channels_that_their_metadata_starts_apart_are_refused(tmp_path):
+    def channel(name, index):
+        return write_sigmf(tmp_path / name, captures=[{"sample_start": 0, "global_index": index}])
+
+    assert open_recording([channel("a", 1000), channel("b", 1000)]).channels == 2
+    with pytest.raises(InputError, match=r"b.sigmf-meta starts 40 samples after .*a.sigmf-meta"):
+        open_recording([channel("a", 1000), channel("b", 1040)])
+    write_file_meta(tmp_path / "c.dat", start=3e-6)
+    write_file_meta(tmp_path / "d.dat")
+    with pytest.raises(InputError, match=r"c.dat starts 3 samples after .*d.dat"):
+        open_recording([tmp_path / "c.dat", tmp_path / "d.dat"])
+
+
+@pytest.mark.parametrize("bursts", [(), (10,), (5, 32, 64, 70, 80), (69, 71)], ids=str)
 @pytest.mark.parametrize("detached", [False, True])
-def test_file_meta_sinks_time_tags_show_a_gap(tmp_path, detached):
-    write_file_meta(tmp_path / "a.dat", detached)
+def test_file_meta_sinks_time_tags_show_a_gap_and_no_others_do(tmp_path, detached, bursts):
+    write_file_meta(tmp_path / "a.dat", detached, bursts=bursts)
     found = open_recording(tmp_path / "a.dat")
     assert (found.spans(), found.sample_rate) == ([(0, 70), (75, 125)], 1e6)
     assert (found.start_time.timestamp(), found.carrier_frequency) == (1_750_000_000, 3e9)

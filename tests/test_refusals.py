@@ -30,6 +30,10 @@ def refused(capfd):
         ({"cfar": {"pfa": 2}}, r"\[cfar\] pfa is 2, but must be"),
         ({"waveform": {"bandwidth": 11e6}}, r"\[waveform\] bandwidth.*sample"),
         ({"waveform": {"duration": 15e-6}}, r"\[waveform\].*samples_per_pulse"),
+        (
+            {"radar": {"mode": "fmcw"}, "waveform": {"duration": 15}},
+            r"\[waveform\] duration is 15.*at most 1 / prf, which is 2e-05 s",
+        ),
         ({"radar": {"pulses_per_cpi": 10**12}}, "pulses_per_cpi.*65536"),
         (
             {"radar": {"pulses_per_cpi": 65536, "samples_per_pulse": 2**26, "prf": 0.1}},
@@ -81,6 +85,11 @@ def test_a_missing_empty_or_broken_file_is_named(tmp_path, refused, name, conten
 )
 def test_a_fault_in_the_flags_is_named(tmp_path, refused, flags, words):
     assert re.search(words, refused(write_cube(tmp_path), *flags))
+
+
+def test_a_cube_of_windows_is_not_taken_for_a_continuous_stream(tmp_path, refused):
+    description = write_cube(tmp_path, input={"path": "cube.npy", "gated": False})
+    assert re.search("64 receive windows.*gated = false.*remove", refused(description))
 
 
 def test_a_pipe_that_closes_too_soon_is_refused(tmp_path, refused):

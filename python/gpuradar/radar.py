@@ -13,7 +13,7 @@ from .errors import InputError
 from .gpuradar_python import layout, radar_block
 from .radio.calibration import load_calibration
 from .recording_source import recording_source
-from .recordings import Recording, resolve, selected_part
+from .recordings import Recording, resolve, streamed_part
 from .values import antenna_of, scene_of, waveform_of
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Radar:
     def order(self) -> tuple[str, ...]:
         """The stages up to "mtd", in the order that samples pass them."""
         if self.description.radar.mode == "fmcw":
-            # A beat has the conjugate of its echo's phase, and may be real. Range cells are neither.
+            # A beat may be real, and has the conjugate phase, which would mirror beams.
             return ("framer", "ddc", "compression", "beamformer", "mtd")
         return ("framer", "ddc", "beamformer", "compression", "mtd")
 
@@ -134,7 +134,7 @@ class Radar:
         if self.description.usrp:
             return self.usrp_source(self.pulses)
         if self.recording:
-            part = selected_part(self.description, self.recording)
+            part = streamed_part(self.description, self.recording)
             return recording_source(part, self.pulses.sample_rate, backend="cpu")
         simulation = self.description.simulation
         if simulation is None:
@@ -164,6 +164,7 @@ class Radar:
                 recording.swap_iq if recording else False,
                 self._gains,
                 first_cpi=given.start_cpi,
+                cpis=given.cpis or 0,
                 **where,
             )
         if recording:

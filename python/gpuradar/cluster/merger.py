@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..radar import Radar
-from ..recordings import selected_part
+from ..recordings import streamed_part
 from .chunks import Chunk, warm_up_cpis
 from .worker import Processed
 
@@ -82,7 +82,7 @@ class Merger:
         """From the whole recording, since a gap may be in several chunks or in none."""
         radar, counts = self._radars[last.recording], self._counts[last.recording]
         assert radar.recording and radar.description.input and last.description.input
-        spans = selected_part(radar.description, radar.recording).spans()
+        spans = streamed_part(radar.description, radar.recording).spans()
         gaps = [after[0] - (before[1] or 0) for before, after in pairwise(spans)]
         earlier = last.description.input.start_cpi - radar.description.input.start_cpi
         due = earlier + summary["cpis"] + summary["cpis_dropped"]

@@ -56,6 +56,7 @@ def check_sizes(description: Description, real_input: bool, replica_samples: int
     if radar.mode == "pulsed":
         cells = _compressed_cells(description, rate, samples, replica_samples)
     else:
+        _check_sweep(description)
         cells = samples // 2 if real_input and not description.ddc else samples
     beams = _beams(description, radar.channels)
     _check_monopulse(description, beams)
@@ -115,6 +116,13 @@ def _after_ddc(description: Description, rate: float, real_input: bool) -> tuple
     if ddc.taps is not None:
         load_array(ddc, "taps")
     return rate, math.ceil(samples / ddc.decimation)
+
+
+def _check_sweep(description: Description) -> None:
+    period, duration = 1 / description.radar.prf, description.waveform.duration
+    # Sweeps may follow with no pause, and then the prf is a rounded 1 / duration.
+    if duration and duration > 1.01 * period:
+        raise refusal("[waveform] duration", duration, f"at most 1 / prf, which is {period:g} s")
 
 
 def _pulse_samples(description: Description, rate: float) -> int:

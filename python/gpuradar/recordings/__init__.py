@@ -3,7 +3,7 @@
 
 from .opening import open_recording
 from .recording import Extent, Recording
-from .resolving import resolve, selected_part
+from .resolving import resolve, selected_part, streamed_part
 from .samples import load_replica, read_samples
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "read_samples",
     "resolve",
     "selected_part",
+    "streamed_part",
 ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -77,6 +78,7 @@ def open_file_meta(
         sample_rate=first.rate,
         carrier_frequency=frequencies.pop() if len(frequencies) == 1 else None,
         start_time=_start_time(first),
+        origin=round((first.seconds + Fraction(first.fraction)) * Fraction(first.rate)),
     )
 
 
@@ -142,13 +144,20 @@ def _segment(header: Any, frequency: float) -> Segment:
 
 
 def _extents(data: Path, segments: list[Segment]) -> Iterator[Extent]:
-    clock = 0
+    clock = lag = 0  # lag: the samples by which the headers' time has fallen behind
     yield Extent(data, segments[0].offset, segments[0].size, clock)
     for before, segment in pairwise(segments):
         # Whole seconds and fractions stay apart: one double can't place a sample in UTC.
         elapsed = (segment.seconds - before.seconds) + (segment.fraction - before.fraction)
         ticks = round(elapsed * segment.rate)
-        if ticks < before.size // before.item_bytes:
+        samples = before.size // before.item_bytes
+        # At any other tag the sink starts a segment without moving its time on. It then counts
+        # from that stale time, until an rx_time tag sets it.
+        if ticks in (0, samples):
+            lag, ticks = lag + samples - ticks, samples
+        else:
+            lag, ticks = 0, ticks - lag
+        if ticks < samples:
             raise InputError(
                 f"has an rx_time that goes back, at byte {segment.offset}; record it again with "
                 "the sink's sample rate and relative rate set to the stream's"

@@ -36,6 +36,7 @@ class Recording:
     sample_rate: float | None = None
     carrier_frequency: float | None = None
     start_time: datetime | None = None  # UTC, of sample 0
+    origin: int | None = None  # the recorder's own number for sample 0, if it gives one
     streams: tuple[tuple[Extent, ...], ...]
     samples: int | None  # stored, per channel; None for a pipe
     bytes_left_over: int = 0  # of partial samples, and of samples that other channels lack
@@ -171,3 +172,10 @@ def _check_alike(parts: Sequence[Recording], names: Sequence[object]) -> None:
                     f"{name} has the {fact} {ours}, but {names[0]} has {first}; give channels "
                     "that were recorded alike"
                 )
+    origins = {p.origin: n for p, n in zip(parts, names, strict=True) if p.origin is not None}
+    if len(origins) > 1:
+        early, late = min(origins), max(origins)
+        raise InputError(
+            f"{origins[late]} starts {late - early} samples after {origins[early]}, by its "
+            "core:global_index or rx_time; trim the files to start together"
+        )

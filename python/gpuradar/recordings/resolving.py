@@ -9,7 +9,7 @@ from typing import Any
 from ..description import Description, Input, Radar, check_sizes, complete
 from ..errors import InputError, reading
 from .opening import name_of, open_input
-from .recording import Recording, same_number
+from .recording import Recording, Span, same_number
 from .samples import load_replica
 
 # As in pulse_clock.cc: a tie stays one though its terms were rounded to double.
@@ -59,11 +59,25 @@ def selected_part(description: Description, recording: Recording) -> Recording:
 
     It starts at the first window of start_cpi, or at sample 0 if that is 0.
     """
+    assert description.input is not None
+    return recording.between(*_selection(description.radar, description.input))
+
+
+def streamed_part(description: Description, recording: Recording) -> Recording:
+    """The selected part. If it ends in a gap, one more window lets the framer see that gap."""
     radar, given = description.radar, description.input
     assert given is not None
+    first, end = _selection(radar, given)
+    if end is not None:
+        begin = next((b for b, e in recording.spans() if e is None or e >= end), 0)
+        end = begin + radar.samples_per_pulse if begin >= end else end
+    return recording.between(first, end)
+
+
+def _selection(radar: Radar, given: Input) -> Span:
     first = _cpi_bounds(radar, given, given.start_cpi)[0] if given.start_cpi else 0
     end = _cpi_bounds(radar, given, given.start_cpi + given.cpis - 1)[1] if given.cpis else None
-    return recording.between(first, end)
+    return first, end
 
 
 def _agreed(key: str, ours: Any, theirs: Any, source: str) -> Any:
@@ -103,6 +117,13 @@ def _check_framing(radar: Radar, given: Input, recording: Recording) -> None:
         raise InputError(
             f"has {shape[0]} pulses of {shape[1]} samples, but [radar] samples_per_pulse is "
             f"{window}; correct it, or save the cube as [channel, pulse, sample]"
+        )
+    assert radar.sample_rate
+    period = radar.sample_rate / radar.prf
+    if not given.gated and shape and shape[0] > 1 and shape[1] == window <= period - 1:
+        raise InputError(
+            f"has {shape[0]} receive windows of {window} samples, but [input] gated = false takes "
+            f"them for a continuous stream, of {period:.6g} samples a pulse; remove that key"
         )
     if recording.interleave != "pulse":
         return

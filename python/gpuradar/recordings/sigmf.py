@@ -150,11 +150,13 @@ def _recording(name: PurePosixPath, find: Finder) -> Recording:
     starts = _starts(captures, _get(facts, "core:offset", INDEX, 0))
     extents = _extents(captures, starts, data, sample_bytes(datatype) * channels)
     rate = _get(facts, "core:sample_rate", Number(*limits.SAMPLE_RATES, "Hz"))
+    index = _get(captures[0], "core:global_index", INDEX)
     return replace(
         one_stream(datatype, channels, extents),
         sample_rate=rate,
         carrier_frequency=_carrier(captures),
         start_time=_start_time(captures[0], starts[0], rate),
+        origin=None if index is None else index - starts[0],
     )
 
 
