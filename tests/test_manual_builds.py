@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The manual's CMake and .deb commands, in a clone of the last commit. Each is a whole build."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from formats import summary_of
+from harness import ROOT
+from manual import commands_with
+
+pytestmark = [
+    pytest.mark.skipif(
+        not os.environ.get("GPURADAR_TEST_BUILDS"),
+        reason="set GPURADAR_TEST_BUILDS=1 to build the module anew, twice",
+    ),
+    pytest.mark.timeout(3600),
+]
+
+
+def installed_by(lines, folder):
+    """The root that the lines install into, in place of the system's. The clone is then gone."""
+    clone, root = folder / "clone", folder / "root"
+    subprocess.run(["git", "clone", "-q", ROOT.as_uri(), clone], check=True)
+    for line in lines:
+        line = line.replace("sudo make", f"DESTDIR={root} make")
+        if line.endswith(".deb"):
+            line = f"dpkg-deb --extract {line.split()[-1]} {root}"
+        if not line.startswith("sudo"):
+            subprocess.run(line, shell=True, cwd=clone, check=True)
+    shutil.rmtree(clone)
+    return root
+
+
+@pytest.mark.parametrize(
+    ("build", "prefix"), [("build-install", "usr/local"), ("build-deb", "usr")]
+)
+def test_what_the_commands_install_runs_the_demo_with_the_clone_gone(tmp_path, build, prefix):
+    prefix = installed_by(commands_with(f"-B {build}"), tmp_path) / prefix
+    package = next(prefix.rglob("gpuradar_python*.so")).parent
+    paths = {"PYTHONPATH": str(package.parents[1]), "LD_LIBRARY_PATH": ""}
+    demo = [prefix / "bin/radar_flowgraph.py", "--out", tmp_path / "results"]
+    subprocess.run(demo, cwd=tmp_path, env=os.environ | paths, check=True)
+    assert summary_of(tmp_path / "results")["plots"] > 0
