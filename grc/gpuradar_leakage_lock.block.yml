@@ -45,7 +45,7 @@ templates:
         from gnuradio.gpuradar.companion import radio_ports
     make: |-
         gpuradar.leakage_lock(${radar}.pulses, ${radar}.waveform, ${radar}.radio_format,
-            ${threshold_db}, backend='cpu')
+            ${threshold_db}, ${radar}.if_frequency, backend='cpu')
 
 documentation: |-
     For a source without time tags: goes ahead of the Radar Receiver, and takes the strongest \

@@ -148,7 +148,7 @@ BAD_NUMBERS_AND_NAMES = {
     "sigmf_sink": {"format": ["cs12"]},
     "pulse_train": {"mode": ["cw"], "start_time": [-1], "amplitude": [0, 2], "format": ["cs12"]},
     "radio_monitor": {"format": ["cs12"], "start_time": [nan], "timeout": [-1]},
-    "leakage_lock": {"format": ["cs12"], "threshold_db": [-1]},
+    "leakage_lock": {"format": ["cs12"], "threshold_db": [-1], "if_frequency": [nan]},
 }
 
 

@@ -110,6 +110,25 @@ def test_the_leakage_lock_keeps_a_target_in_its_cell_through_unmarked_losses(for
     assert abs(windows - np.outer([1, 1j], period[:150])[:, None]).max() < 0.01
 
 
+def test_the_leakage_lock_finds_a_chirp_at_its_if():
+    pulse, period = chirp(80, 2e6), np.zeros(PERIOD, complex)
+    period[:80] = replica(pulse) * np.exp(2j * np.pi * 0.5e6 / RATE * np.arange(80))
+    x = np.tile(period, 30)[None, 77:] + noise((1, 30 * PERIOD - 77)) / 1000
+    lock = gpuradar.leakage_lock(stream(), pulse, if_frequency=0.5e6, **CPU)
+    windows, _ = framed(x.astype(np.complex64), lock, stream())
+    assert len(windows) > 4 and abs(windows - period[:150]).max() < 0.01
+
+
+def test_a_measured_pulse_is_interpolated_to_a_whole_multiple_of_its_rate():
+    def pulse(t):
+        return np.exp(-(((t - 20) / 5) ** 2) + 0.9j * t)
+
+    measured = gpuradar.waveform.measured(pulse(np.arange(41)), RATE / 3)
+    np.testing.assert_allclose(measured.radio_samples(RATE), pulse(np.arange(123) / 3), atol=1e-6)
+    with pytest.raises(ValueError, match="the replica's sample_rate"):
+        measured.radio_samples(RATE / 2)
+
+
 def test_the_leakage_lock_passes_nothing_while_there_is_only_noise():
     lock = gpuradar.leakage_lock(stream(), chirp(40), **CPU)
     _, totals = framed(noise((1, 20000)), lock, stream())

@@ -9,6 +9,7 @@ import time
 
 import numpy as np
 import pytest
+import reference
 from formats import table
 from harness import command_of
 from mock_radar import (
@@ -97,6 +98,22 @@ def test_an_offset_tuned_receiver_with_a_ddc_finds_the_targets(tmp_path):
     ddc = {"if_frequency": 5.123e6, "decimation": 4}
     process(calibrated(tmp_path, {"delay": DELAY}, radar=radar, ddc=ddc))
     assert_true_targets(tmp_path / "live", channels=2)
+
+
+def test_a_measured_replica_is_sent_and_calibrated_at_the_rate_before_the_ddc(tmp_path):
+    np.save(tmp_path / "pulse.npy", reference.lfm(8e-6, 4e6, RATE))
+    waveform = {"kind": "file", "path": "pulse.npy", "duration": None, "bandwidth": None}
+    radar = {"sample_rate": 4 * RATE, "samples_per_pulse": 1600}
+    ddc = {"if_frequency": 5.123e6, "decimation": 4}
+    process(calibrated(tmp_path, {"delay": DELAY}, radar=radar, ddc=ddc, waveform=waveform))
+    assert_true_targets(tmp_path / "live")
+
+
+def test_an_overflow_that_outlasts_the_run_is_counted(tmp_path):
+    mock = {"overflows": 1, "overflow_spacing": 200_000, "seed": 3}
+    _, summary = process(describe(tmp_path, mock, radar={"pulses_per_cpi": 2}, usrp={"cpis": 205}))
+    assert summary["samples_lost"] > 5000
+    assert (summary["cpis"], summary["cpis_dropped"], summary["gaps"]) == (200, 5, 1)
 
 
 @pytest.mark.slow
@@ -213,3 +230,40 @@ def test_the_transmitter_and_the_receiver_change_waveform_at_one_cpi(tmp_path):
     subprocess.run(command, env=uhd_environment(), check=True, timeout=50)
     assert set(table(tmp_path / "plots.csv")["cpi"]) == set(range(6))
     assert_true_targets(tmp_path)
+
+
+RESTART = """
+import sys, time
+from gnuradio import gpuradar, gr
+radar, graph = gpuradar.Radar(sys.argv[1]), gr.top_block()
+source = radar.source()
+plots = gpuradar.Chain(graph, radar, source, gpuradar.choose_lanes("cpu")).plots
+sink = gpuradar.plot_sink(plots.layout, keep=-1, backend="cpu")
+plots.into(graph, block=sink)
+
+def wait_for_plots():
+    enough = sink.totals().stored + 10
+    while sink.totals().stored < enough:
+        time.sleep(0.01)
+
+for _ in range(2):
+    source.arm()
+    graph.start()
+    wait_for_plots()
+    graph.lock()
+    graph.unlock()
+    wait_for_plots()
+    source.finish()
+    graph.wait()
+    print("late", source.monitor.totals().late_bursts)
+"""
+
+
+@pytest.mark.parametrize("mode", ["bursts", "continuous"])
+def test_the_transmitter_is_back_after_an_unlock_and_in_a_new_run(tmp_path, mode):
+    description = describe(tmp_path, usrp={"cpis": 0, "tx_mode": mode})
+    command = [sys.executable, "-c", RESTART, description]
+    done = subprocess.run(
+        command, env=uhd_environment(), capture_output=True, text=True, timeout=50
+    )
+    assert (done.returncode, done.stdout.count("late 0")) == (0, 2), done.stdout + done.stderr

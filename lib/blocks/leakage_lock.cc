@@ -160,7 +160,7 @@ private:
 
 leakage_lock::sptr leakage_lock::make(const layout& pulses, const waveform& pulse,
                                       const std::string& format, double threshold_db,
-                                      const placement& where)
+                                      double if_frequency, const placement& where)
 {
     const double period = check_continuous(pulses).sample_rate / pulses.prf;
     check_range("sample_rate / prf", period, 4, limits::cells);
@@ -172,8 +172,9 @@ leakage_lock::sptr leakage_lock::make(const layout& pulses, const waveform& puls
             "the waveform's duration is {} s, but must be at most half the pulse period of {} s",
             pulse.duration(), 1 / pulses.prf);
     return gnuradio::make_block_sptr<leakage_lock_impl>(
-        pulses, pulse.samples(pulses.sample_rate), static_cast<int>(std::lround(period)),
-        radio_format(format), check_range("threshold_db", threshold_db, 0, 100), where);
+        pulses, pulse.radio_samples(pulses.sample_rate, if_frequency),
+        static_cast<int>(std::lround(period)), radio_format(format),
+        check_range("threshold_db", threshold_db, 0, 100), where);
 }
 
 } // namespace gr::gpuradar

@@ -33,6 +33,7 @@ public:
     void set_start_time(double seconds) override
     {
         d_next_start_time = check_range("start_time", seconds, 0, 1e10);
+        d_starts_over = true;
     }
 
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
@@ -47,7 +48,7 @@ private:
         require(pulse.duration() * d_pulses.sample_rate < period + 0.5,
                 "the waveform's duration is {} s, but must fit the pulse period of {} s",
                 pulse.duration(), 1 / d_pulses.prf);
-        const complex_taps replica = pulse.samples(d_pulses.sample_rate);
+        const complex_taps replica = pulse.radio_samples(d_pulses.sample_rate);
         double peak = 0;
         for (const auto& sample : replica)
             peak = std::max(peak, std::abs(sample));
@@ -68,8 +69,16 @@ private:
 
     void begin_run() override
     {
+        // The receiver's "stop" for the last run may have come after this block had ended.
+        while (delete_head_nowait(pmt::mp("stop"))) {
+        }
         d_start_time = d_next_start_time;
-        d_pulse = d_sent = 0;
+        const uint64_t rows = d_pulses.rows;
+        d_pulse = (d_pulse + (d_sent > 0 ? 1 : 0) + rows - 1) / rows * rows;
+        if (d_starts_over.exchange(false) || has_ended())
+            d_pulse = 0;
+        d_first_pulse = d_pulse;
+        d_sent = 0;
     }
 
     //! The samples that are sent for this pulse.
@@ -81,8 +90,9 @@ private:
 
     void tag_start(uint64_t item)
     {
-        if (d_bursts || d_pulse == 0) {
-            const uint64_t whole_train = d_end_pulse > 0 ? d_clock.start(d_end_pulse) : INT64_MAX;
+        if (d_bursts || d_pulse == d_first_pulse) {
+            const uint64_t whole_train =
+                d_end_pulse > 0 ? d_clock.start(d_end_pulse) - d_clock.start(d_pulse) : INT64_MAX;
             const auto burst = static_cast<long>(d_bursts ? length() : whole_train);
             add_item_tag(0, item, d_length_key ? d_length_key : d_start_key,
                          d_length_key ? pmt::from_long(burst) : pmt::PMT_T);
@@ -145,7 +155,9 @@ private:
     schedule<std::vector<std::byte>> d_waveforms;
 
     std::atomic<double> d_next_start_time{0.0};
+    std::atomic<bool> d_starts_over{true};
     double d_start_time = 0.0;
+    uint64_t d_first_pulse = 0; //!< of this run
     uint64_t d_pulse = 0;
     size_t d_sent = 0; //!< samples of that pulse
 };

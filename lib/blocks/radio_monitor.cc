@@ -184,7 +184,8 @@ private:
         for (const int64_t said : d_clock.read(d_tags, nitems_read(0), items))
             d_position = said;
         const bool early = d_position < 0;
-        items = static_cast<int>(std::clamp<int64_t>((early ? 0 : d_end) - d_position, 0, items));
+        // After a gap that passes the end, one sample carries the tag that tells of it.
+        items = static_cast<int>(std::clamp<int64_t>((early ? 0 : d_end) - d_position, 1, items));
         if (!early) {
             tag_any_gap();
             copy_samples(input_items, 0, output_items, 0, items, d_format.size());

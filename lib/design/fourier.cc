@@ -33,4 +33,20 @@ complex_taps inverse_spectrum(const complex_taps& bins)
     return values;
 }
 
+complex_taps interpolate(const complex_taps& values, size_t factor)
+{
+    const size_t size = power_of_two_from(2 * values.size()); // so that the ends don't meet
+    const complex_taps bins = spectrum(values, size);
+    complex_taps made(values.size() * factor);
+    for (size_t step = 0; step < factor; ++step) {
+        complex_taps advanced = bins;
+        for (size_t k = 0; k < size; ++k)
+            advanced[k] *= phasor(std::remainder(static_cast<double>(k) / size, 1) * step / factor);
+        advanced = inverse_spectrum(advanced);
+        for (size_t m = 0; m < values.size(); ++m)
+            made[m * factor + step] = advanced[m];
+    }
+    return made;
+}
+
 } // namespace gr::gpuradar::design

@@ -20,6 +20,9 @@ complex_taps spectrum(complex_taps values, size_t size);
 //! The inverse of spectrum().
 complex_taps inverse_spectrum(const complex_taps& bins);
 
+//! \p factor samples for each of \p values, band-limited, of which the first is the value itself.
+complex_taps interpolate(const complex_taps& values, size_t factor);
+
 template <typename T>
 double energy(const std::vector<T>& values)
 {

@@ -178,4 +178,20 @@ complex_taps waveform::samples(double sample_rate) const
     return made;
 }
 
+complex_taps waveform::radio_samples(double sample_rate, double if_frequency) const
+{
+    const double length = d_duration * check_positive("sample_rate", sample_rate);
+    const double factor =
+        d_kind == "file" ? std::max(std::round(length / d_values.size()), 1.0) : 1;
+    complex_taps made = samples(sample_rate / factor);
+    if (factor > 1) {
+        check_range("the replica's samples at that rate", length, 1, limits::cells);
+        made = design::interpolate(made, static_cast<size_t>(factor));
+    }
+    const double step = check_finite("if_frequency", if_frequency) / sample_rate;
+    for (size_t m = 0; m < made.size(); ++m)
+        made[m] *= phasor(step * m);
+    return made;
+}
+
 } // namespace gr::gpuradar

@@ -100,6 +100,11 @@ class Radar:
             raise InputError(f"the sample type is {self.stream_type}, but a radio's is complex")
         return "sc16" if self.stream_type == "complex_int16" else "fc32"
 
+    @property
+    def if_frequency(self) -> float:
+        """Where echoes lie in the samples that the radar is fed, in Hz."""
+        return self.description.ddc.if_frequency if self.description.ddc else 0.0
+
     def waveform_of(self, section: Waveform) -> blocks.waveform:
         with _section("waveform"):
             return waveform_of(section, self.processing_rate)
@@ -164,7 +169,7 @@ class Radar:
                 recording.swap_iq if recording else False,
                 self._gains,
                 first_cpi=given.start_cpi,
-                cpis=given.cpis or 0,
+                cpis=(self.description.usrp or given).cpis or 0,
                 **where,
             )
         if recording:

@@ -36,7 +36,7 @@ public:
     void tune_transmitter(double frequency)
     {
         d_air.tx_frequency = frequency;
-        d_transmitting = true;
+        d_transmitting = d_has_transmitter = true;
     }
 
     uhd::time_spec_t now()
@@ -59,6 +59,8 @@ public:
         d_missed_start = start && (d_late_start || tick < d_now);
         d_receiving = start && !d_missed_start;
         d_stopped = !start;
+        d_transmitting |=
+            start && d_has_transmitter; // in bursts, gr-uhd doesn't say that it starts
         d_now = d_receiving ? tick : d_now;
         d_next_overflow = d_now + d_spacing;
         d_changed.notify_all();
@@ -170,7 +172,7 @@ private:
     std::deque<uhd::async_metadata_t> d_events;
     int64_t d_now = 0, d_sent = 0, d_next_overflow = 0;
     bool d_receiving = false, d_stopped = false, d_missed_start = false;
-    bool d_transmitting = false, d_burst_is_late = false;
+    bool d_has_transmitter = false, d_transmitting = false, d_burst_is_late = false;
 };
 
 } // namespace mock

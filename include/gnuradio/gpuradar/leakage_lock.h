@@ -23,10 +23,11 @@ public:
      * \param pulses the framer's layout, which isn't gated; sample_rate / prf must be whole
      * \param format "sc16" or "fc32"
      * \param threshold_db how far the compressed leakage must stand over a period's median
+     * \param if_frequency Hz, of a DDC that follows
      */
     static sptr make(const layout& pulses, const waveform& pulse,
                      const std::string& format = "fc32", double threshold_db = 20.0,
-                     const placement& where = {});
+                     double if_frequency = 0.0, const placement& where = {});
 
     //! How often the leakage has been found: 1 if it was never lost.
     virtual uint64_t locks() const = 0;

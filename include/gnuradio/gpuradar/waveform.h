@@ -20,7 +20,7 @@ public:
     static waveform p4(double duration, int chips);
     //! A plain pulse.
     static waveform rect(double duration);
-    //! A replica measured at \p sample_rate Hz, which is the only rate that it serves.
+    //! A replica measured at \p sample_rate Hz, which is the only rate that filters take.
     static waveform measured(const complex_taps& samples, double sample_rate);
 
     //! "lfm", "nlfm", "barker", "frank", "p4", "rect" or "file".
@@ -31,6 +31,9 @@ public:
 
     //! The round(duration · sample_rate) samples. Refuses a rate below the bandwidth.
     complex_taps samples(double sample_rate) const;
+    //! The pulse as a radio has it ahead of any DDC, \p if_frequency Hz off its tuning. A measured
+    //! replica is interpolated, to a whole multiple of its own rate.
+    complex_taps radio_samples(double sample_rate, double if_frequency = 0.0) const;
 
 private:
     waveform(std::string kind, double duration, complex_taps chips);

@@ -35,7 +35,7 @@ void bind_radio(py::module& module)
 
     bind_block(module, "leakage_lock", "Times a stream by the transmitter's leakage.",
                &leakage_lock::make, "pulses"_a, "waveform"_a, "format"_a = "fc32",
-               "threshold_db"_a = 20.0)
+               "threshold_db"_a = 20.0, "if_frequency"_a = 0.0)
         .def("locks", &leakage_lock::locks);
 
     bind_block(module, "sigmf_sink", "Records a radio's samples as SigMF.", &sigmf_sink::make,

@@ -93,7 +93,8 @@ void bind_values(py::module& module)
         .def_property_readonly("kind", &waveform::kind)
         .def_property_readonly("duration", &waveform::duration)
         .def_property_readonly("bandwidth", &waveform::bandwidth)
-        .def("samples", &waveform::samples, "sample_rate"_a);
+        .def("samples", &waveform::samples, "sample_rate"_a)
+        .def("radio_samples", &waveform::radio_samples, "sample_rate"_a, "if_frequency"_a = 0.0);
 
     py::class_<pointing>(module, "pointing")
         .def_readonly("azimuth_deg", &pointing::azimuth_deg)

@@ -44,7 +44,7 @@ class LoopbackCalibrator(gr.hier_block2):
     """
 
     def __init__(self, radar: Radar, path: str | PathLike[str], cable_delay: float = 0.0) -> None:
-        pulses, waveform, ddc = radar.pulses, radar.waveform, radar.description.ddc
+        pulses, waveform = radar.pulses, radar.waveform
         self._path, self._cable_delay = Path(path), cable_delay
         if not self._path.parent.is_dir() or self._path.is_dir():
             raise InputError(
@@ -55,9 +55,7 @@ class LoopbackCalibrator(gr.hier_block2):
         if not abs(cable_delay) <= 1:
             raise InputError(f"the cable delay is {cable_delay}, but must be from -1 to 1 s")
         self._pulses = loopback_pulses(pulses, waveform.duration)
-        replica = np.array(waveform.samples(pulses.sample_rate))
-        turns = (ddc.if_frequency if ddc else 0) / pulses.sample_rate * np.arange(len(replica))
-        self._replica = replica * np.exp(2j * np.pi * turns)
+        self._replica = np.array(waveform.radio_samples(pulses.sample_rate, radar.if_frequency))
         self.result: Measurement | None = None
         self.failure = ""
 
