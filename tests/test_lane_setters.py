@@ -76,6 +76,18 @@ def test_a_waveform_holds_from_one_cpi_on_every_lane(backend, split):
     assert cells[at:] == [cells[at]] * (20 - at)
 
 
+@pytest.mark.parametrize("lanes", [1, 3])
+def test_a_waveform_cannot_change_before_cfar_is_free_to_follow_it(lanes):
+    def change(chain):
+        down = gpuradar.waveform.lfm(2e-6, -8e6)
+        chain.set_pfa(0.1, 15)
+        with pytest.raises(ValueError, match="at_cpi is 10, but must be 15 or later"):
+            chain.set_waveform(down, 10)
+        return chain.set_waveform(down)
+
+    assert reports_with(change, "cpu", lanes, "cpi")[0] == 15
+
+
 def test_a_cpi_that_one_lane_has_begun_changes_none(backend):
     def change(chain):
         # Of three lanes, the first is at CPI 6 and would accept; the second has had CPI 7.

@@ -9,7 +9,7 @@ import numpy as np
 import pmt
 import pytest
 from formats import summary_of, table
-from gnuradio import gpuradar, gr
+from gnuradio import blocks, gpuradar, gr
 from gnuradio.gpuradar.app import main as application
 from gnuradio.gpuradar.reports import CLUTTER_MAP
 from harness import Bench, noise, program, source_of, time_tag
@@ -271,3 +271,23 @@ def test_a_lane_that_fails_ends_the_run_with_the_finished_cpis(
     assert len(rows) == summary["detections"]
     assert failed_at - 1 in rows["cpi"]
     assert failed_at not in rows["cpi"]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_stock_block_that_ends_the_maps_ends_a_clutter_map_chain_with_no_fault(count):
+    sizes = {"sample_rate": 1e7, "carrier_frequency": 3e9, "prf": 5000, "pulses_per_cpi": 16}
+    described = {
+        "radar": sizes | {"samples_per_pulse": 256},
+        "waveform": {"duration": 2e-6, "bandwidth": 8e6},
+        "clutter_map": {},
+        "simulation": {"cpis": 0},
+    }
+    for _ in range(10):  # where each lane ends is up to the threads
+        bench, radar = Bench(), gpuradar.Radar(described)
+        lanes = gpuradar.choose_lanes("cpu", ["cpu"] * count)
+        chain = gpuradar.Chain(bench.graph, radar, radar.source(), lanes)
+        sink, size = bench.reports(chain.plots.block), chain.maps.layout.item_size
+        bench.graph.connect(*chain.maps.ports, blocks.head(size, 1600), blocks.null_sink(size))
+        bench.run()
+        cpis = sink.take().headers["cpi"].tolist()
+        assert cpis and cpis == list(range(len(cpis)))

@@ -30,14 +30,16 @@ class cpi_merger_impl : public cpi_merger, public transport::stream_block
 {
 public:
     cpi_merger_impl(const std::vector<layout>& shares, std::vector<pulse_framer::sptr> framers,
-                    const placement& where)
+                    bool unbroken, const placement& where)
         : gr::block("cpi_merger", transport::no_ports(), transport::no_ports()),
           stream_block(where, shares, {merged(shares)}), d_stream(merged(shares)),
-          d_lanes(static_cast<int>(shares.size())), d_framers(std::move(framers)), d_next(d_lanes)
+          d_lanes(static_cast<int>(shares.size())), d_framers(std::move(framers)),
+          d_unbroken(unbroken), d_next(d_lanes)
     {
         require(d_framers.empty() || d_framers.size() == shares.size(),
                 "framers has {} blocks, but must have none or one for each of the {} lanes",
                 d_framers.size(), d_lanes);
+        require(!unbroken || !d_framers.empty(), "unbroken is true, but that needs the framers");
         set_max_noutput_items(2 * max_cpis());
     }
 
@@ -50,7 +52,8 @@ public:
         std::fill(required.begin(), required.end(), 0);
         const int first = turn() * d_stream.ports();
         // A lane that has ended since it was looked at must not end the merger.
-        const int items = has_ended(turn()) && !all_ended() ? 0 : d_stream.items_per_cpi();
+        const bool passing = has_ended(turn()) && !all_ended() && !stops_here();
+        const int items = passing ? 0 : d_stream.items_per_cpi();
         std::fill_n(required.begin() + first, d_stream.ports(), items);
     }
 
@@ -72,9 +75,14 @@ private:
     {
         if (!has_ended(turn()))
             return !d_framers.empty() && d_framers[turn()]->dropped(d_due) && is_empty(turn());
+        if (stops_here())
+            return false;
         d_next[turn()] = UINT64_MAX;
         return true;
     }
+
+    //! For a lane that has ended. Until a CPI has passed, the run's first one isn't known.
+    bool stops_here() const { return d_unbroken && d_begun && !d_framers[turn()]->dropped(d_due); }
 
     bool all_ended() const
     {
@@ -88,6 +96,7 @@ private:
     {
         stream_block::begin_run();
         d_due = 0;
+        d_begun = false;
         d_next.assign(d_lanes, 0);
     }
 
@@ -105,6 +114,7 @@ private:
             d_next[turn()] = head.first;
             if (head.first <= d_due) {
                 pass_on(turn(), head.first);
+                d_begun = true;
                 ++made;
             }
             // After a long gap, go straight to the earliest CPI that any lane can still have.
@@ -143,6 +153,8 @@ private:
     layout d_stream;
     int d_lanes;
     std::vector<pulse_framer::sptr> d_framers;
+    bool d_unbroken;
+    bool d_begun = false;
     uint64_t d_due = 0;
     std::vector<uint64_t> d_next; //!< for each lane, a CPI that it has nothing earlier than
     gr_vector_int d_items;        // the scheduler's, moved on as CPIs pass
@@ -153,10 +165,10 @@ private:
 } // namespace
 
 cpi_merger::sptr cpi_merger::make(const std::vector<layout>& inputs,
-                                  const std::vector<pulse_framer::sptr>& framers,
+                                  const std::vector<pulse_framer::sptr>& framers, bool unbroken,
                                   const placement& where)
 {
-    return gnuradio::make_block_sptr<cpi_merger_impl>(inputs, framers, where);
+    return gnuradio::make_block_sptr<cpi_merger_impl>(inputs, framers, unbroken, where);
 }
 
 } // namespace gr::gpuradar

@@ -30,23 +30,33 @@ class Booking:
         self._cpis_before = 0  # the first framer's, when those were booked
 
     def change(
-        self, stage: str, lanes: Sequence[Any], change: Setter, at_cpi: int, planning_seconds: float
+        self,
+        stage: str,
+        lanes: Sequence[Any],
+        change: Setter,
+        at_cpi: int,
+        planning_seconds: float,
+        followers: Sequence[str] = (),
     ) -> int:
-        """Books `change` on a stage's blocks, which together take so long to plan it."""
-        if len(lanes) == 1:
-            return change(lanes[0], at_cpi)
+        """Books `change` on a stage's blocks, which together take so long to plan it.
+
+        `followers` are the stages that must then change at the same CPI.
+        """
         if (before := self._framers[0].totals().cpis_before) != self._cpis_before:
             self._cpis_before = before  # the stream has started over, which clears the bookings
             self._booked.clear()
+        booked = max(self._booked[name] for name in (stage, *followers))
+        if len(lanes) == 1 and booked <= self._frontier():
+            return self.book(stage, lanes, change, at_cpi)
         if at_cpi != NEXT_CPI:
-            if at_cpi < (earliest := max(self._frontier(), self._booked[stage])):
+            if at_cpi < (earliest := max(self._frontier(), booked)):
                 raise ValueError(
                     f"at_cpi is {at_cpi}, but must be {earliest} or later, as a lane has begun "
                     "earlier CPIs or has a change booked"
                 )
             return self.book(stage, lanes, change, at_cpi)
         for patience in (1, 2, 4):
-            ahead = max(self._frontier_after(patience * planning_seconds), self._booked[stage])
+            ahead = max(self._frontier_after(patience * planning_seconds), booked)
             try:
                 return self.book(stage, lanes, change, ahead)
             except ValueError:

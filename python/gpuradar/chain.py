@@ -149,7 +149,7 @@ class Chain:
         self, stage: str, change: Setter, at_cpi: int, followers: Sequence[str] = ()
     ) -> int:
         seconds = sum(self._planning[name] for name in (stage, *followers))
-        return self._booking.change(stage, self.stages[stage], change, at_cpi, seconds)
+        return self._booking.change(stage, self.stages[stage], change, at_cpi, seconds, followers)
 
     def _frame(self, source: Any, pulses: layout, where: dict[str, Any]) -> Stream:
         framer = self.radar.framer(pulses, **where)
@@ -183,4 +183,8 @@ class Chain:
         return self._join(maps, lambda parts: blocks.range_merger(parts, **where))
 
     def _merge_cpis(self, parts: list[Stream], where: dict[str, Any]) -> Stream:
-        return self._join(parts, lambda inputs: blocks.cpi_merger(inputs, self.framers, **where))
+        # CFAR's reports and the clutter map's must hold the same CPIs, though lanes end unevenly.
+        unbroken = self.radar.description.clutter_map is not None
+        return self._join(
+            parts, lambda inputs: blocks.cpi_merger(inputs, self.framers, unbroken, **where)
+        )

@@ -30,7 +30,7 @@ void bind_detectors(py::module& module)
     bind_block(module, "report_joiner", "Makes one report of several on the same CPI.",
                &report_joiner::make, "inputs"_a);
     bind_block(module, "cpi_merger", "Puts the CPIs of lanes back in order.", &cpi_merger::make,
-               "inputs"_a, "framers"_a = py::list());
+               "inputs"_a, "framers"_a = py::list(), "unbroken"_a = false);
     bind_block(module, "range_merger", "Makes whole maps of lanes' parts.", &range_merger::make,
                "inputs"_a);
     bind_block(module, "plot_extractor", "Turns detections into one plot for each target.",
