@@ -125,6 +125,29 @@ def test_a_warmed_up_clutter_map_is_that_of_one_run(client, run, tmp_path):
     assert scene.SLOW_CELL in first_in_a_chunk[:, 3]
 
 
+def test_the_warm_up_reaches_back_over_a_gap(client, run, tmp_path):
+    radar = scene.DESCRIPTION + "weight = 0.5\ncensor_scans = 0\n"
+    before = scene.SLOW_FROM * scene.PULSES
+    flags = ("--input", scene.record(tmp_path / "x", [(0, before), (3 * before, 4 * before)]))
+    got, one = run("got", radar, *flags, *on(client, 5)), run("one", radar, *flags)
+    ours, theirs = (np.loadtxt(f / "detections.csv", delimiter=",", skiprows=1) for f in (got, one))
+    np.testing.assert_array_equal(ours[:, :-1], theirs[:, :-1])
+    assert scene.SLOW_CELL in ours[(ours[:, 0] == 3 * scene.SLOW_FROM) & (ours[:, 4] == 0), 3]
+
+
+def test_a_run_over_several_recordings_is_repeated_only_with_them_all(
+    client, run, tmp_path, capsys
+):
+    flags = ("--input", whole(tmp_path, 2), "--input", whole(tmp_path, 2, "y"), *on(client, 5))
+    assert main([str(run("got", NO_MAP, *flags) / "summary.json")]) == 2
+    assert "over 2 recordings; give each with --input" in capsys.readouterr().err
+
+
+def test_chunks_need_a_cluster(run, tmp_path, capsys):
+    run("got", NO_MAP, "--input", whole(tmp_path, 2), "--chunk-cpis", 1, status=2)
+    assert "only with --cluster" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("antenna", "cpis"),
     [({}, 60), ({"azimuth_deg": [0, 9, 18], "dwell_cpis": 7}, 189), ({"rpm": 1875}, 600)],

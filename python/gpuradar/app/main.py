@@ -45,6 +45,8 @@ def _process(options: Namespace) -> int:
         from ..cluster import process_on_cluster  # Dask is optional, and slow to load
 
         return process_on_cluster(options)
+    if options.chunk_cpis is not None:
+        raise InputError("--chunk-cpis applies only with --cluster; add that, or remove it")
     radar = Radar(described(options, options.input))
     lanes = choose_lanes(options.backend, options.devices)
     check_memory(radar, lanes, options.split)

@@ -18,7 +18,11 @@ from ..radar import Radar
 def described(options: Namespace, inputs: Sequence[str] | None) -> Description:
     """The description with the flags applied. `inputs` are the files of one recording."""
     path = options.description or DEMO
-    description = _from_summary(path) if path.suffix.lower() == ".json" else load_description(path)
+    description = (
+        _from_summary(path, bool(inputs))
+        if path.suffix.lower() == ".json"
+        else load_description(path)
+    )
     if inputs:
         if options.description is None:
             raise InputError("--input needs a description of its radar; give RADAR.toml too")
@@ -44,7 +48,7 @@ def _paths_in(value: object) -> Iterator[Path]:
             yield from _paths_in(item)
 
 
-def _from_summary(path: Path) -> Description:
+def _from_summary(path: Path, has_inputs: bool) -> Description:
     with reading(path):
         if path.stat().st_size > limits.TEXT_BYTES:
             raise InputError("is too large to be a run's summary.json; give that, or a TOML file")
@@ -52,7 +56,12 @@ def _from_summary(path: Path) -> Description:
             summary = json.loads(path.read_bytes())
         except (ValueError, RecursionError) as error:
             raise InputError(f"isn't valid JSON: {error}; mend it there") from None
-        tables = entries(summary, "the summary").get("description")
+        summary = entries(summary, "the summary")
+        tables, recordings = summary.get("description"), summary.get("recordings")
+        if isinstance(recordings, list) and len(recordings) > 1 and not has_inputs:
+            raise InputError(
+                f"is of a cluster's run over {len(recordings)} recordings; give each with --input"
+            )
         if not isinstance(tables, dict):
             raise InputError("has no description; give a run's summary.json, or a TOML file")
         return load_description(tables)

@@ -2,7 +2,10 @@
 """Cuts a recording into runs of CPIs that workers can process apart."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..description import Description
 from ..errors import InputError
@@ -56,9 +59,17 @@ def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> li
         return replace(radar.description, input=replace(given, start_cpi=first, cpis=cpis))
 
     starts = _starts(radar, given.start_cpi, chunk_cpis)
+    whole_cpis = [
+        range(_cpi_at(radar, begin - 1) + 1, _cpi_at(radar, end)) for begin, end in whole.spans()
+    ]
     ends = [*starts[1:], given.cpis and given.start_cpi + given.cpis]
     return [
-        Chunk(recording, part(max(first - warm_up, given.start_cpi), end), first, end == ends[-1])
+        Chunk(
+            recording,
+            part(_back_from(first, warm_up, whole_cpis, given.start_cpi), end),
+            first,
+            end == ends[-1],
+        )
         for first, end in zip(starts, ends, strict=True)
     ]
 
@@ -68,18 +79,31 @@ def _samples_per_cpi(radar: Radar) -> float:
     return pulses.rows * (pulses.cells if pulses.gated else pulses.sample_rate / pulses.prf)
 
 
+def _cpi_at(radar: Radar, sample: int | None) -> int:
+    pulses = radar.pulses
+    delay = 0 if pulses.gated else pulses.window_delay * pulses.sample_rate
+    return math.floor(((sample or 0) - delay) / _samples_per_cpi(radar))
+
+
+def _back_from(cpi: int, count: int, recorded: Sequence[range], earliest: int) -> int:
+    """Where the last `count` CPIs before `cpi` begin, of those that were recorded."""
+    index = bisect_left(recorded, cpi, key=lambda run: run.start)
+    while count > 0 and index > 0:
+        index -= 1
+        if run := range(recorded[index].start, min(recorded[index].stop, cpi)):
+            taken = run[-count:]
+            cpi, count = taken.start, count - len(taken)
+    return max(cpi, earliest) if count == 0 else earliest
+
+
 def _starts(radar: Radar, first_cpi: int, step: int) -> list[int]:
     """Every `step`th CPI, but for those whose chunk would lie in a gap."""
     assert radar.recording
-    clutter_map, pulses = radar.description.clutter_map, radar.pulses
+    clutter_map = radar.description.clutter_map
     spans = selected_part(radar.description, radar.recording).spans()
     if not spans or (clutter_map and clutter_map.freeze_after_scans):
         return [first_cpi]  # a frozen map never forgets the recording's start
-    delay = 0 if pulses.gated else pulses.window_delay * pulses.sample_rate
-
-    def cpi_at(sample: int | None) -> int:
-        return math.floor(((sample or 0) - delay) / _samples_per_cpi(radar))
-
+    cpi_at = partial(_cpi_at, radar)
     starts = {first_cpi}
     last_whole = cpi_at(spans[-1][1]) - 2  # one to spare, as windows are rounded to samples
     for begin, end in spans:
