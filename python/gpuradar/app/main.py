@@ -21,6 +21,7 @@ from ..recordings.opening import name_of
 from ..run import Run
 from . import check, ending, exports, truth, whole_lines
 from . import folder as result_folder
+from .cautions import warn_of_settings
 from .options import parser
 from .request import described, files_read
 
@@ -52,6 +53,7 @@ def _process(options: Namespace) -> int:
     check_memory(radar, lanes, options.split)
     if options.check:
         print(check.implications(radar, lanes, options.split))
+        warn_of_settings(radar)
         return 0
     run = Run(radar, lanes, options.split)
     probe = None if options.no_picture else run.add_picture_probe(interval=1.0)
@@ -59,6 +61,7 @@ def _process(options: Namespace) -> int:
     ending.stop_on_signals(run.interrupt)
     folder = result_folder.prepare(options.out, options.force, files_read(options, radar))
     _say_where(lanes, options)
+    warn_of_settings(radar)
     with whole_lines.keeper(folder):
         summary = _execute(run, folder, options)
     _finish(run, folder, summary)

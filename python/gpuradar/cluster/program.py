@@ -12,6 +12,7 @@ from tqdm import tqdm
 from .. import gpuradar_python as blocks
 from ..app import ending, whole_lines
 from ..app import folder as result_folder
+from ..app.cautions import warn_of_settings
 from ..app.request import described, files_read
 from ..errors import InputError
 from ..lanes import choose_lanes
@@ -39,6 +40,7 @@ def run(options: Namespace) -> int:
     with connected(options.cluster, len(job.devices)) as client:
         folder = result_folder.prepare(options.out, options.force, inputs)
         print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
+        warn_of_settings(radars[0])
         stopped, merger, began = threading.Event(), Merger(folder, radars), time.monotonic()
         ending.stop_on_signals(stopped.set)
         picture = None if options.no_picture else (folder, radars[0].layouts["mtd"])

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The program warns of settings that hide targets, and what it says is so."""
+
+import re
+
+import pytest
+from small_recording import RATE, run_program, write_description
+
+FMCW = {"mode": "fmcw", "prf": 10e3, "samples_per_pulse": 512}
+SWEEP = {"duration": 512 / RATE, "bandwidth": 300e6}
+
+
+@pytest.fixture
+def run(tmp_path, capfd):
+    """Gives the warnings, and the ranges of the plots."""
+
+    def run(ranges, cfar=(), **changes):
+        cfar = {"pfa": 1e-8, **dict(cfar)}
+        description = write_description(tmp_path, simulation={"cpis": 1}, cfar=cfar, **changes)
+        with description.open("a") as file:
+            file.writelines(
+                f"\n[[simulation.targets]]\nrange_m = {m}\nsnr_db = 40\n" for m in ranges
+            )
+        done = run_program(description, "--force")
+        assert done.status == 0
+        found = done.table("plots.csv")["range_m"].tolist() if done.summary["plots"] else []
+        return capfd.readouterr().err, found
+
+    return run
+
+
+@pytest.mark.parametrize("kind", ["ca", "go", "so", "os"])
+@pytest.mark.parametrize(
+    "waveform", [{"bandwidth": 1e6}, {"kind": "rect", "bandwidth": None}], ids=["lfm", "rect"]
+)
+def test_the_guard_cells_that_it_asks_for_bring_a_masked_target_out(run, waveform, kind):
+    radar = {"prf": 10e3, "samples_per_pulse": 400}
+    said, found = run([3000], {"kind": kind}, radar=radar, waveform=waveform)
+    (guard,) = re.findall(r"raise \[cfar\] guard_range from 3 to (\d+)", said)
+    assert found == []
+    said, found = run(
+        [3000], {"kind": kind, "guard_range": int(guard)}, radar=radar, waveform=waveform
+    )
+    assert (said, found) == ("", [pytest.approx(3000, abs=15)])
+
+
+def test_an_fmcw_ddc_is_said_to_cut_off_the_range_where_it_does(run):
+    ddc = {"if_frequency": 2e6, "decimation": 4}
+    said, found = run([20, 45], radar=FMCW, waveform=SWEEP, ddc=ddc)
+    (reach,) = re.findall(r"cuts off beats from (\S+) m on, though the map goes to 63.46 m", said)
+    assert 25 < float(reach) < 32
+    assert found == [pytest.approx(20, abs=0.25)]
+
+
+def test_a_window_that_outlasts_its_sweep_is_warned_of(run):
+    assert run([20], radar=FMCW, waveform=SWEEP)[0] == ""
+    said, _ = run([2], radar=FMCW, waveform=SWEEP | {"duration": 5.12e-6})
+    assert "the window of 5.12e-05 s outlasts the sweep of 5.12e-06 s" in said
