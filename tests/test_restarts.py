@@ -9,7 +9,7 @@ import pytest
 import reference
 from gnuradio import blocks, gpuradar, gr
 from gnuradio.gpuradar.run import run_to_end
-from harness import Bench, noise, pulses_of
+from harness import Bench, noise, pulses_of, time_tag
 
 X = noise((7, 1, 8, 256))
 CPIS = 12
@@ -58,6 +58,25 @@ def test_earlier_runs_do_not_put_off_a_change(replay):
     for _ in range(3):
         replay.false_alarms()
     assert replay.chain.set_pfa(0.01, CPIS) == CPIS
+
+
+@pytest.mark.parametrize("lanes", [2, 3])
+def test_a_cpi_that_one_run_dropped_takes_its_turn_in_the_next(lanes):
+    samples, cpi = noise((10 * 8 * 256,)), 8 * 256
+    source = blocks.vector_source_c(samples[:-cpi], tags=[time_tag(0, 0, cpi / 1e7)])
+    late = blocks.throttle(8, 1e6)  # so that the mergers look before a sample has come
+    bench, devices = Bench(), gpuradar.choose_lanes("cpu", ["cpu"] * lanes)
+    bench.graph.connect(source, late)
+    radar = gpuradar.Radar(RADAR | {"clutter_map": {}})
+    chain = gpuradar.Chain(bench.graph, radar, late, devices)
+    for framer in chain.framers:
+        framer.set_time_origin(0.0)
+    sink = bench.reports(chain.plots.block)
+    bench.run()
+    assert sink.take().headers["cpi"].tolist() == list(range(1, 10))
+    source.set_data(samples, [time_tag(0, 0)])
+    bench.run()
+    assert sink.take().headers["cpi"].tolist() == list(range(10))
 
 
 class Dam(gr.sync_block):

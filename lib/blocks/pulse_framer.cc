@@ -92,6 +92,9 @@ private:
         d_unlocked = std::exchange(d_last_detail, detail()).lock() == detail();
         if (lane()->has_own_memory())
             d_heads_up.start(*this, lane());
+        // A merger asks before the first sample has told whether the stream starts over.
+        const std::lock_guard lock(d_mutex);
+        d_dropped.clear();
     }
 
     void end_run() override
@@ -158,7 +161,6 @@ private:
     {
         d_cpi = own_from(d_first_cpi);
         const std::lock_guard lock(d_mutex);
-        d_dropped.clear();
         d_totals.cpis_before = d_totals.cpis + d_totals.cpis_dropped;
     }
 
