@@ -66,6 +66,16 @@ def test_a_weak_target_survives_beside_a_strong_ones_sidelobes(backend):
 
 
 PLAIN = {"window": "rect"}
+
+
+@pytest.mark.parametrize("delay", [0, 0.25, 0.5])
+def test_a_code_that_fills_the_band_hides_no_target_three_pulses_away(backend, delay):
+    code = {"waveform": {"kind": "barker", "duration": 13 / RATE}, "pulse_compression": PLAIN}
+    targets = [target(100 + delay, 6, 50), target(140, 6, 25)]
+    outcome = outcome_of(describe(targets, cpis=10, **code), backend)
+    assert np.abs(errors(outcome, "range_cell")).max() < 0.5
+
+
 WAVEFORMS = {
     "lfm": (CHIRP, {}),
     "down-chirp": (CHIRP | {"bandwidth": -8e6}, {}),

@@ -91,7 +91,18 @@ range_envelope::range_envelope(const layout& map) : d_levels{1.0F}
         for (const double doppler : {-0.5, 0.0, 0.5})
             include(compressed_spectrum(filters, doppler * map.prf / map.sample_rate, size));
         fill_nulls();
+        fade_ringing();
     }
+}
+
+// include() delays through a brick wall. For a pulse that fills the band, its ringing falls so
+// slowly that it would explain away real targets well beyond the pulse. A real filter's dies out.
+void range_envelope::fade_ringing()
+{
+    for (int cell = 1; cell <= ringing; ++cell)
+        for (const int side : {-1, 1})
+            d_levels[d_half + side * (d_half - ringing + cell)] *=
+                static_cast<float>(std::pow(std::cos(M_PI / 2 * cell / ringing), 2));
 }
 
 void range_envelope::include(const complex_taps& spectrum)

@@ -30,6 +30,7 @@ public:
 private:
     void include(const complex_taps& spectrum);
     void fill_nulls();
+    void fade_ringing();
 
     int d_half = 0;
     int d_period = 0; // of a range FFT
