@@ -154,6 +154,11 @@ def test_channels_that_their_metadata_starts_apart_are_refused(tmp_path):
     assert open_recording([channel("a", 1000), channel("b", 1000)]).channels == 2
     with pytest.raises(InputError, match=r"b.sigmf-meta starts 40 samples after .*a.sigmf-meta"):
         open_recording([channel("a", 1000), channel("b", 1040)])
+    stamps = [{"sample_start": 0, "datetime": f"2025-01-01T00:00:0{n}Z"} for n in (0, 5)]
+    with pytest.raises(InputError, match=r"5 s after .*core:datetime"):
+        open_recording(
+            [write_sigmf(tmp_path / n, captures=[s]) for n, s in zip("ab", stamps, strict=True)]
+        )
     write_file_meta(tmp_path / "c.dat", start=3e-6)
     write_file_meta(tmp_path / "d.dat")
     with pytest.raises(InputError, match=r"c.dat starts 3 samples after .*d.dat"):

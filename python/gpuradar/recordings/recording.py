@@ -179,3 +179,9 @@ def _check_alike(parts: Sequence[Recording], names: Sequence[object]) -> None:
             f"{origins[late]} starts {late - early} samples after {origins[early]}, by its "
             "core:global_index or rx_time; trim the files to start together"
         )
+    times = {p.start_time: n for p, n in zip(parts, names, strict=True) if p.start_time}
+    if times and (apart := (max(times) - min(times)).total_seconds()) > 1:  # a host's are rough
+        raise InputError(
+            f"{times[max(times)]} starts {apart:g} s after {times[min(times)]}, by its "
+            "core:datetime; give channels that were recorded together"
+        )
