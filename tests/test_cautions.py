@@ -56,3 +56,19 @@ def test_a_window_that_outlasts_its_sweep_is_warned_of(run):
     assert run([20], radar=FMCW, waveform=SWEEP)[0] == ""
     said, _ = run([2], radar=FMCW, waveform=SWEEP | {"duration": 5.12e-6})
     assert "the window of 5.12e-05 s outlasts the sweep of 5.12e-06 s" in said
+
+
+@pytest.mark.parametrize(
+    ("range_m", "cfar", "changes"),
+    [
+        (600, {"train_doppler": 1}, {"waveform": {"kind": "rect", "bandwidth": None}}),
+        (600, {"train_range": 0, "guard_range": 0, "train_doppler": 8}, {"mtd": {"bins": 64}}),
+        (20, {"guard_range": 0, "train_range": 4}, {"radar": FMCW, "waveform": SWEEP}),
+    ],
+    ids=["both axes", "Doppler", "FMCW"],
+)
+def test_masking_is_seen_along_doppler_and_in_fmcw_too(run, range_m, cfar, changes):
+    said, found = run([range_m], cfar, **changes)
+    advice = {key: int(cells) for key, cells in re.findall(r"(guard_\w+) from \d+ to (\d+)", said)}
+    assert advice and found == []
+    assert run([range_m], cfar | advice, **changes) == ("", [pytest.approx(range_m, rel=0.03)])

@@ -194,3 +194,11 @@ def test_check_prints_what_a_description_implies_and_writes_nothing(tmp_path, ca
     assert {name: first_number(name) for name in expected} == pytest.approx(expected, rel=1e-5)
     assert "102.4 MB/s" in said["Data rate"] and "MiB (host)" in said["Memory"]
     assert (done.status, done.folder.exists()) == (0, False)
+
+
+def test_check_gives_a_measured_chirp_the_resolution_of_its_sweep(tmp_path, capfd):
+    np.save(tmp_path / "pulse.npy", np.exp(1j * np.pi * 0.1 / 85 * np.arange(-42, 43) ** 2))
+    measured = {"kind": "file", "path": "pulse.npy", "duration": None, "bandwidth": None}
+    assert run_program(write_cube(tmp_path, waveform=measured), "--check").status == 0
+    metres = capfd.readouterr().out.partition("Range resolution")[2].split()[0]
+    assert float(metres) == pytest.approx(150, rel=0.05)  # of 1 MHz

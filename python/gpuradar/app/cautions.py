@@ -4,10 +4,12 @@
 import math
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..description import Cfar
+from ..description import Cfar, limits
 from ..gpuradar_python import layout
 from ..radar import Radar
 
@@ -19,8 +21,8 @@ def warn_of_settings(radar: Radar) -> None:
 
 def _cautions(radar: Radar) -> Iterator[str]:
     maps, described = radar.layouts["mtd"], radar.description
+    yield from _self_masking(maps, described.cfar)
     if described.radar.mode == "pulsed":
-        yield from _self_masking(maps, described.cfar)
         return
     window, sweep = radar.pulses.cells / radar.pulses.sample_rate, radar.waveform.duration
     if window > 1.01 * sweep:
@@ -37,25 +39,52 @@ def _cautions(radar: Radar) -> Iterator[str]:
 
 def _self_masking(maps: layout, cfar: Cfar) -> Iterator[str]:
     """A main lobe that is wider than the guard cells lifts its own threshold, at any SNR."""
-    if cfar.train_doppler or not cfar.train_range:  # other rows dilute it
-        return
-    pulse, taps = maps.range.replica, maps.range.filter
-    size = 2 * (len(pulse) + len(taps)) + cfar.train_range + cfar.guard_range
-    power = abs(np.fft.ifft(np.fft.fft(pulse, size) * np.fft.fft(taps, size).conj())) ** 2
-    power = np.roll(power, -power.argmax()) / power.max()
+    along = {"range": _range_response(maps), "doppler": _doppler_response(maps)}
+    train = {"range": cfar.train_range, "doppler": cfar.train_doppler}
+    given = {"range": cfar.guard_range, "doppler": cfar.guard_doppler}
+    guard = dict(given)
 
-    def threshold(guard: int) -> float:
+    def threshold() -> float:
         """Over the peak, and on the low side: exact multipliers are larger."""
-        training = power[guard + 1 :][: cfar.train_range]
+        offsets = {a: abs(np.arange(-guard[a] - train[a], guard[a] + train[a] + 1)) for a in along}
+        power = np.outer(*(along[a].take(offsets[a], mode="clip") for a in along))
+        training = power[np.logical_or.outer(*(offsets[a] > guard[a] for a in along))]
         noise = np.quantile(training, cfar.os_rank) if cfar.kind == "os" else training.mean()
         return float(-math.log(cfar.pfa) * noise)
 
-    if threshold(cfar.guard_range) > 0.5:
-        enough = next(guard for guard in range(cfar.guard_range, size) if threshold(guard) < 0.05)
-        yield (
-            f"a target spreads into its own CFAR training cells, and may be missed however strong "
-            f"it is; raise [cfar] guard_range from {cfar.guard_range} to {enough}"
-        )
+    if threshold() < 0.5:
+        return
+    trouble = "a target spreads into its own CFAR training cells, and may be missed at any strength"
+    most = {"range": limits.CFAR_REACH, "doppler": min(limits.CFAR_REACH, (maps.rows - 1) // 2)}
+    while threshold() > 0.05:
+        axis = max(filter(train.get, along), key=lambda a: along[a].take(guard[a] + 1, mode="clip"))
+        guard[axis] += 1 + guard[axis] // 8
+        if guard[axis] + train[axis] > most[axis]:
+            finer = "[mtd] bins" if axis == "doppler" else "the sample rate, as with [ddc]"
+            yield f"{trouble}; no guard cells cover it, so lower {finer}"
+            return
+    changes = (f"guard_{a} from {given[a]} to {guard[a]}" for a in along if guard[a] > given[a])
+    yield f"{trouble}; raise [cfar] {' and '.join(changes)}"
+
+
+def _from_peak(response: NDArray[Any]) -> NDArray[Any]:
+    """One side of a circular response, as power over the peak's, and then zero."""
+    power = np.roll(abs(response) ** 2, -abs(response).argmax())
+    return np.r_[power[: len(power) // 2 + 1] / power[0], 0.0]
+
+
+def _range_response(maps: layout) -> NDArray[Any]:
+    if window := maps.range.fft_window:
+        return _from_peak(np.fft.fft(window))
+    pulse, taps = maps.range.replica, maps.range.filter
+    size = 2 * (len(pulse) + len(taps))
+    return _from_peak(np.fft.ifft(np.fft.fft(pulse, size) * np.fft.fft(taps, size).conj()))
+
+
+def _doppler_response(maps: layout) -> NDArray[Any]:
+    """A bank's filters each have their own, so there only range is judged."""
+    window = maps.doppler.window
+    return _from_peak(np.fft.fft(window, maps.doppler.bins) if window else np.ones(1))
 
 
 def _first_cell_cut_off(maps: layout) -> int:

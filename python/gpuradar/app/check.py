@@ -3,6 +3,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from gnuradio import gr
 
 from ..chain import Chain
@@ -20,7 +21,7 @@ def cpis_expected(radar: Radar) -> int | None:
     if radar.recording and radar.recording.samples:
         samples = selected_part(radar.description, radar.recording).samples or 0
         period = pulses.cells if pulses.gated else pulses.sample_rate / pulses.prf
-        return int((samples - pulses.cells) / period + 1.5) // pulses.rows
+        return max(int((samples - pulses.cells) / period + 1.5) // pulses.rows, 0)
     return (simulation.cpis or None) if simulation else None
 
 
@@ -34,12 +35,13 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     maps = Chain(gr.top_block(), radar, source, lanes, split).maps.layout
     pfa, cells = radar.description.cfar.pfa, maps.searched * maps.rows * maps.cells
     memory = memory_needed(radar, lanes, split).items()
+    cpis = cpis_expected(radar)
     lines = {
         **_range(radar, maps),
         **_doppler(maps),
         "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
         "CPI": f"{maps.pulses_per_cpi} pulses, {maps.time_s(1) * 1e3:.6g} ms",
-        "CPIs": f"{cpis_expected(radar) or 'until the source ends'}",
+        "CPIs": "until the source ends" if cpis is None else str(cpis),
         "False alarms": f"{pfa * cells / maps.time_s(1):.4g} a second, from CFAR on noise",
         "Data rate": _data_rate(radar),
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),
@@ -53,6 +55,8 @@ def _range(radar: Radar, maps: layout) -> dict[str, str]:
     if radar.description.radar.mode == "fmcw":
         # Only the part of the sweep that is sampled counts, and beats alias before echoes do.
         resolution, unambiguous = maps.range_step, maps.range_step * maps.cells
+    elif radar.waveform.kind == "file":
+        resolution = maps.range_step * _peak_width(radar)
     else:
         resolution = speed_of_light / (2 * bandwidth) if bandwidth else maps.range_step
     return {
@@ -63,6 +67,14 @@ def _range(radar: Radar, maps: layout) -> dict[str, str]:
         ),
         "Unambiguous range": f"{unambiguous:.7g} m",
     }
+
+
+def _peak_width(radar: Radar) -> float:
+    """In cells, of a measured pulse's matched peak, at the level where a chirp's is 1/bandwidth."""
+    finer = 8
+    pulse = radar.waveform.radio_samples(finer * radar.processing_rate)
+    peak = abs(np.fft.ifft(abs(np.fft.fft(pulse, 2 * len(pulse))) ** 2))
+    return (2 * int(np.argmax(peak < 2 / np.pi * peak[0])) - 1) / finer
 
 
 def _doppler(maps: layout) -> dict[str, str]:
