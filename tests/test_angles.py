@@ -187,3 +187,29 @@ def test_beams_ahead_of_the_range_fft_are_refused():
     beams = gpuradar.beamformer(beats, 0.05, [20], backend="cpu").output_layout()
     with pytest.raises(ValueError, match="put the beamformer after the range FFT"):
         gpuradar.range_fft(beams, gpuradar.waveform.lfm(25e-6, 150e6), backend="cpu")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_fmcw_calibration_is_a_factor_on_the_recorded_difference(backend, sign):
+    beat = np.tile(np.exp(sign * 2j * np.pi * 30 / 128 * np.arange(128)), (16, 1))
+    radar = {"mode": "fmcw", "sample_rate": 5e6, "prf": 10e3}
+    description = {
+        "radar": radar | {"pulses_per_cpi": 16, "samples_per_pulse": 128},
+        "waveform": {"duration": 128 / 5e6, "bandwidth": sign * 150e6},
+        "cfar": {"pfa": 1e-9},
+        "monopulse": {"azimuth_slope": 0.5, "azimuth_calibration": [0, -1]},
+    }
+    channels = np.stack([beat, 0.5j * beat]) + noise((2, 16, 128)) / 10
+    plots = gpuradar.process(description, channels, backend=backend).plots
+    assert plots["azimuth_deg"] == pytest.approx([1], abs=0.02)
+
+
+def test_a_simulation_suits_a_description_with_measured_curves_and_calibrations(backend):
+    monopulse = {
+        "azimuth_curve": [[-2, -0.3], [-1, -0.2], [0, 0], [1, 0.2], [2, 0.3]],
+        "elevation_curve": [[-2, 0.4], [2, -0.4]],
+        "azimuth_calibration": [0, 1],
+    }
+    targets = [target(100, 6, 50, azimuth_deg=0.5, elevation_deg=0.5)]
+    outcome = outcome_of(describe(targets, monopulse=monopulse), backend)
+    assert rms(errors(outcome, "azimuth_deg")) < 0.05 > rms(errors(outcome, "elevation_deg"))

@@ -94,8 +94,7 @@ class Chain:
         self.plots = self._add("plot_extractor", self.detections, ON_HOST)
         self.plots = self._add("monopulse", self.plots, ON_HOST)
         self.thresholds = self._whole(self._lane_thresholds()) if thresholds else None
-        given = radar.description.input
-        self._booking = Booking(self.framers, given.start_cpi if given else 0)
+        self._booking = Booking(self.framers, radar.start_cpi)
 
     @cached_property
     def maps(self) -> Stream:

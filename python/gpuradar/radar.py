@@ -105,6 +105,10 @@ class Radar:
         """Where echoes lie in the samples that the radar is fed, in Hz."""
         return self.description.ddc.if_frequency if self.description.ddc else 0.0
 
+    @property
+    def start_cpi(self) -> int:
+        return self.description.input.start_cpi if self.description.input else 0
+
     def waveform_of(self, section: Waveform) -> blocks.waveform:
         with _section("waveform"):
             return waveform_of(section, self.processing_rate)
@@ -301,7 +305,15 @@ class Radar:
                 given.elevation_slope or 0.0,
                 given.azimuth_curve or [],
                 given.elevation_curve or [],
-                given.azimuth_calibration,
-                given.elevation_calibration,
+                self._ratio_factor(given.azimuth_calibration),
+                self._ratio_factor(given.elevation_calibration),
                 **where,
             )
+
+    def _ratio_factor(self, calibration: complex) -> complex:
+        """What a factor on a difference channel does to its ratio in the maps."""
+        described = self.description
+        if described.simulation and not described.beamformer:  # it has no hardware to correct
+            return 1 + 0j
+        before_range_fft = described.radar.mode == "fmcw" and not described.beamformer
+        return calibration.conjugate() if before_range_fft else calibration

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Turns a description's sections into the values that blocks take."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from . import gpuradar_python as blocks
@@ -33,6 +34,14 @@ def antenna_of(section: Antenna | None) -> blocks.antenna:
     )
 
 
+def _slope_of(curve: Sequence[Sequence[float]] | None) -> float | None:
+    """A monopulse curve's, between its two points nearest to boresight."""
+    if not curve:
+        return None
+    (first, low), (second, high) = sorted(curve, key=lambda point: abs(point[0]))[:2]
+    return (high - low) / (second - first)
+
+
 def scene_of(description: Description) -> blocks.scene:
     """The [simulation], seen through the receiver that the other sections imply."""
     given, ddc = description.simulation, description.ddc
@@ -59,8 +68,14 @@ def scene_of(description: Description) -> blocks.scene:
         half_wavelength = blocks.speed_of_light / description.radar.carrier_frequency / 2
         scene.spacing = (beamformer and beamformer.spacing) or half_wavelength
     if monopulse:
-        scene.azimuth_slope = monopulse.azimuth_slope or scene.azimuth_slope
-        scene.elevation_slope = monopulse.elevation_slope or scene.elevation_slope
+        scene.azimuth_slope = (
+            monopulse.azimuth_slope or _slope_of(monopulse.azimuth_curve) or scene.azimuth_slope
+        )
+        scene.elevation_slope = (
+            monopulse.elevation_slope
+            or _slope_of(monopulse.elevation_curve)
+            or scene.elevation_slope
+        )
     if ddc:
         scene.if_frequency = ddc.if_frequency
         scene.decimation = ddc.decimation
