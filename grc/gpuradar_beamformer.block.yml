@@ -114,7 +114,7 @@ templates:
     callbacks:
     - |-
         % if settings == 'own':
-        companion.attempt(self.${id}.set_weights, ${weights})
+        companion.attempt(self.${id}.set_weights, lambda: ${weights})
         % endif
 
 documentation: |-

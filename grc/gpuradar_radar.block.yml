@@ -271,7 +271,7 @@ templates:
     - companion.attempt(self.${id}.set_pfa, ${pfa if described_by == 'file' else cfar_pfa})
     - |-
         % if waveform != 'None' or described_by == 'file':
-        companion.attempt(self.${id}.set_waveform, ${waveform})
+        companion.attempt(self.${id}.set_waveform, lambda: ${waveform})
         % else:
         companion.attempt(lambda: self.${id}.set_waveform(companion.waveform_of(
             ${waveform_kind}, ${waveform_duration}, ${waveform_bandwidth},

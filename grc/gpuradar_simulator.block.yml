@@ -83,7 +83,7 @@ templates:
     callbacks:
     - |-
         % if settings == 'own':
-        companion.attempt(self.${id}.set_waveform, ${waveform})
+        companion.attempt(self.${id}.set_waveform, lambda: ${waveform})
         % endif
 
 documentation: |-

@@ -65,13 +65,13 @@ templates:
         from gnuradio.gpuradar import displays
     make: |-
         displays.status_line(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
-            ${first_cpi}, ${interval})
+            ${first_cpi if settings == 'own' else f"max({first_cpi}, {radar}.start_cpi)"}, ${interval})
         ${gui_hint() % f'self.{id}.widget'}
 
 documentation: |-
     One line: the newest CPI, the rate in CPIs a second and against real time, plots per CPI, \
     the program's CPU load, and the CPIs dropped for missing samples or a NaN. It turns red at a \
-    loss. CPIs before First CPI don't count as dropped.
+    loss. CPIs before First CPI, or before the Radar's start_cpi, don't count as dropped.
 
     It draws the newest data from a timer, and skips the rest, so it never holds back the chain.
 

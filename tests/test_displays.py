@@ -123,3 +123,10 @@ def test_bad_settings_are_refused():
         displays.status_line(layouts["plots"], interval=0)
     with pytest.raises(ValueError, match="persistence is -1"):
         displays.plan_view(layouts["plots"], persistence=-1)
+
+
+def test_the_cut_of_a_long_window_shows_its_target_over_the_threshold():
+    long = SCENE["radar"] | {"prf": 500, "samples_per_pulse": 16384}
+    radar = companion.LiveRadar(SCENE | {"radar": long})
+    display = show(displays.range_cut(radar.layouts["mtd"], backend="cpu"), radar, MAP, THRESHOLD)
+    assert (display.power.yData - display.threshold.yData).max() > 6

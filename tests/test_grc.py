@@ -120,6 +120,7 @@ def test_a_slider_steers_the_array_from_one_target_to_the_other(tmp_path):
     ahead, aside = (5000, 10, 40, 1), (11000, -15, 40, 1)
     assert len(plots_of(before, *ahead)) >= 4 > len(plots_of(before, *aside))
     assert len(plots_of(after, *aside)) == 4 > len(plots_of(after, *ahead))
+    assert np.isnan(after["azimuth_deg"]).all()
 
 
 def test_the_search_radars_sliders_work_and_a_refused_value_is_logged(tmp_path):

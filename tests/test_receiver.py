@@ -131,3 +131,10 @@ def test_the_radar_freezes_the_clutter_maps_that_it_has_made():
     rig.receiver.set_frozen(False, 5)  # as if it were at CPI 5
     rig.radar.set_frozen(True)
     assert at(rig.run(), 4500)["cpi"].tolist() == list(range(5, CPIS))
+
+
+def test_a_sliders_value_that_cannot_be_made_changes_nothing():
+    taken = []
+    for bandwidth in (0, 8e6):
+        companion.attempt(taken.append, lambda b=bandwidth: gpuradar.waveform.lfm(8.5e-6, b))
+    assert [waveform.bandwidth for waveform in taken] == [8e6]

@@ -51,6 +51,8 @@ def radar_of(fields: Fields) -> LiveRadar:
         if name in SOURCES:  # it takes the place of another source
             tables = {n: t for n, t in tables.items() if n == name or n not in SOURCES}
         tables[name] = tables.get(name, {}) | table
+    if fields.get("weights") is not None and tables.get("beamformer", {}).get("angles_deg") == []:
+        tables["beamformer"] = {"weights": fields["weights"]}  # beams with no fixed angles
     radar = LiveRadar(tables, fields["sample_type"], fields["gated"], fields["max_length"])
     if fields.get("waveform") is not None:
         radar.waveform = fields["waveform"]

@@ -21,11 +21,11 @@ from ..radar import DescriptionSource, Radar
 
 def attempt(setter: Callable[..., Any], *values: Any) -> None:
     """Calls a setter for a slider, unless the value is None. A refusal is only logged, because Qt
-    ends the program at an exception."""
-    if any(value is None for value in values):
-        return
+    ends the program at an exception. A function among the values is called for its result."""
     try:
-        setter(*values)
+        made = [value() if callable(value) else value for value in values]
+        if all(value is not None for value in made):
+            setter(*made)
     except ValueError as refusal:
         gr.logger("gpuradar").warn(f"{refusal}; the setting stays as it was")
 

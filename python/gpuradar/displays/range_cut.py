@@ -9,6 +9,7 @@ from ..chain import threshold_layout
 from ..gpuradar_python import layout, map_frame, map_probe
 from .display import CFAR_COLOUR, Display, decibels, new_plot, speed_axis
 
+ROWS, PIXELS = 512, 1 << 20  # the most that leave the GPU
 PATIENCE = 5  # refreshes spent waiting for a map and a threshold of one CPI
 
 
@@ -28,8 +29,10 @@ class range_cut(Display):
         **where: Any,
     ) -> None:
         one = maps.first_channels(1)
+        # A tile wider than the guard cells would take a threshold that its own target has raised.
+        cells = PIXELS // min(one.rows, ROWS)
         probes = [
-            map_probe(stream, 512, 2048, interval / 2, **where)
+            map_probe(stream, ROWS, cells, interval / 2, **where)
             for stream in (one, threshold_layout(one))
         ]
         super().__init__(probes, new_plot(title, "Range (m)", "Power (dB)"), interval)
@@ -37,9 +40,10 @@ class range_cut(Display):
         self._speed, self._waited = speed, PATIENCE
         self._shown = (np.inf, -np.inf)
         self.widget.showGrid(True, True, 0.2)
-        self.widget.addLegend(offset=(-5, 5), colCount=2, brush="#000000c0")
+        self.widget.addLegend(offset=(-5, 5), colCount=2, brush="#00000040")
         self.power = self.widget.plot(pen="#50c8ff", name="Power")
         self.threshold = self.widget.plot(pen=CFAR_COLOUR, name="Threshold")
+        self.widget.setDownsampling(auto=True, mode="peak")
 
     def set_speed(self, speed: float | None) -> None:
         self._speed = speed
