@@ -43,6 +43,7 @@ class range_cut(Display):
         self.widget.addLegend(offset=(-5, 5), colCount=2, brush="#00000040")
         self.power = self.widget.plot(pen="#50c8ff", name="Power")
         self.threshold = self.widget.plot(pen=CFAR_COLOUR, name="Threshold")
+        self.power.setZValue(1)
         self.widget.setDownsampling(auto=True, mode="peak")
 
     def set_speed(self, speed: float | None) -> None:
