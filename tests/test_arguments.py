@@ -188,6 +188,7 @@ BAD_OTHERS = [
         if "inputs" in BLOCKS[name]
     ),
     ("cpi_merger", {"inputs": [MAPS, MAPS]}, "input.* must"),
+    ("cpi_merger", {"unbroken": True}, "unbroken is true, but that needs the framers"),
     ("range_merger", {"inputs": [MAPS, MAPS]}, "cells from 0.* from 200"),
     ("simulator", scene_with("target", snr_db=9, swerling=5), "swerling is 5.* 0 to 4"),
     ("simulator", scene_with("target", snr_db=9, range_m=-1), "range_m is -1.* from 0"),

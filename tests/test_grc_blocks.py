@@ -3,6 +3,7 @@
 
 import runpy
 
+import numpy as np
 import pytest
 from gnuradio import gpuradar
 from gnuradio.gpuradar import companion
@@ -179,3 +180,12 @@ def test_editing_needs_no_gpu(platform):
     stage = add(graph, "gpuradar_mtd", "mtd", settings="own", backend="cuda", device=7)
     receiver = add(graph, "gpuradar_receiver", "receiver", backend="cuda", devices=[6, 7])
     assert errors(stage) + errors(receiver) == ""
+
+
+def test_the_status_line_counts_no_drops_before_the_radars_start_cpi(platform, qt, tmp_path):
+    np.save(tmp_path / "cube.npy", np.zeros((4 * 16, 300), np.complex64))
+    recording = {"input": {"path": str(tmp_path / "cube.npy"), "start_cpi": 2}}
+    sizes = {"radar_pulses_per_cpi": 16, "radar_samples_per_pulse": 300}
+    graph, _ = with_radar(platform, more=recording, **sizes)
+    status = generated(graph, add(graph, "gpuradar_status_line", "block"))
+    assert status._first_cpi == 2

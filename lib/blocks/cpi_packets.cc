@@ -2,6 +2,7 @@
 #include <gnuradio/gpuradar/cpi_packets.h>
 
 #include "design/checks.h"
+#include "engine/tables.h"
 #include "transport/stream_block.h"
 
 #include <cstring>
@@ -174,7 +175,7 @@ int packet_size(const layout& stream)
     // Whole pages, or a stock block's ring would be rounded up to hundreds of packets.
     constexpr size_t page = 4096;
     const size_t used = sizeof(packet_header) + stream.ports() * port_bytes(stream);
-    const size_t bytes = (used + page - 1) / page * page;
+    const size_t bytes = engine::round_up(used, page);
     return static_cast<int>(check_range("the bytes in a packed CPI", bytes, 1, INT32_MAX));
 }
 

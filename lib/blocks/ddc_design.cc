@@ -3,20 +3,12 @@
 
 #include "design/checks.h"
 #include "design/filters.h"
+#include "design/real_samples.h"
 #include "engine/tables.h"
 
 #include <numeric>
 
 namespace gr::gpuradar {
-
-namespace {
-
-bool is_real(const layout& input)
-{
-    return input.type == sample_type::float32 || input.type == sample_type::int16;
-}
-
-} // namespace
 
 real_taps ddc_filter(const layout& input, double if_frequency, int decimation, double bandwidth,
                      const real_taps& taps)

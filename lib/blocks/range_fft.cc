@@ -3,6 +3,7 @@
 
 #include "blocks/arguments.h"
 #include "blocks/stage_block.h"
+#include "design/real_samples.h"
 #include "design/windows.h"
 
 namespace gr::gpuradar {
@@ -21,12 +22,11 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
             "input is {} beams, but must be channels: a beat's phase is its echo's conjugate, so "
             "they are mirrored; put the beamformer after the range FFT",
             input.channels);
-    const bool is_real = input.type == sample_type::float32;
-    check_range("samples_per_pulse", input.cells, is_real ? 2 : 1, limits::cells);
+    check_range("samples_per_pulse", input.cells, is_real(input) ? 2 : 1, limits::cells);
 
     layout output = input.as_profiles();
     output.type = sample_type::complex64;
-    output.cells = is_real ? input.cells / 2 : input.cells;
+    output.cells = is_real(input) ? input.cells / 2 : input.cells;
     output.range.fft_window = design::window(window, input.cells, sidelobe_db);
     output.range_start = 0.0 - speed_of_light / 2 * input.system_delay;
     output.range_step = speed_of_light * input.sample_rate * sweep.duration() /

@@ -21,8 +21,9 @@ size_t power_of_two_from(size_t length)
 complex_taps spectrum(complex_taps values, size_t size)
 {
     values.resize(size);
-    complex_taps bins;
-    Eigen::FFT<double>().fwd(bins, values);
+    complex_taps bins = values;
+    if (size > 1) // Eigen has no FFT of one point
+        Eigen::FFT<double>().fwd(bins, values);
     return bins;
 }
 

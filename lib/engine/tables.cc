@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "engine/tables.h"
 
-#include <unsupported/Eigen/FFT>
+#include "design/fourier.h"
 
 namespace gr::gpuradar::engine {
 
@@ -19,11 +19,7 @@ int smooth_length(int least)
 
 complex_floats correlation_spectrum(const complex_taps& filter, int length)
 {
-    complex_taps padded = filter;
-    padded.resize(length);
-    complex_taps spectrum = padded;
-    if (length > 1)
-        Eigen::FFT<double>().fwd(spectrum, padded);
+    complex_taps spectrum = design::spectrum(filter, length);
     for (std::complex<double>& bin : spectrum)
         bin = std::conj(bin) / static_cast<double>(length);
     return to_floats(spectrum);

@@ -6,6 +6,7 @@ from typing import Any
 from gnuradio import gr
 
 from . import gpuradar_python as blocks
+from .booking import NEXT_CPI
 from .chain import Chain
 from .lanes import Devices, choose_lanes
 from .radar import Radar
@@ -55,16 +56,16 @@ class receiver(gr.hier_block2):
             self.connect(output, (self, index))
             self.connect(output, _null_sink(size))
 
-    def set_pfa(self, pfa: float, at_cpi: int = -1) -> int:
+    def set_pfa(self, pfa: float, at_cpi: int = NEXT_CPI) -> int:
         return self.chain.set_pfa(pfa, at_cpi)
 
-    def set_weights(self, weights: Any, at_cpi: int = -1) -> int:
+    def set_weights(self, weights: Any, at_cpi: int = NEXT_CPI) -> int:
         return self.chain.set_weights(weights, at_cpi)
 
-    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = -1) -> int:
+    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = NEXT_CPI) -> int:
         return self.chain.set_waveform(waveform, at_cpi)
 
-    def set_frozen(self, frozen: bool, at_cpi: int = -1) -> int:
+    def set_frozen(self, frozen: bool, at_cpi: int = NEXT_CPI) -> int:
         return self.chain.set_frozen(frozen, at_cpi)
 
 

@@ -14,13 +14,14 @@ from ..gpuradar_python import layout
 from ..radar import Radar
 
 
-def warn_of_settings(radar: Radar) -> None:
-    for caution in _cautions(radar):
+def warn_of_settings(radar: Radar, maps: layout) -> None:
+    """`maps` is the radar's, or any lane's share of them."""
+    for caution in _cautions(radar, maps):
         print(f"warning: {caution}", file=sys.stderr)
 
 
-def _cautions(radar: Radar) -> Iterator[str]:
-    maps, described = radar.layouts["mtd"], radar.description
+def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
+    described = radar.description
     yield from _self_masking(maps, described.cfar)
     if described.radar.mode == "pulsed":
         return

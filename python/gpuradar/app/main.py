@@ -53,7 +53,7 @@ def _process(options: Namespace) -> int:
     check_memory(radar, lanes, options.split)
     if options.check:
         print(check.implications(radar, lanes, options.split))
-        warn_of_settings(radar)
+        warn_of_settings(radar, radar.layouts["mtd"])
         return 0
     run = Run(radar, lanes, options.split)
     probe = None if options.no_picture else run.add_picture_probe(interval=1.0)
@@ -61,7 +61,7 @@ def _process(options: Namespace) -> int:
     ending.stop_on_signals(run.interrupt)
     folder = result_folder.prepare(options.out, options.force, files_read(options, radar))
     _say_where(lanes, options)
-    warn_of_settings(radar)
+    warn_of_settings(radar, run.chain.lane_maps[0].layout)
     with whole_lines.keeper(folder):
         summary = _execute(run, folder, options)
     _finish(run, folder, summary)

@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
     with connected(options.cluster, len(job.devices)) as client:
         folder = result_folder.prepare(options.out, options.force, inputs)
         print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
-        warn_of_settings(radars[0])
+        warn_of_settings(radars[0], radars[0].layouts["mtd"])
         stopped, merger, began = threading.Event(), Merger(folder, radars), time.monotonic()
         ending.stop_on_signals(stopped.set)
         picture = None if options.no_picture else (folder, radars[0].layouts["mtd"])

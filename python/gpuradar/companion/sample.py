@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gnuradio import gr
 
+from ..files import write_whole
 from ..gpuradar_python import __version__, take_faults
 from ..radar import Radar
 
@@ -59,4 +60,4 @@ def _record(radar: Radar, meta: Path) -> None:
     }
     capture = {"core:sample_start": 0, "core:frequency": pulses.carrier_frequency}
     # Last, so that its presence means that the samples are whole.
-    meta.write_text(json.dumps({"global": facts, "captures": [capture], "annotations": []}))
+    write_whole(meta, json.dumps({"global": facts, "captures": [capture], "annotations": []}))

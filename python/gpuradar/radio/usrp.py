@@ -9,6 +9,7 @@ from typing import Any
 from gnuradio import gr, uhd
 
 from .. import gpuradar_python as blocks
+from ..booking import NEXT_CPI
 from ..description import Description
 from ..gpuradar_python import layout
 from .tuning import FORMAT, LENGTH_TAG, open_usrp
@@ -71,7 +72,7 @@ class UsrpSource(gr.hier_block2):
         """Ends the stream, and with it the transmission."""
         self.monitor.finish()
 
-    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = -1) -> int:
+    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = NEXT_CPI) -> int:
         """Returns the first CPI that is sent with it, which is the one to give the receiver."""
         if self.train is None:
             raise ValueError("the waveform can't be set, as [usrp] transmit is false")

@@ -12,17 +12,16 @@ from gnuradio import gr
 from .. import gpuradar_python as blocks
 from ..chain import ON_HOST, Chain
 from ..lanes import Lane
-from ..memory import resident_bytes
+from ..memory import MEBIBYTE, resident_bytes
 from ..radar import Radar
 from . import scene
 from .ledger import Ledger, expect
 from .source import OverflowingSource
 
-MIB = 2**20
 MOST_SLOTS = 256  # of a ring
 SETTINGS = ("waveform", "pfa", "clutter_map")
 # What the allocators and the settings that are still booked may add, in bytes.
-ALLOWED_GROWTH = {"host": 16 * MIB, "GPU": MIB}
+ALLOWED_GROWTH = {"host": 16 * MEBIBYTE, "GPU": MEBIBYTE}
 
 
 class Trial:
@@ -124,9 +123,9 @@ class Trial:
         for name, readings in self._memory.items():
             if len(readings) >= 4:
                 _, early, _, late = (float(np.median(q)) for q in np.array_split(readings, 4))
-                levels[name] = (float(early) / MIB, float(late) / MIB)
+                levels[name] = (float(early) / MEBIBYTE, float(late) / MEBIBYTE)
                 expect(
                     late - early <= ALLOWED_GROWTH[name],
-                    f"{name} memory grew from {early / MIB:.1f} to {late / MIB:.1f} MiB",
+                    f"{name} memory grew from {early / MEBIBYTE:.1f} to {late / MEBIBYTE:.1f} MiB",
                 )
         return levels
