@@ -132,3 +132,9 @@ def test_the_search_radars_sliders_work_and_a_refused_value_is_logged(tmp_path):
     plots = read_csv(tmp_path / "plots.csv")
     # Only a filter that changed with the transmitter still compresses this echo.
     assert plots_of(plots[plots["cpi"] > 35], 14000, 45, metres=40, speed=2)["snr_db"].max() > 15
+
+
+def test_the_editor_has_the_toolkits_that_it_starts_with(tmp_path):
+    pytest.importorskip("gnuradio.grc")
+    toolkits = "import gi; gi.require_versions({'Gtk': '3.0', 'PangoCairo': '1.0'}); print('found')"
+    assert "found" in run_in(tmp_path, sys.executable, "-c", toolkits)
