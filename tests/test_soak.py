@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A short soak passes, and its ledger notices what it is there to notice."""
 
+from functools import partial
+
 import numpy as np
 import pytest
-from gnuradio.gpuradar import reports
+from gnuradio.gpuradar import choose_lanes, reports
 from gnuradio.gpuradar.soak import scene
 from gnuradio.gpuradar.soak.ledger import Ledger, SoakError
+from gnuradio.gpuradar.soak.trial import Trial
 from harness import program
 
 
@@ -16,6 +19,14 @@ def test_a_short_soak_passes(transport, lanes, split):
     done = program("radar_soak.py", *flags, "--cpis", 2000, "--restarts", 12)
     assert done.returncode == 0, done.stderr
     assert "CPIs had the right targets" in done.stdout and "12 restarts" in done.stdout
+
+
+def test_a_chirp_is_switched_after_a_pfa_that_fast_lanes_have_booked_far_ahead():
+    trial = Trial(choose_lanes("cpu", "cpu,cpu"), "cpi", seed=1)
+    trial.chain.set_pfa = partial(trial.chain.set_pfa, at_cpi=5000)
+    trial.change_setting("pfa")
+    trial.change_setting("waveform")
+    assert trial.chain.stages["compression"][0].set_waveform(trial.chain.radar.waveform) > 5000
 
 
 def plots_of(cpis, truth_of=None):

@@ -84,7 +84,9 @@ def main() -> int:
         soak(trial, flags)
     except SoakError as error:
         print(f"error: {error}", file=sys.stderr, flush=True)
+        return 1
+    finally:
+        # GNU Radio crashes if Python exits while a block that is written in it runs.
         trial.graph.stop()
         trial.graph.wait()
-        return 1
     return 0

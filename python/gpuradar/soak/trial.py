@@ -38,7 +38,8 @@ class Trial:
         self.changes = 0
         self._memory: dict[str, list[int]] = {"host": [], "GPU": []}
         self._random = random.Random(seed)
-        self._chirp = self._last_switch = 0
+        self._chirp = 0
+        self._booked = 0  # the CPI of the last change to CFAR, which a new chirp changes too
         self._by_cpi = split == "cpi"
 
     def begin(self) -> None:
@@ -68,20 +69,20 @@ class Trial:
         if kind == "waveform":
             self._switch_chirp()
         elif kind == "pfa":
-            self.chain.set_pfa(10 ** self._random.uniform(-12, -9))
+            self._booked = self.chain.set_pfa(10 ** self._random.uniform(-12, -9))
         else:
             self.chain.stages["clutter_map"][0].set_pfa(10 ** self._random.uniform(-13, -11))
 
     def _switch_chirp(self) -> None:
         # A filter that changed a CPI early or late would lose that CPI's targets.
         self._chirp ^= 1
-        booked_ahead = max(self._last_switch - self.source.cpis, 0)
+        booked_ahead = max(self._booked - self.source.cpis, 0)
         at_cpi = self.source.hold(booked_ahead + self._random.randint(1, 200))
         self.chain.set_waveform(
             blocks.waveform.lfm(scene.DURATION, scene.BANDWIDTHS[self._chirp]), at_cpi
         )
         self.source.switch_chirp(at_cpi)
-        self._last_switch = at_cpi
+        self._booked = at_cpi
         self.source.release()
 
     def restart(self) -> None:
