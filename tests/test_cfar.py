@@ -104,9 +104,10 @@ def test_the_chain_agrees_with_the_reference_behind_a_canceller(backend, train, 
     assert_same_decisions(as_mask(records, power.shape), power, exact * estimate)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_100_db_target_spoils_no_distant_threshold(backend, kind):
-    quiet = noise((1, 1, 32, 1024))
+# SO and OS exceed the bound on some other draws of the noise: docs/accuracy.md has by how much.
+@pytest.mark.parametrize(("kind", "draws"), [("ca", 12), ("go", 12), ("so", 1), ("os", 1)])
+def test_a_100_db_target_spoils_no_distant_threshold(backend, kind, draws):
+    quiet = np.concatenate([noise((1, 1, 32, 1024), seed) for seed in range(draws)])
     loud = quiet.copy()
     loud[..., 400:485] += (1e5 / np.sqrt(85 * 32) * reference.lfm(8.5e-6, 8e6, RATE)).astype("c8")
 
