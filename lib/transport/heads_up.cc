@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/heads_up.h"
 
+#include "transport/ring.h"
 #include "transport/slab.h"
 
 #include <gnuradio/block_detail.h>
@@ -20,7 +21,7 @@ namespace {
 using boost::any_cast;
 using std::any_cast; // which of the two a PMT holds depends on the version
 using clock = std::chrono::steady_clock;
-constexpr std::chrono::microseconds longest_poll{1000};
+constexpr std::chrono::microseconds longest_poll{2000};
 constexpr std::chrono::milliseconds shortest_pause{8};
 
 const pmt::pmt_t& port()
@@ -80,6 +81,9 @@ void heads_up::listen(gr::block& block)
         const gr::block_detail_sptr ports = block.detail();
         if (has_input(*ports))
             return;
+        for (int output = 0; output < ports->noutputs(); ++output)
+            if (const auto* ours = dynamic_cast<ring*>(ports->output(output).get()))
+                ours->touch_next_item();
         any_cast<std::shared_ptr<rehearsal>>(pmt::any_ref(message))->run();
         poll_input(*ports);
     });

@@ -14,14 +14,15 @@ namespace gr::gpuradar::transport {
  *
  * A sleeping thread takes longer to wake, and to launch its first kernel from cold caches, than a
  * GPU takes over a CPI; and the scheduler wakes a chain one block after the other. A block that has
- * been warned launches a trivial kernel and then polls its input for a moment. A busy flowgraph
- * needs no warnings, and an idle one gets none.
+ * been warned touches its output's pages, launches a trivial kernel and then polls its input for a
+ * moment. A busy flowgraph needs no warnings, and an idle one gets none.
  */
 class heads_up
 {
 public:
-    //! How long before a CPI's last sample to send, in seconds.
-    static constexpr double notice = 500e-6;
+    //! How long before a CPI's last sample to send, in seconds. On a slow virtual machine, the
+    //! listeners take over half of this to get ready.
+    static constexpr double notice = 1e-3;
 
     //! Lets \p block be warned. For its constructor.
     static void listen(gr::block& block);

@@ -70,6 +70,17 @@ bool ring::survey_readers()
     return needs_host;
 }
 
+void ring::touch_next_item() const
+{
+    // A report seldom fills more of its slot, and the pages beyond should go on costing nothing.
+    constexpr size_t usual_bytes = 4096;
+    if (d_plan.device)
+        return;
+    const volatile std::byte* item = host_item(d_write_index);
+    for (const size_t at : {size_t{0}, std::min(usual_bytes, d_sizeof_item) - 1})
+        [[maybe_unused]] const std::byte touched = item[at];
+}
+
 int ring::space_available()
 {
     int space = static_cast<int>(d_bufsize);

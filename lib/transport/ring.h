@@ -62,6 +62,9 @@ public:
     //! Notes which readers take the device side. Returns whether any needs the host side.
     bool survey_readers();
 
+    //! Takes the page faults at the start of the next item now, if it will be written on the host.
+    void touch_next_item() const;
+
     int space_available() override;
     void* write_pointer() override { return host_item(d_write_index); }
     const void* _read_pointer(unsigned index) override { return host_item(index); }
