@@ -3,7 +3,7 @@
 
 #include "blocks/clock.h"
 #include "design/checks.h"
-#include "io/file.h"
+#include "io/parallel_reader.h"
 #include "transport/guarded_block.h"
 
 #include <filesystem>
@@ -56,6 +56,7 @@ public:
 private:
     void begin_run() override
     {
+        d_reader.emplace(io::parallel_reader::usual_threads());
         d_next_sample.reset();
         if (!std::exchange(d_ended, false))
             return;
@@ -63,6 +64,8 @@ private:
         for (cursor& place : d_cursors)
             place.index = place.items = 0;
     }
+
+    void end_run() override { d_reader.reset(); }
 
     bool is_piped(const extent& part) const { return d_pipes.count(part.path) > 0; }
 
@@ -132,12 +135,13 @@ private:
         return static_cast<int>(items);
     }
 
-    void read(cursor& place, std::byte* to, size_t items) const
+    void read(cursor& place, std::byte* to, size_t items)
     {
         const extent& part = place.extents[place.index];
         const size_t bytes = items * d_item_size;
         if (!is_piped(part)) {
-            d_files.at(part.path).read_at(part.offset + place.items * d_item_size, to, bytes);
+            d_reader->read(d_files.at(part.path), part.offset + place.items * d_item_size, to,
+                           bytes);
         } else {
             std::copy_n(place.read_ahead.begin(), bytes, to);
             place.read_ahead.erase(place.read_ahead.begin(),
@@ -151,6 +155,7 @@ private:
     std::map<std::string, io::file> d_files;
     std::set<std::string> d_pipes; //!< the files that are read in order, until they close
     std::vector<cursor> d_cursors;
+    std::optional<io::parallel_reader> d_reader; //!< during a run
     std::optional<uint64_t> d_next_sample;
     bool d_ended = false;
     std::atomic<uint64_t> d_progress{0};

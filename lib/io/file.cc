@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "io/file.h"
 
-#include <algorithm>
 #include <fcntl.h>
-#include <future>
 #include <poll.h>
 #include <system_error>
-#include <thread>
 #include <unistd.h>
-#include <vector>
 
 namespace gr::gpuradar::io {
 
@@ -34,25 +30,13 @@ void file::fail(const char* doing, int error) const
 
 void file::read_at(uint64_t offset, std::byte* to, size_t bytes) const
 {
-    const auto read_part = [&](size_t begin, size_t end) {
-        while (begin < end) {
-            const ssize_t count =
-                pread(d_descriptor, to + begin, end - begin, static_cast<off_t>(offset + begin));
-            if (count <= 0)
-                fail("read", count < 0 ? errno : ENODATA);
-            begin += count;
-        }
-    };
-    // One thread copies from the page cache at a fraction of what the GPU's link takes.
-    static const size_t most_threads = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
-    const size_t parts = std::clamp<size_t>(bytes >> 21U, 1, most_threads);
-    std::vector<std::future<void>> others;
-    for (size_t part = 1; part < parts; ++part)
-        others.push_back(std::async(std::launch::async, read_part, bytes * part / parts,
-                                    bytes * (part + 1) / parts));
-    read_part(0, bytes / parts);
-    for (std::future<void>& other : others)
-        other.get();
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t count =
+            pread(d_descriptor, to + done, bytes - done, static_cast<off_t>(offset + done));
+        if (count <= 0)
+            fail("read", count < 0 ? errno : ENODATA);
+        done += count;
+    }
 }
 
 bool file::is_ready() const

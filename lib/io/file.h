@@ -20,7 +20,7 @@ public:
     file& operator=(const file&) = delete;
     ~file();
 
-    //! Reads exactly \p bytes, on several threads if they are many.
+    //! Reads exactly \p bytes. Several threads may do so at once.
     void read_at(uint64_t offset, std::byte* to, size_t bytes) const;
     //! Waits a moment for a pipe. Returns false if it has neither data nor an end to give.
     bool is_ready() const;
