@@ -21,7 +21,7 @@ parallel_reader::parallel_reader(unsigned threads) : d_threads(threads), d_helpe
 
 void parallel_reader::read(const file& from, uint64_t offset, std::byte* to, size_t bytes)
 {
-    // Each thread takes the next piece that is left, so one that wakes late holds nobody up.
+    // Each thread takes the next piece that is left, so one that wakes late takes fewer.
     constexpr size_t piece = size_t{512} << 10U;
     std::atomic<size_t> next{0};
     const auto read_pieces = [&] {

@@ -16,6 +16,7 @@ namespace {
 struct random_file {
     random_file()
     {
+        content.resize(13'000'001); // enough for a read to use twelve threads
         std::generate(content.begin(), content.end(), std::mt19937());
         io::file(path, io::file::mode::write).append(content);
     }
@@ -32,7 +33,7 @@ struct random_file {
 
     std::string path =
         std::filesystem::temp_directory_path() / ("gpuradar_reader_" + std::to_string(getpid()));
-    std::string content = std::string(8'000'001, 0);
+    std::string content;
 };
 
 } // namespace
@@ -43,7 +44,7 @@ BOOST_FIXTURE_TEST_CASE(any_number_of_threads_reads_the_bytes_asked_for, random_
 {
     for (const unsigned threads : {1, 2, 5, 12}) {
         io::parallel_reader reader(threads);
-        for (const size_t bytes : {0, 1, 1 << 19, 1 << 22, (1 << 22) + 1, 7'999'994})
+        for (const size_t bytes : {0, 1, 1 << 19, 1 << 22, (1 << 22) + 1, 12'999'994})
             BOOST_CHECK(read(reader, 7, bytes) == content.substr(7, bytes) + '#');
     }
 }
@@ -51,7 +52,7 @@ BOOST_FIXTURE_TEST_CASE(any_number_of_threads_reads_the_bytes_asked_for, random_
 BOOST_FIXTURE_TEST_CASE(a_file_that_ends_early_is_an_error_and_the_reader_goes_on, random_file)
 {
     io::parallel_reader reader(5);
-    for (const size_t offset : {1, 4'000'000, 8'000'001})
+    for (const size_t offset : {1, 4'000'000, 13'000'001})
         BOOST_CHECK_THROW(read(reader, offset, content.size()), std::system_error);
     BOOST_CHECK(read(reader, 0, content.size()) == content + '#');
 }
