@@ -128,6 +128,10 @@ def running(folder, line):
             yield
         finally:
             process.terminate()
+            try:
+                process.wait(PATIENCE)
+            finally:
+                process.kill()
 
 
 def wait_for_plots(folder):
@@ -172,5 +176,6 @@ def test_the_link_compiles_and_writes_plots(folder):
     compiler, *scripts = commands_with("network_capture.grc")
     run_in(folder, *command_of(compiler))
     capture, processor = (line.replace(".py", ".py --address ipc://link") for line in scripts)
-    with running(folder, capture), running(folder, processor):
+    # The sender stops first, as the manual asks.
+    with running(folder, processor), running(folder, capture):
         assert wait_for_plots(folder)["range_m"].min() > 0
