@@ -24,6 +24,6 @@ find_library(FFTW_LIBRARY fftw3f REQUIRED)
 find_library(FFTW_THREADS_LIBRARY fftw3f_threads REQUIRED)
 
 if(ENABLE_PYTHON)
-    find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+    find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
     find_package(pybind11 REQUIRED)
 endif()

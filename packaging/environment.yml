@@ -13,6 +13,7 @@ dependencies:
   - pyqt=5
   - pyqtgraph
   - python=3.12
+  - python-dateutil
   - tqdm
   # To build
   - cmake

@@ -2,8 +2,16 @@
 """Writes the files that users give the programs, and reads those that they get back."""
 
 import json
+import sys
 
 import numpy as np
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+__all__ = ["tomllib"]
 
 
 def write_toml(path, sections):

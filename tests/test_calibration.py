@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """radar_calibrate.py on the mock device, and the file that it writes."""
 
-import tomllib
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from formats import tomllib
 from gnuradio import gpuradar
 from gnuradio.gpuradar.radio.calibration import Calibration
 from mock_radar import CARRIER, GAINS_DB, PHASES_DEG, RATE, calibrate, describe

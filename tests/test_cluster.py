@@ -7,12 +7,11 @@ import socket
 import subprocess
 import sys
 import time
-import tomllib
 
 import lane_scene as scene
 import numpy as np
 import pytest
-from formats import summary_of
+from formats import summary_of, tomllib
 from gnuradio import gpuradar
 from gnuradio.gpuradar.app.ending import LOSSES
 from gnuradio.gpuradar.app.main import main

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-import tomllib
-
 import numpy as np
 import pytest
+from formats import tomllib
 from gnuradio import gpuradar
 from gnuradio.gpuradar.reports import CLUTTER_MAP
 from harness import ROOT, program

@@ -3,12 +3,12 @@
 
 import json
 import re
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from formats import tomllib
 from gnuradio.gpuradar.description import Clutter, Target, load_array, load_description
 from gnuradio.gpuradar.description.radar import SECTIONS
 from gnuradio.gpuradar.description.reader import keys_of

@@ -5,12 +5,13 @@ import json
 import shutil
 import socket
 import subprocess
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import mock_radar
 import numpy as np
 import pmt
 import pytest
+from dateutil.parser import isoparse
 from gnuradio import blocks, gpuradar
 from gnuradio.gpuradar import reports
 from harness import Bench, source_of
@@ -27,7 +28,7 @@ from small_recording import (
 
 RANGE_STEP, AZIMUTH_STEP = 1852 / 256, 360 / 2**16
 FIELDS = ("010_SAC", "010_SIC", "020_TYP", "020_SIM", "140_VALUE", "040_RHO", "040_THETA")
-START = datetime(2025, 6, 1, 12, 0, 1, 250000, tzinfo=UTC)
+START = datetime(2025, 6, 1, 12, 0, 1, 250000, tzinfo=timezone.utc)
 
 
 def data_blocks(data):
@@ -111,7 +112,7 @@ def fed_with(sink, time_s=0.0, **columns):
 
 
 def test_what_cat048_cannot_hold_is_counted_and_never_wrapped(tmp_path):
-    before_midnight = datetime(2025, 6, 1, 23, 59, 59, tzinfo=UTC).timestamp()
+    before_midnight = datetime(2025, 6, 1, 23, 59, 59, tzinfo=timezone.utc).timestamp()
     path = tmp_path / "plots.ast"
     sink = gpuradar.asterix_sink(plots_layout(), str(path), before_midnight, simulated=True)
     fed_with(
@@ -154,13 +155,13 @@ def test_json_lines_hold_the_rows_of_plots_csv_and_the_recordings_time(tmp_path,
         utc = plot.pop("utc")
         assert plot == {n: None if np.isnan(row[n]) else row[n] for n in table.dtype.names}
         expected = start and start + timedelta(seconds=row["time_s"])
-        assert (utc and datetime.fromisoformat(utc)) == expected
+        assert (utc and isoparse(utc)) == expected
 
 
 def test_a_live_radars_plots_are_timed_from_its_first_pulse(tmp_path):
     _, summary = mock_radar.process(mock_radar.describe(tmp_path), "--json-lines")
     last = json.loads((tmp_path / "live/plots.jsonl").read_text().splitlines()[-1])
-    since = datetime.fromisoformat(last["utc"]) - datetime.fromisoformat(summary["start_time"])
+    since = isoparse(last["utc"]) - isoparse(summary["start_time"])
     assert since.total_seconds() == pytest.approx(last["time_s"], abs=1e-6)
 
 

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Several lanes give what one gives."""
 
-import tomllib
 from functools import cache
 
 import lane_scene as scene
 import numpy as np
 import pmt
 import pytest
-from formats import summary_of, table
+from formats import summary_of, table, tomllib
 from gnuradio import blocks, gpuradar, gr
 from gnuradio.gpuradar.app import main as application
 from gnuradio.gpuradar.reports import CLUTTER_MAP

@@ -8,13 +8,12 @@ import socket
 import subprocess
 import sys
 import time
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from flowgraphs import PATIENCE, environment, read_csv, run_in
-from formats import summary_of
+from formats import summary_of, tomllib
 from gnuradio import gpuradar
 from harness import CARRIER, ROOT, noise, program
 from manual import PAGES, call_of, commands_with, fenced, shell_lines
@@ -57,18 +56,18 @@ def folder(tmp_path):
 
 
 @each_sample("toml")
-def test_a_description_is_accepted_and_processes_its_recording(sample, folder):
+def test_a_description_is_accepted_and_processes_its_recording(sample, folder, monkeypatch):
     tables = parsed(sample)
-    with contextlib.chdir(folder):
-        if "radar" not in tables:
-            whole = parsed(Path("radar.toml").read_text())
-            tables = {name: whole[name] for name in ("radar", "waveform")} | tables
-        described = gpuradar.load_description(tables)
-        if described.usrp:  # run by its page's commands
-            return
-        if not (described.input or described.simulation):
-            described = described.with_input("capture.sigmf-meta")
-        assert gpuradar.process(described, backend="cpu").summary["cpis"] > 0
+    monkeypatch.chdir(folder)
+    if "radar" not in tables:
+        whole = parsed(Path("radar.toml").read_text())
+        tables = {name: whole[name] for name in ("radar", "waveform")} | tables
+    described = gpuradar.load_description(tables)
+    if described.usrp:  # run by its page's commands
+        return
+    if not (described.input or described.simulation):
+        described = described.with_input("capture.sigmf-meta")
+    assert gpuradar.process(described, backend="cpu").summary["cpis"] > 0
 
 
 # A fragment of GRC's may name the blocks around it, as a Variable does.

@@ -99,7 +99,8 @@ def test_the_leakage_lock_keeps_a_target_in_its_cell_through_unmarked_losses(for
     x = np.concatenate([np.zeros(777, np.complex64), np.tile(period, 400)])
     x = np.stack([x, 1j * x]) + noise((2, len(x))) / 1000
     losses = [1, 3, 90, 110, 199, 363, 1041, 57]
-    x = np.delete(x, np.r_[*(slice(s := 5000 + 9011 * i, s + n) for i, n in enumerate(losses))], 1)
+    lost = [5000 + 9011 * i + np.arange(count) for i, count in enumerate(losses)]
+    x = np.delete(x, np.concatenate(lost), 1)
     x = np.ascontiguousarray(x)
     if format == "sc16":
         x = (x.view(np.float32) * 32768).round().astype(np.int16).reshape(2, -1, 2)

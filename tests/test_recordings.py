@@ -5,7 +5,7 @@ import os
 import re
 import tarfile
 import wave
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import numpy as np
 import pmt
@@ -67,7 +67,7 @@ def test_what_the_sigmf_package_writes_is_read_in_place(tmp_path):
     for name in ("b", "b.sigmf-meta", "b.sigmf-data", "packed.sigmf"):
         found = open_recording(tmp_path / name)
         assert (found.sample_rate, found.carrier_frequency) == (1e6, 3e9)
-        assert found.start_time == datetime(2025, 6, 1, 12, tzinfo=UTC)
+        assert found.start_time == datetime(2025, 6, 1, 12, tzinfo=timezone.utc)
         assert read_samples(found).tolist() == [written.read_samples().tolist()]
     assert samples_in(tmp_path / "both.sigmf-collection") == [X.tolist(), (-X).tolist()]
 

@@ -3,12 +3,12 @@
 
 import json
 import os
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 import reference
+from formats import tomllib
 
 
 @pytest.fixture

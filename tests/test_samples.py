@@ -2,10 +2,11 @@
 """The files in tests/samples/v1/, which every later version must open."""
 
 import json
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import numpy as np
 import pytest
+from dateutil.parser import isoparse
 from gnuradio import gpuradar
 from harness import ROOT
 from small_recording import Outcome, run_program
@@ -41,7 +42,7 @@ def test_the_description_means_what_it_meant():
     described = gpuradar.Radar(SAMPLES / "simulation.toml").description
     assert_within(RESULTS.summary["description"], described.to_dict())
     assert (described.radar.prf, described.ddc.decimation, described.mtd.window) == (2e4, 4, "hann")
-    assert described.antenna.start_time == datetime(2025, 6, 1, 12, tzinfo=UTC)
+    assert described.antenna.start_time == datetime(2025, 6, 1, 12, tzinfo=timezone.utc)
 
 
 def test_the_calibration_gives_the_radios_delay_gains_and_phases():
@@ -58,7 +59,7 @@ def test_the_recording_replays_as_its_live_run_went(tmp_path, backend):
     counts = {"cpis": 5, "cpis_dropped": 1, "gaps": 1, "samples_lost": 418, "detections": 79}
     assert_within(counts | {"samples_left_over": 0, "bytes_left_over": 0}, done.summary)
     stored_start = json.loads(RECORDING.read_text())["captures"][0]["core:datetime"]
-    assert done.summary["start_time"] == datetime.fromisoformat(stored_start).isoformat()
+    assert done.summary["start_time"] == isoparse(stored_start).isoformat()
     for name in ("detections.csv", "plots.csv"):
         assert_same_table(RADIO, done, name)
     assert done.table("plots.csv")["range_m"] == pytest.approx([3000] * 10, abs=1)

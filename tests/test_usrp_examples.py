@@ -2,10 +2,10 @@
 """The radio's GRC blocks, and the USRP examples, compiled by grcc and run on the mock device."""
 
 import sys
-import tomllib
 
 import pytest
 from flowgraphs import compile_example, plots_of, run_example, run_in
+from formats import tomllib
 from grc_editor import add, errors, generated, with_radar
 from mock_radar import DELAY, HARDWARE, RATE, TARGETS, address, scene, uhd_environment
 

@@ -13,12 +13,13 @@ import reprlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from dateutil.parser import isoparse
 
 from ..errors import InputError
 
@@ -175,11 +176,9 @@ class Datatype(Value):
 class Time(Value):
     def read(self, value: Any, name: str, folder: Path) -> datetime:
         with suppress(ValueError, OverflowError):
-            time = (
-                datetime.fromisoformat(value.strip().upper()) if isinstance(value, str) else value
-            )
+            time = isoparse(value.strip().upper()) if isinstance(value, str) else value
             if isinstance(time, datetime):
-                return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+                return time.replace(tzinfo=time.tzinfo or timezone.utc).astimezone(timezone.utc)
         raise refusal(name, value, self.wanted())
 
     def wanted(self) -> str:

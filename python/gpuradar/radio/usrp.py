@@ -2,7 +2,7 @@
 """The [usrp] as a source."""
 
 import math
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ class UsrpSource(gr.hier_block2):
         """Sets pulse 0, for the transmitter and the receiver, to start_delay from now."""
         rate, delay = self._pulses.sample_rate, self._given.start_delay
         sample = math.ceil((self.receiver.get_time_now().get_real_secs() + delay) * rate)
-        self.start_time = datetime.now(UTC) + timedelta(seconds=delay)
+        self.start_time = datetime.now(timezone.utc) + timedelta(seconds=delay)
         self.receiver.set_start_time(uhd.time_spec(sample / rate))
         self.monitor.set_start_time(sample / rate)
         if self.train:

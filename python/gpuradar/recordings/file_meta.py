@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +22,7 @@ HEADER_BYTES = 149  # of the fixed part; tags follow it
 # By gr::blocks::gr_file_types. Its long is an int, and its long long has no SigMF datatype.
 COMPONENTS = {0: "i8", 1: "i16_le", 2: "i32_le", 3: "i32_le", 5: "f32_le", 6: "f64_le"}
 # An earlier rx_time counts from when the radio was switched on or set, not from 1970.
-EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=UTC).timestamp()
+EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=timezone.utc).timestamp()
 # pmt allocates whatever a damaged vector's length says, so it gets only these serialised forms.
 SCALAR = rb"(?:[\x00\x01]|\x03.{4}|[\x04\x0b\x0d].{8})"
 KEY = rb"\x02\x00(?:\x04(?:strt|cplx|type|size)|\x05bytes|\x07(?:rx_time|rx_rate|version))"
@@ -169,6 +169,6 @@ def _extents(data: Path, segments: list[Segment]) -> Iterator[Extent]:
 def _start_time(segment: Segment) -> datetime | None:
     if segment.seconds >= EARLIEST_UTC:
         with suppress(OverflowError, ValueError, OSError):
-            whole = datetime.fromtimestamp(segment.seconds, UTC)
+            whole = datetime.fromtimestamp(segment.seconds, timezone.utc)
             return whole + timedelta(seconds=segment.fraction)
     return None
