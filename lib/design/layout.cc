@@ -154,6 +154,10 @@ uint64_t layout::hash() const
         add(count);
     for (const double axis : {sample_rate, carrier_frequency, prf, range_start, range_step})
         add(axis);
+    if (doppler.bins > 0) {
+        add(doppler.bins);
+        add(doppler.first_bin);
+    }
     return sum;
 }
 
