@@ -122,14 +122,3 @@ def test_unlock_loses_cpis_in_flight_but_mixes_none_up(transport, small_rings):
     kept = np.isclose(made[:100], expected[before % 7], atol=1e-5).all((1, 2)).cumprod().sum()
     indices = np.r_[before[:kept], np.arange(cpis - len(made) + kept, cpis)]
     assert reference.relative_error(made, expected[indices % 7]) < 1e-6
-
-
-def test_unlock_is_a_fault_for_a_framer_whose_source_gives_no_time():
-    bench, framer = Bench(), gpuradar.pulse_framer(pulses_of(X), backend="cpu")
-    bench.then(bench.then(blocks.null_source(8), framer), blocks.null_sink(8 * 256))
-    bench.graph.start()
-    bench.graph.lock()
-    bench.graph.unlock()
-    bench.graph.wait()
-    (fault,) = gpuradar.take_faults()
-    assert "unlock() discarded samples, and no rx_time tag" in fault

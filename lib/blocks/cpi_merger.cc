@@ -138,6 +138,7 @@ private:
                                         d_stream.item_size(), static_cast<size_t>(items)});
         }
         input.consume(1);
+        outputs()[0].carry(input.pulse());
         outputs()[0].produce(d_to, {cpi, 1, 1});
 
         const size_t bytes = items * d_stream.item_size();

@@ -22,7 +22,7 @@ gated_source::gated_source(const placement& where, const layout& pulses, uint64_
 
 void gated_source::begin_run()
 {
-    if (d_position == d_end)
+    if (!d_sensor.is_unlock(*this) && d_position == d_end)
         d_position = 0;
     const uint64_t pulse = d_position / d_pulses.cells;
     d_time_zero = monotonic_seconds() - static_cast<double>(pulse) / d_pulses.prf;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "transport/guarded_block.h"
+#include "transport/unlock_sensor.h"
 
 namespace gr::gpuradar {
 
 //! A source of receive windows, back to back, as a sample stream for each channel. It carries on
-//! where it was when the flowgraph restarts, unless it had come to its end.
+//! where it was when the flowgraph restarts, unless it had come to its end before start().
 class gated_source : public transport::guarded_block
 {
 public:
@@ -32,6 +33,7 @@ private:
     uint64_t d_end; //!< in samples
     bool d_paced;
     uint64_t d_position = 0;
+    transport::unlock_sensor d_sensor;
     double d_time_zero = 0.0; //!< on the monotonic clock
 };
 

@@ -2,9 +2,11 @@
 #include <gnuradio/gpuradar/pulse_framer.h>
 
 #include "blocks/arguments.h"
-#include "blocks/clock.h"
+#include "blocks/cpi_ledger.h"
+#include "blocks/sample_position.h"
 #include "blocks/window_gatherer.h"
 #include "design/checks.h"
+#include "transport/deliveries.h"
 #include "transport/heads_up.h"
 #include "transport/stream_block.h"
 
@@ -26,10 +28,15 @@ public:
           stream_block(where, {}, {spec.output}), d_pulses(spec.output), d_timing(d_pulses),
           d_gatherer(lane(), d_pulses, spec.format.size(), order), d_first_cpi(first_cpi),
           d_end_cpi(cpis > 0 ? first_cpi + cpis : UINT64_MAX),
-          d_end(cpis > 0 ? d_timing.end(d_end_cpi - 1) : INT64_MAX)
+          d_end(cpis > 0 ? d_timing.end(d_end_cpi - 1) : INT64_MAX),
+          d_samples(*this, d_pulses.sample_rate, d_gatherer.ports(), d_gatherer.item_size(),
+                    std::max(d_timing.start(1, 0) - d_timing.start(0, 0), int64_t{d_pulses.rows}) /
+                        d_pulses.rows),
+          d_ledger(d_pulses.share)
     {
         set_input_signature(gr::io_signature::make(d_gatherer.ports(), d_gatherer.ports(),
                                                    static_cast<int>(d_gatherer.item_size())));
+        d_ledger.start_at(first_cpi);
         spec.sample_stride = d_gatherer.sample_stride();
         d_converter = lane()->make(spec);
         const double period = d_pulses.sample_rate / d_pulses.prf;
@@ -44,25 +51,32 @@ public:
     void set_time_origin(double seconds) override
     {
         const std::lock_guard lock(d_mutex);
-        d_origin = check_finite("seconds", seconds);
+        d_samples.set_origin(check_finite("seconds", seconds));
+    }
+
+    void start_over() override
+    {
+        const std::lock_guard lock(d_mutex);
+        d_samples.start_over();
     }
 
     framer_totals totals() const override
     {
         const std::lock_guard lock(d_mutex);
-        return d_totals;
+        framer_totals counted = d_ledger.losing_from(d_deliveries.cut_at(false));
+        counted.cpis_dropped += unframed();
+        return counted;
     }
 
     bool dropped(uint64_t cpi) const override
     {
         const std::lock_guard lock(d_mutex);
-        return cpi < d_first_cpi || std::any_of(d_dropped.begin(), d_dropped.end(), [&](auto run) {
-                   return cpi >= run.first && cpi < run.second;
-               });
+        return cpi < d_first_cpi || d_ledger.has_dropped(cpi);
     }
 
     bool check_topology(int ninputs, int noutputs) override
     {
+        settle_last_run();
         stream_block::check_topology(ninputs, noutputs);
         // Two uploads' worth, in a ring of twice that; but not whole CPIs of mostly idle samples.
         const size_t uploads = d_gatherer.staged().slots().slots();
@@ -76,7 +90,8 @@ public:
 
     void forecast(int /*noutput_items*/, gr_vector_int& required) override
     {
-        std::fill(required.begin(), required.end(), d_running && d_position >= d_end ? 0 : 1);
+        std::fill(required.begin(), required.end(),
+                  d_running && d_position >= d_end ? 0 : d_samples.items_needed());
     }
 
 private:
@@ -89,12 +104,11 @@ private:
             rings.emplace_back(detail()->input(port)->buffer(), *lane());
         d_gatherer.attach(std::move(rings));
         d_running = false;
-        d_unlocked = std::exchange(d_last_detail, detail()).lock() == detail();
         if (lane()->has_own_memory())
             d_heads_up.start(*this, lane());
-        // A merger asks before the first sample has told whether the stream starts over.
         const std::lock_guard lock(d_mutex);
-        d_dropped.clear();
+        d_samples.begin_run();
+        d_deliveries.watch(*this);
     }
 
     void end_run() override
@@ -102,73 +116,60 @@ private:
         d_gatherer.attach({});
         d_heads_up.stop();
         stream_block::end_run();
+        const std::lock_guard lock(d_mutex);
+        if (d_samples.end_run())
+            d_interrupted = true;
     }
 
-    //! This lane's first CPI from \p cpi on.
-    uint64_t own_from(uint64_t cpi) const
-    {
-        const uint64_t step = d_pulses.share.cpi_step;
-        return cpi + (d_pulses.share.cpi_first + step - cpi % step) % step;
-    }
-
-    int64_t sample_at(const pmt::pmt_t& time)
+    //! Counts what stop() or lock() left in the buffers, just before GNU Radio empties them.
+    void settle_last_run()
     {
         const std::lock_guard lock(d_mutex);
-        if (!d_origin)
-            d_origin = rx_time::read(time) - (d_running ? d_position : 0) /
-                                                 static_cast<long double>(d_pulses.sample_rate);
-        const long double seconds = rx_time::read(time, *d_origin);
-        require(std::abs(seconds * d_pulses.sample_rate) < 0x1p62L,
-                "an rx_time tag is {} s from the time origin, which is too far to count samples",
-                static_cast<double>(seconds));
-        return std::llround(seconds * d_pulses.sample_rate);
+        d_ledger.totals = d_ledger.losing_from(d_deliveries.cut_at(true));
+        d_deliveries.clear();
+        // A merger asks for dropped CPIs before a sample has told whether the stream starts over.
+        d_ledger.forget_run();
+        d_samples.settle();
+        d_unframed = unframed();
     }
 
-    //! Follows a time tag on the first of \p items. Returns how many come before the next tag.
-    int follow_time(int items)
+    //! The whole CPIs that the source had given, and the framer not taken, at a stop() or lock().
+    uint64_t unframed() const
     {
-        const uint64_t first = nitems_read(0);
-        get_tags_in_range(d_tags, 0, first, first + items, rx_time::key());
-        std::optional<int64_t> said;
-        for (const gr::tag_t& tag : d_tags) {
-            if (tag.offset == first)
-                said = sample_at(tag.value);
-            else
-                items = std::min(items, static_cast<int>(tag.offset - first));
-        }
-        if (!d_running) {
-            require(said || !d_unlocked,
-                    "unlock() discarded samples, and no rx_time tag says where the stream goes on, "
-                    "so its windows can't be found; use a source that tags each start");
-            // A source that carries on after a restart loses only the CPI that it was in.
-            if (!said || *said < d_position || d_position == 0)
-                start_over();
-            skip(INT64_MIN / 2, said.value_or(0));
-            d_running = true;
-        } else if (said && *said != d_position) {
-            require(
-                *said > d_position,
-                "rx_time went back by {} samples: set the radio's time before streaming starts, "
-                "and check that sample_rate is the stream's",
-                d_position - *said);
-            note_gap(*said - d_position);
-            skip(d_position, *said);
-        }
-        return items;
+        if (!d_interrupted)
+            return 0;
+        const uint64_t given = d_timing.first_unfinished(d_samples.given()) / d_pulses.rows;
+        return d_ledger.count_until(std::min(given, d_end_cpi));
     }
 
-    void start_over()
+    //! Finds where the next samples belong, and drops the CPIs that lack any from before them.
+    //! Returns how many there are.
+    int place(const gr_vector_int& items, const gr_vector_const_void_star& pointers)
     {
-        d_cpi = own_from(d_first_cpi);
         const std::lock_guard lock(d_mutex);
-        d_totals.cpis_before = d_totals.cpis + d_totals.cpis_dropped;
+        const sample_position::reading next = d_samples.read(items, pointers, checks_layout());
+        if (next.items == 0)
+            return 0;
+        if (next.starts_over) {
+            d_ledger.totals.cpis_dropped += d_unframed;
+            d_ledger.start_at(d_first_cpi);
+        }
+        d_interrupted = false;
+        d_unframed = 0;
+        if (next.first) {
+            skip(INT64_MIN / 2, next.position);
+        } else if (next.position != d_position) {
+            note_gap(next.position - d_position);
+            skip(d_position, next.position);
+        }
+        d_running = true;
+        return next.items;
     }
 
     void note_gap(uint64_t samples)
     {
-        const std::lock_guard lock(d_mutex);
-        d_totals.samples_lost += samples;
-        const uint64_t gaps = ++d_totals.gaps;
+        d_ledger.totals.samples_lost += samples;
+        const uint64_t gaps = ++d_ledger.totals.gaps;
         if ((gaps & (gaps - 1)) == 0 && d_pulses.share.cpi_first == 0 &&
             d_pulses.share.first_cell == 0)
             d_logger->warn(
@@ -182,22 +183,12 @@ private:
     void skip(int64_t begin, int64_t end)
     {
         d_position = end;
-        if (!d_timing.overlaps(d_cpi, begin, end))
+        if (!d_timing.overlaps(d_ledger.next(), begin, end))
             return;
         const uint64_t last = d_timing.first_unfinished(end) / d_pulses.rows;
         const uint64_t whole =
-            std::max(d_timing.overlaps(last, begin, end) ? last + 1 : last, d_cpi + 1);
-        const uint64_t next = own_from(std::max(std::min(whole, d_end_cpi), d_cpi));
-
-        constexpr size_t remembered = 1024;
-        const std::lock_guard lock(d_mutex);
-        d_totals.cpis_dropped += (next - d_cpi) / d_pulses.share.cpi_step;
-        // CPIs lost in a row stay one run, or a merger could wait for one that was forgotten.
-        if (d_dropped.empty() || d_dropped.back().second != d_cpi)
-            d_dropped.emplace_back(d_cpi, next);
-        d_dropped.back().second = d_cpi = next;
-        if (d_dropped.size() > remembered)
-            d_dropped.pop_front();
+            std::max(d_timing.overlaps(last, begin, end) ? last + 1 : last, d_ledger.next() + 1);
+        d_ledger.drop(d_ledger.count_until(std::min(whole, d_end_cpi)));
     }
 
     int advance(int noutput_items, const gr_vector_int& ninput_items,
@@ -206,18 +197,21 @@ private:
     {
         if (d_running && d_position >= d_end)
             return WORK_DONE;
-        const int items = follow_time(*std::min_element(ninput_items.begin(), ninput_items.end()));
+        const int items = place(ninput_items, input_items);
+        if (items == 0)
+            return WORK_CALLED_PRODUCE;
         transport::staging& staged = d_gatherer.staged();
         const int most = outputs()[0].room(std::min(noutput_items, staged.room()));
 
-        engine::batch cpis{d_cpi, d_pulses.share.cpi_step, 0};
+        uint64_t cpi = d_ledger.next();
+        engine::batch cpis{cpi, d_pulses.share.cpi_step, 0};
         int64_t end = std::max(std::min(d_position + items, d_end), d_position);
-        while (d_cpi < d_end_cpi) {
-            d_gatherer.gather(input_items, d_position, end, d_cpi, cpis.count);
-            const int64_t cpi_end = d_timing.end(d_cpi);
+        while (cpi < d_end_cpi) {
+            d_gatherer.gather(input_items, d_position, end, cpi, cpis.count);
+            const int64_t cpi_end = d_timing.end(cpi);
             if (cpi_end > end)
                 break;
-            d_cpi += cpis.step;
+            cpi += cpis.step;
             if (++cpis.count == most) {
                 end = cpi_end;
                 break;
@@ -227,8 +221,8 @@ private:
         const double per_second = d_pulses.gated
                                       ? static_cast<double>(d_timing.length()) * d_pulses.prf
                                       : d_pulses.sample_rate;
-        if (cpis.count > 0 || static_cast<double>(d_timing.end(d_cpi) - end) <
-                                  per_second * transport::heads_up::notice)
+        if (cpis.count > 0 ||
+            static_cast<double>(d_timing.end(cpi) - end) < per_second * transport::heads_up::notice)
             d_heads_up.send();
         if (cpis.count > 0) {
             staged.hand_over();
@@ -236,12 +230,12 @@ private:
             outputs()[0].produce(output_items, cpis);
         }
         staged.finish(cpis.count);
-        consume_each(static_cast<int>(end - d_position));
-        d_position = end;
 
         const std::lock_guard lock(d_mutex);
-        d_totals.cpis += cpis.count;
-        d_totals.samples_left_over = d_timing.left_over(std::min(d_position, d_end));
+        d_samples.consume(static_cast<int>(end - d_position), input_items[0]);
+        d_position = end;
+        d_ledger.pass(cpis.count);
+        d_ledger.totals.samples_left_over = d_timing.left_over(std::min(d_position, d_end));
         return WORK_CALLED_PRODUCE;
     }
 
@@ -255,15 +249,13 @@ private:
 
     bool d_running = false; //!< whether this run has seen a sample
     int64_t d_position = 0; //!< of the next sample, from the time origin
-    uint64_t d_cpi = 0;     //!< being gathered
-    std::vector<gr::tag_t> d_tags;
-    std::weak_ptr<gr::block_detail> d_last_detail; //!< unlock() keeps it, and start() doesn't
-    bool d_unlocked = false;                       //!< whether unlock() began this run
 
-    mutable std::mutex d_mutex;
-    std::optional<long double> d_origin;
-    framer_totals d_totals;
-    std::deque<std::pair<uint64_t, uint64_t>> d_dropped;
+    mutable std::mutex d_mutex; //!< for all that follows
+    sample_position d_samples;
+    cpi_ledger d_ledger;
+    transport::deliveries d_deliveries;
+    bool d_interrupted = false; //!< from a stop() or lock() until the next sample has its place
+    uint64_t d_unframed = 0;    //!< unframed(), as it was at the restart
 };
 
 engine::sample_format format_for(const layout& pulses, const std::string& name)

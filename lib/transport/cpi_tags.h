@@ -7,32 +7,29 @@
 
 namespace gr::gpuradar::transport {
 
+//! The waveform and filter that pulse compression has changed to since it was made.
+struct changed_pulse {
+    using sptr = std::shared_ptr<const changed_pulse>;
+
+    uint64_t id; //!< id_of() the two, so that blocks needn't compare them for every batch
+    complex_taps replica;
+    complex_taps filter;
+
+    static sptr of(const range_filters& filters);
+    static uint64_t id_of(const range_filters& filters);
+    range_filters applied_to(range_filters filters) const;
+};
+
 //! The tag that says which layout a stream has and which CPI starts here.
 struct cpi_tag {
     uint64_t hash;
     uint64_t cpi;
+    changed_pulse::sptr pulse; //!< null until the waveform changes
 
-    static const pmt::pmt_t& key()
-    {
-        static const pmt::pmt_t name = pmt::intern("gpuradar_cpi");
-        return name;
-    }
-
-    static gr::tag_t write(const layout& stream, uint64_t cpi, uint64_t offset)
-    {
-        gr::tag_t tag;
-        tag.offset = offset;
-        tag.key = key();
-        tag.value = pmt::make_tuple(pmt::from_uint64(stream.hash()), pmt::from_uint64(cpi),
-                                    pmt::from_double(stream.time_s(cpi)));
-        return tag;
-    }
-
-    static cpi_tag read(const gr::tag_t& tag)
-    {
-        return {pmt::to_uint64(pmt::tuple_ref(tag.value, 0)),
-                pmt::to_uint64(pmt::tuple_ref(tag.value, 1))};
-    }
+    static const pmt::pmt_t& key();
+    static gr::tag_t write(const layout& stream, uint64_t cpi, uint64_t offset,
+                           const changed_pulse* pulse = nullptr);
+    static cpi_tag read(const gr::tag_t& tag);
 };
 
 } // namespace gr::gpuradar::transport

@@ -5,6 +5,8 @@
 #include "engine/tables.h"
 #include "transport/heads_up.h"
 
+#include <gnuradio/block_detail.h>
+
 namespace gr::gpuradar::transport {
 
 namespace {
@@ -70,6 +72,7 @@ layout stream_block::output_layout() const
 bool stream_block::check_topology(int /*ninputs*/, int /*noutputs*/)
 {
     d_rings_made = 0;
+    d_cut_short = false;
     size_t items = 1;
     for (const stream_input& input : d_inputs)
         items = std::max(items, input.items_wanted());
@@ -100,6 +103,14 @@ ring_plan stream_block::next_ring()
     return output->plan(port);
 }
 
+const stream_output* stream_block::output_at(int port) const
+{
+    for (const stream_output& output : d_outputs)
+        if ((port -= output.stream().ports()) < 0)
+            return &output;
+    return nullptr;
+}
+
 void stream_block::begin_run()
 {
     for (stream_input& input : d_inputs)
@@ -110,6 +121,7 @@ void stream_block::begin_run()
 
 void stream_block::end_run()
 {
+    d_cut_short = !detail()->done();
     for (stream_input& input : d_inputs)
         input.stop();
     for (stream_output& output : d_outputs)
@@ -135,6 +147,8 @@ int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
         cpis.count = output.room(cpis.count);
     for (stream_input& input : inputs()) {
         const engine::batch waiting = input.waiting(ninput_items, cpis.count, checks_layout());
+        if (waiting.count == 0)
+            return 0;
         require(&input == &inputs().front() || waiting.first == cpis.first,
                 "one input is at CPI {} and another at CPI {}; they must come from one framer",
                 cpis.first, waiting.first);
@@ -148,6 +162,9 @@ int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
         d_in[i] = inputs()[i].fetch(input_items, cpis.count);
     for (size_t i = 0; i < d_out.size(); ++i)
         d_out[i] = outputs()[i].rows(output_items);
+    if (!inputs().empty())
+        for (stream_output& output : outputs())
+            output.carry(inputs().front().pulse());
     process(d_in, d_out, cpis);
     for (stream_input& input : inputs())
         input.consume(cpis.count);

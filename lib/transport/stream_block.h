@@ -20,6 +20,12 @@ public:
     bool reads_device_side(const gr::buffer_reader& input) const final;
     ring_plan next_ring() override;
 
+    //! The stream that an output port belongs to; null if it carries none.
+    const stream_output* output_at(int port) const;
+    bool trusts_tags() const { return checks_layout(); }
+    //! Whether stop() or lock() has ended the block's run, and no other has begun.
+    bool was_cut_short() const { return d_cut_short; }
+
 protected:
     enum class memory { lane, host };
 
@@ -41,6 +47,7 @@ private:
     std::deque<stream_output> d_outputs;
     int d_max_cpis;
     int d_rings_made = 0;
+    std::atomic<bool> d_cut_short{false};
 };
 
 //! A stream_block that takes the same CPIs from all of its inputs and gives them to all outputs.

@@ -2,7 +2,6 @@
 #include "transport/stream_input.h"
 
 #include "design/checks.h"
-#include "transport/cpi_tags.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -50,8 +49,8 @@ bool stream_input::reads_device_side(const gr::buffer_reader& input) const
 
 void stream_input::start()
 {
-    d_cpis_read = 0;
-    d_next_cpi = d_stream.share.cpi_first;
+    d_places.assign(d_stream.ports(), {0, static_cast<uint64_t>(d_stream.share.cpi_first), false});
+    d_pulse.reset();
     d_rows.pitch = d_stream.item_size();
     d_direct = device_ring(reader(0));
     for (int port = 0; port < d_stream.ports() && d_direct != nullptr; ++port) {
@@ -81,9 +80,9 @@ void stream_input::stop()
     d_copied.clear();
 }
 
-int stream_input::slot_in(const ring& source) const
+int stream_input::slot_in(const ring& source, int port) const
 {
-    return static_cast<int>(d_cpis_read % source.plan().slots);
+    return static_cast<int>(d_places[port].cpis_read % source.plan().slots);
 }
 
 engine::batch stream_input::waiting(const gr_vector_int& items, int most, bool check_layout)
@@ -92,22 +91,28 @@ engine::batch stream_input::waiting(const gr_vector_int& items, int most, bool c
     for (int port = 0; port < d_stream.ports(); ++port)
         cpis = std::min(cpis, items[d_first_port + port] / d_stream.items_per_cpi());
     if (d_direct != nullptr)
-        cpis = std::min(cpis, d_direct->plan().slots - slot_in(*d_direct));
+        cpis = std::min(cpis, d_direct->plan().slots - slot_in(*d_direct, 0));
     if (d_staging)
         cpis = std::min(cpis, d_staging->room());
-    for (const copied_port& port : d_copied)
-        if (port.source != nullptr)
-            cpis = std::min(cpis, port.source->plan().slots - slot_in(*port.source));
-    cpis = follow_tags(cpis, check_layout);
-    return {d_next_cpi, d_stream.share.cpi_step, cpis};
+    for (int port = 0; port < static_cast<int>(d_copied.size()); ++port)
+        if (const ring* source = d_copied[port].source)
+            cpis = std::min(cpis, source->plan().slots - slot_in(*source, port));
+    // Ports that are read in place have one writer, which tags them all alike.
+    bool went_back = false;
+    for (int port = 0; port < (d_direct != nullptr ? 1 : d_stream.ports()); ++port)
+        cpis = follow_tags(port, cpis, check_layout, went_back);
+    if (cpis > 0 && !bring_in_step(cpis, went_back))
+        cpis = 0;
+    return {d_places[0].next_cpi, d_stream.share.cpi_step, cpis};
 }
 
 // Takes the index from tags on the first CPI, and ends the batch before the next that has any.
-int stream_input::follow_tags(int cpis, bool check_layout)
+int stream_input::follow_tags(int port, int cpis, bool check_layout, bool& went_back)
 {
+    place& at = d_places[port];
     const uint64_t rows = d_stream.items_per_cpi();
-    const uint64_t first = d_cpis_read * rows;
-    d_block.detail()->get_tags_in_range(d_tags, d_first_port, first, first + cpis * rows,
+    const uint64_t first = at.cpis_read * rows;
+    d_block.detail()->get_tags_in_range(d_tags, d_first_port + port, first, first + cpis * rows,
                                         cpi_tag::key(), d_block.unique_id());
     for (const gr::tag_t& tag : d_tags) {
         if (tag.offset >= first + rows)
@@ -119,11 +124,45 @@ int stream_input::follow_tags(int cpis, bool check_layout)
             "the stream on input {} isn't the {} that this block was made for, or doesn't start "
             "on a CPI. Make the block from the output_layout() of the one before it, or turn "
             "its layout check off",
-            d_first_port, d_stream.describe());
-        if (agrees)
-            d_next_cpi = said.cpi;
+            d_first_port + port, d_stream.describe());
+        if (!agrees)
+            continue;
+        went_back = went_back || (at.tagged && said.cpi < at.next_cpi);
+        at = {at.cpis_read, said.cpi, true};
+        if (said.pulse)
+            d_pulse = said.pulse;
     }
     return cpis;
+}
+
+// Passes over up to `cpis` on each port that is behind another. Returns true if none was.
+bool stream_input::bring_in_step(int cpis, bool went_back)
+{
+    uint64_t earliest = UINT64_MAX;
+    uint64_t due = 0;
+    bool all_tagged = true;
+    for (const place& at : d_places) {
+        all_tagged = all_tagged && at.tagged;
+        if (at.tagged) {
+            earliest = std::min(earliest, at.next_cpi);
+            due = std::max(due, at.next_cpi);
+        }
+    }
+    if (earliest == due)
+        for (place& at : d_places)
+            at.next_cpi = due;
+    if (earliest >= due)
+        return true;
+    require(
+        all_tagged && !went_back,
+        "one input is at CPI {} and another at CPI {}, and they can't be brought in step, as {}",
+        earliest, due, went_back ? "one has started over" : "a third has no tags");
+    const uint64_t step = d_stream.share.cpi_step;
+    for (int port = 0; port < d_stream.ports(); ++port) {
+        const uint64_t behind = (due - d_places[port].next_cpi + step - 1) / step;
+        consume(port, static_cast<int>(std::min<uint64_t>(behind, cpis)));
+    }
+    return false;
 }
 
 const engine::cube& stream_input::fetch(const gr_vector_const_void_star& pointers, int cpis)
@@ -132,28 +171,29 @@ const engine::cube& stream_input::fetch(const gr_vector_const_void_star& pointer
     const size_t rows = size_t{1} * cpis * d_stream.items_per_cpi();
     for (int port = 0; port < d_stream.ports(); ++port) {
         auto* host = static_cast<std::byte*>(const_cast<void*>(pointers[d_first_port + port]));
-        std::byte*& place = d_rows.channel[port];
+        std::byte*& rows_at = d_rows.channel[port];
         if (d_on_host) {
-            place = host;
+            rows_at = host;
         } else if (d_direct != nullptr) {
             const ring_plan& plan = d_direct->plan();
-            place = plan.device->slot(plan.channel + port, slot_in(*d_direct));
+            rows_at = plan.device->slot(plan.channel + port, slot_in(*d_direct, port));
             d_rows.pitch = plan.device->pitch();
         } else {
-            place = d_staging->slots().slot(port, d_staging->first_slot());
+            rows_at = d_staging->slots().slot(port, d_staging->first_slot());
             d_rows.pitch = d_staging->slots().pitch();
             const copied_port& copied = d_copied[port];
             if (copied.host) {
                 copied.host->upload(d_staging->copies(),
-                                    {place, d_rows.pitch, host, width, width, rows});
+                                    {rows_at, d_rows.pitch, host, width, width, rows});
                 continue;
             }
             const ring_plan& plan = copied.source->plan();
             plan.device->lane().kernels().place(*copied.written);
             d_staging->copies().wait_for(*copied.written);
-            d_staging->copies().copy({place, d_rows.pitch,
-                                      plan.device->slot(plan.channel, slot_in(*copied.source)),
-                                      d_rows.pitch, d_rows.pitch, rows});
+            d_staging->copies().copy(
+                {rows_at, d_rows.pitch,
+                 plan.device->slot(plan.channel, slot_in(*copied.source, port)), d_rows.pitch,
+                 d_rows.pitch, rows});
         }
     }
     if (d_staging)
@@ -166,9 +206,14 @@ void stream_input::consume(int cpis)
     if (d_staging)
         d_staging->finish(cpis);
     for (int port = 0; port < d_stream.ports(); ++port)
-        d_block.consume(d_first_port + port, cpis * d_stream.items_per_cpi());
-    d_cpis_read += cpis;
-    d_next_cpi += uint64_t{1} * cpis * d_stream.share.cpi_step;
+        consume(port, cpis);
+}
+
+void stream_input::consume(int port, int cpis)
+{
+    d_block.consume(d_first_port + port, cpis * d_stream.items_per_cpi());
+    d_places[port].cpis_read += cpis;
+    d_places[port].next_cpi += uint64_t{1} * cpis * d_stream.share.cpi_step;
 }
 
 } // namespace gr::gpuradar::transport

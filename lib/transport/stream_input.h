@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "transport/cpi_tags.h"
 #include "transport/ring.h"
 #include "transport/staging.h"
 
@@ -29,10 +30,13 @@ public:
     void start();
     void stop();
 
-    //! The whole CPIs that can be taken in one go, up to \p most.
+    //! The whole CPIs that can be taken in one go, up to \p most. There are none while ports pass
+    //! over CPIs that another port lacks; the call of work() must then return.
     engine::batch waiting(const gr_vector_int& items, int most, bool check_layout);
     const engine::cube& fetch(const gr_vector_const_void_star& pointers, int cpis);
     void consume(int cpis);
+    //! Of the waiting CPIs.
+    const changed_pulse::sptr& pulse() const { return d_pulse; }
 
 private:
     //! A port whose CPIs are copied: from another slab if \c source, else from \c host.
@@ -42,10 +46,18 @@ private:
         std::optional<host_ring> host;
     };
 
+    struct place {
+        uint64_t cpis_read = 0;
+        uint64_t next_cpi = 0;
+        bool tagged = false; //!< a port without tags keeps pace with the others
+    };
+
     gr::buffer_reader& reader(int port) const;
     const ring* device_ring(const gr::buffer_reader& input) const;
-    int slot_in(const ring& source) const;
-    int follow_tags(int cpis, bool check_layout);
+    int slot_in(const ring& source, int port) const;
+    int follow_tags(int port, int cpis, bool check_layout, bool& went_back);
+    bool bring_in_step(int cpis, bool went_back);
+    void consume(int port, int cpis);
 
     gr::block& d_block;
     std::shared_ptr<engine::lane> d_lane;
@@ -57,8 +69,8 @@ private:
     std::optional<staging> d_staging;
     std::vector<copied_port> d_copied;
     engine::cube d_rows;
-    uint64_t d_cpis_read = 0;
-    uint64_t d_next_cpi = 0;
+    std::vector<place> d_places;
+    changed_pulse::sptr d_pulse;
     std::vector<gr::tag_t> d_tags;
 };
 

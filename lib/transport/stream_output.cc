@@ -2,9 +2,10 @@
 #include "transport/stream_output.h"
 
 #include "design/checks.h"
-#include "transport/cpi_tags.h"
 
 #include <gnuradio/block_detail.h>
+
+#include <utility>
 
 namespace gr::gpuradar::transport {
 
@@ -31,6 +32,7 @@ void stream_output::start()
 {
     d_cpis_written = 0;
     d_next_cpi.reset();
+    size_t held = 0;
     d_connected = std::clamp(d_block.detail()->noutputs() - d_first_port, 0, d_stream.ports());
     for (int port = 0; port < d_connected; ++port) {
         const gr::buffer_sptr buffer = d_block.detail()->output(d_first_port + port);
@@ -39,9 +41,11 @@ void stream_output::start()
                 "the reader of output {} has replaced its buffer with a custom one; put a stock "
                 "Copy block between them",
                 d_first_port + port);
+        held = std::max<size_t>(held, ours->bufsize() / d_stream.items_per_cpi());
         if (ours->survey_readers() && d_device)
             d_downloads.emplace_back(port, host_ring(buffer, *d_lane));
     }
+    d_indices.assign(held + 2, 0);
     if (!d_downloads.empty()) {
         d_copies = d_lane->make_queue();
         d_written = d_lane->make_marker();
@@ -88,14 +92,25 @@ void stream_output::produce(const gr_vector_void_star& pointers, const engine::b
     if (!d_downloads.empty())
         download(pointers, cpis.count);
     const int items = d_stream.items_per_cpi();
+    for (int i = 0; i < cpis.count; ++i)
+        d_indices[(d_cpis_written + i) % d_indices.size()] = cpis.index(i);
+    const uint64_t pulse = d_pulse ? d_pulse->id : 0;
+    const bool needs_tag =
+        std::exchange(d_tagged_pulse, pulse) != pulse || d_next_cpi != cpis.first;
     for (int port = d_first_port; port < d_first_port + d_connected; ++port) {
-        if (d_next_cpi != cpis.first)
+        if (needs_tag)
             d_block.detail()->add_item_tag(
-                port, cpi_tag::write(d_stream, cpis.first, d_cpis_written * items));
+                port, cpi_tag::write(d_stream, cpis.first, d_cpis_written * items, d_pulse.get()));
         d_block.produce(port, cpis.count * items);
     }
     d_cpis_written += cpis.count;
     d_next_cpi = cpis.first + uint64_t{1} * cpis.count * d_stream.share.cpi_step;
+}
+
+uint64_t stream_output::cpi_after(uint64_t items) const
+{
+    const uint64_t cpis = items / d_stream.items_per_cpi();
+    return cpis == 0 ? 0 : d_indices[(cpis - 1) % d_indices.size()] + 1;
 }
 
 } // namespace gr::gpuradar::transport

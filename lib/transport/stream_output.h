@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "transport/cpi_tags.h"
 #include "transport/ring.h"
 
 #include <gnuradio/block.h>
@@ -33,6 +34,12 @@ public:
     const engine::cube& rows(const gr_vector_void_star& pointers);
     //! Tags the CPIs if need be, and brings them to the host if anyone there reads them.
     void produce(const gr_vector_void_star& pointers, const engine::batch& cpis);
+    //! Says what the next CPIs were compressed with.
+    void carry(const changed_pulse::sptr& pulse) { d_pulse = pulse; }
+
+    //! One more than the index of the last whole CPI among the first \p items, or 0 if there is
+    //! none. For a reader's count, with its ring locked.
+    uint64_t cpi_after(uint64_t items) const;
 
 private:
     int slot() const { return static_cast<int>(d_cpis_written % d_slots); }
@@ -53,6 +60,9 @@ private:
     engine::cube d_rows;
     uint64_t d_cpis_written = 0;
     std::optional<uint64_t> d_next_cpi;
+    std::vector<uint64_t> d_indices; //!< of the CPIs in the rings, and of a few before them
+    changed_pulse::sptr d_pulse;
+    uint64_t d_tagged_pulse = 0; //!< its id
 };
 
 } // namespace gr::gpuradar::transport

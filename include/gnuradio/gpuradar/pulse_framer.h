@@ -7,8 +7,8 @@ namespace gr::gpuradar {
 
 //! What a framer has lost, over all runs.
 struct framer_totals {
-    uint64_t cpis = 0;              //!< passed on
-    uint64_t cpis_dropped = 0;      //!< of this lane's, for missing samples
+    uint64_t cpis = 0;              //!< passed on, and not lost since
+    uint64_t cpis_dropped = 0;      //!< of this lane's, for missing samples, stop() or lock()
     uint64_t gaps = 0;              //!< in the stream
     uint64_t samples_lost = 0;      //!< in those gaps, per channel
     uint64_t samples_left_over = 0; //!< per channel, after the last whole CPI
@@ -18,10 +18,10 @@ struct framer_totals {
 /*!
  * \brief Cuts a sample stream into the receive windows of whole CPIs.
  *
- * Only the windows go to the GPU, as they are stored, and are converted there. An "rx_time" tag on
- * input 0 places the stream in time: after a gap the framer drops the CPIs that lost window samples
- * and carries on with the right index. Several framers on one source each take their layout's
- * share.
+ * Only the windows go to the GPU, as they are stored, and are converted there. "rx_time" tags
+ * place the stream in time: after a gap on any input the framer drops the CPIs that lost window
+ * samples and carries on with the right index. Several framers on one source each take their
+ * layout's share.
  */
 class GPURADAR_API pulse_framer : virtual public radar_block
 {
@@ -45,6 +45,9 @@ public:
 
     //! The rx_time, in seconds, of pulse 0's transmission. By default that of the first sample.
     virtual void set_time_origin(double seconds) = 0;
+    //! Makes the next run begin at time 0 if its source gives no time. Call it after stop() if you
+    //! seek or open another file. Rewinding the same one needs no call.
+    virtual void start_over() = 0;
     virtual framer_totals totals() const = 0;
     //! Whether \p cpi is among the CPIs that were lately dropped.
     virtual bool dropped(uint64_t cpi) const = 0;

@@ -55,6 +55,7 @@ void bind_sources(py::module& module)
     bind_block(module, "pulse_framer", "Cuts a sample stream into receive windows.",
                &pulse_framer::make, "pulses"_a, "format"_a = "", "interleave"_a = "ports",
                "swap_iq"_a = false, "gains"_a = complex_taps{}, "first_cpi"_a = 0, "cpis"_a = 0)
+        .def("start_over", &pulse_framer::start_over)
         .def("set_time_origin", &pulse_framer::set_time_origin, "seconds"_a)
         .def("totals", &pulse_framer::totals)
         .def("dropped", &pulse_framer::dropped, "cpi"_a);

@@ -40,7 +40,6 @@ class Trial:
         self._random = random.Random(seed)
         self._chirp = 0
         self._booked = 0  # the CPI of the last change to CFAR, which a new chirp changes too
-        self._by_cpi = split == "cpi"
 
     def begin(self) -> None:
         """Runs until the clutter map has settled and memory has reached its working size.
@@ -113,9 +112,8 @@ class Trial:
         self.collect()
         cpis = self.source.cpis
         expect(self.ledger.next_cpi == cpis, f"the stream ended without CPI {cpis - 1}")
-        framers = self.chain.framers if self._by_cpi else self.chain.framers[:1]
-        counted = sum(framer.totals().cpis for framer in framers) + self.chain.cpis_dropped
-        expect(counted == cpis, f"the framers account for {counted} CPIs of {cpis}")
+        counted = self.sink.totals().cpis + self.chain.cpis_dropped
+        expect(counted == cpis, f"{counted} CPIs of {cpis} arrived or were counted as dropped")
 
     def end(self) -> dict[str, tuple[float, float]]:
         """Returns each memory's MiB in the second quarter of the restarts, and in the last."""
