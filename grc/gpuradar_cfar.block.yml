@@ -35,14 +35,14 @@ parameters:
     default: 1e-6
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: train_range
-    label: Range training (cells each side)
-    dtype: int
-    default: '16'
+    label: 'Range training (cells each side, None: by the pulse)'
+    dtype: raw
+    default: None
     hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: guard_range
-    label: Range guard (cells each side)
-    dtype: int
-    default: '3'
+    label: 'Range guard (cells each side, None: by the pulse)'
+    dtype: raw
+    default: None
     hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: train_doppler
     label: Doppler training (cells each side)
@@ -144,7 +144,7 @@ outputs:
 
 asserts:
 - ${ settings == 'radar' or 0 < pfa <= 0.5 }
-- ${ settings == 'radar' or train_range + train_doppler > 0 }
+- ${ settings == 'radar' or train_range != 0 or train_doppler > 0 }
 - ${ device >= 0 and lane >= 0 }
 
 templates:

@@ -143,10 +143,12 @@ parameters:
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: cfar_pfa, label: Pfa, category: Detection, dtype: real, default: 1e-6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: cfar_train_range, label: Range training (cells each side), category: Detection, dtype: int,
-   default: '16', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: cfar_guard_range, label: Range guard (cells each side), category: Detection, dtype: int,
-   default: '3', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_train_range, label: 'Range training (cells each side, None: by the pulse)',
+   category: Detection, dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_guard_range, label: 'Range guard (cells each side, None: by the pulse)',
+   category: Detection, dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: cfar_train_doppler, label: Doppler training (cells each side), category: Detection,
    dtype: int, default: '0', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: cfar_guard_doppler, label: Doppler guard (cells each side), category: Detection, dtype: int,

@@ -35,11 +35,16 @@ def run(tmp_path, capfd):
 )
 def test_the_guard_cells_that_it_asks_for_bring_a_masked_target_out(run, waveform, kind):
     radar = {"prf": 10e3, "samples_per_pulse": 400}
-    said, found = run([3000], {"kind": kind}, radar=radar, waveform=waveform)
+    said, found = run(
+        [3000], {"kind": kind, "guard_range": 3, "train_range": 16}, radar=radar, waveform=waveform
+    )
     (guard,) = re.findall(r"raise \[cfar\] guard_range from 3 to (\d+)", said)
     assert found == []
     said, found = run(
-        [3000], {"kind": kind, "guard_range": int(guard)}, radar=radar, waveform=waveform
+        [3000],
+        {"kind": kind, "guard_range": int(guard), "train_range": 16},
+        radar=radar,
+        waveform=waveform,
     )
     assert (said, found) == ("", [pytest.approx(3000, abs=15)])
 
@@ -61,7 +66,11 @@ def test_a_window_that_outlasts_its_sweep_is_warned_of(run):
 @pytest.mark.parametrize(
     ("range_m", "cfar", "changes"),
     [
-        (600, {"train_doppler": 1}, {"waveform": {"kind": "rect", "bandwidth": None}}),
+        (
+            600,
+            {"train_doppler": 1, "guard_range": 3, "train_range": 16},
+            {"waveform": {"kind": "rect", "bandwidth": None}},
+        ),
         (600, {"train_range": 0, "guard_range": 0, "train_doppler": 8}, {"mtd": {"bins": 64}}),
         (20, {"guard_range": 0, "train_range": 4}, {"radar": FMCW, "waveform": SWEEP}),
     ],

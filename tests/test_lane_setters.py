@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from gnuradio import gpuradar, gr
-from gnuradio.gpuradar.booking import NEXT_CPI, Booking
+from gnuradio.gpuradar.booking import NEXT_CPI
 from harness import Bench, noise
 
 PULSES, SAMPLES = 8, 256
@@ -58,7 +58,7 @@ def reports_with(change, backend, count, split, before=7, cpis=20):
 @pytest.mark.parametrize("stated", [NEXT_CPI, 7, 12])
 def test_a_pfa_holds_from_one_cpi_on_every_lane(backend, split, stated):
     at, reports = reports_with(lambda chain: chain.set_pfa(0.1, stated), backend, 3, split)
-    assert at == (8 if stated == NEXT_CPI else stated)
+    assert at == (7 if stated == NEXT_CPI else stated)
     found = reports.headers["found"]
     assert found[-1] > 50
     assert found.tolist() == [0] * at + [found[-1]] * (20 - at)
@@ -105,16 +105,3 @@ def test_a_refused_value_changes_none(backend):
 
     _, reports = reports_with(change, backend, 3, "cpi")
     assert reports.headers["found"].tolist() == [0] * 20
-
-
-def test_a_lane_that_overtakes_a_change_follows_late_with_a_warning():
-    def change(begun, at_cpi):
-        if NEXT_CPI < at_cpi < begun:
-            raise ValueError("too late")
-        held_from.append(max(at_cpi, begun))
-        return held_from[-1]
-
-    held_from = []
-    with pytest.warns(RuntimeWarning, match="CPI 5 went by .* only at CPI 9"):
-        assert Booking([], 0).book("cfar", [3, 9, 4], change, 5) == 9
-    assert held_from == [5, 9, 5]

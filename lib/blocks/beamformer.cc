@@ -34,7 +34,7 @@ public:
                 "weights has {} rows, but must have {}, one for each output", weights.size(),
                 d_spec.weights.size());
         const uint64_t cpi =
-            plan(engine::beam_spec{d_spec.input, weights}, output_layout(), at_cpi);
+            plan_change(engine::beam_spec{d_spec.input, weights}, output_layout(), at_cpi);
         d_spec.weights = weights;
         return cpi;
     }

@@ -3,24 +3,28 @@
 
 #include "blocks/arguments.h"
 #include "blocks/schedule.h"
+#include "design/main_lobe.h"
 #include "transport/stream_block.h"
 
 namespace gr::gpuradar {
 
 namespace {
 
+constexpr int longest = 1024; // reach of a window
+
 struct cfar_setting {
     layout map;
+    std::optional<int> train_range, guard_range; //!< as given
     design::cfar_window window;
     double pfa;
     bool exact;
-    std::shared_ptr<const design::cfar_multipliers> multipliers;
-    std::shared_ptr<engine::detector> detector;
+    uint64_t pulse_id = 0;
+    std::shared_ptr<const design::cfar_multipliers> multipliers{};
+    std::shared_ptr<engine::detector> detector{};
 };
 
 void check_window(const layout& map, const design::cfar_window& window)
 {
-    constexpr int longest = 1024;
     check_range("train_range", window.train_range, 0, longest);
     check_range("guard_range", window.guard_range, 0, longest - window.train_range);
     // The window may not wrap onto itself, nor wrap at all where bins are left out.
@@ -69,15 +73,14 @@ public:
 
     uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi) override
     {
-        return d_settings.change(at_cpi, [&](cfar_setting changed) {
-            changed.map.range = filters;
-            return solve(std::move(changed));
-        });
+        return d_settings.change(
+            at_cpi, [&](cfar_setting changed) { return refit(std::move(changed), filters); });
     }
 
 private:
     cfar_setting solve(cfar_setting setting) const
     {
+        setting.pulse_id = transport::changed_pulse::id_of(setting.map.range);
         setting.multipliers = std::make_shared<design::cfar_multipliers>(
             design::solve_cfar(setting.map, setting.window,
                                check_range("pfa", setting.pfa, 1e-15, 0.5), setting.exact));
@@ -86,7 +89,30 @@ private:
         return setting;
     }
 
-    int admit(const engine::batch& cpis) override { return d_settings.begin(cpis); }
+    cfar_setting refit(cfar_setting setting, const range_filters& filters) const
+    {
+        setting.map.range = filters;
+        design::cfar_window& window = setting.window;
+        std::tie(window.train_range, window.guard_range) =
+            range_cells(setting.map, setting.train_range, setting.guard_range);
+        check_window(setting.map, window);
+        if (const int lobe = design::main_lobe_cells(filters);
+            lobe > window.guard_range && window.train_range > 0)
+            d_logger->warn(
+                "the new waveform spreads a target {:d} cells to each side, past the {:d} "
+                "guard cells, so it may hide itself; leave guard_range out",
+                lobe, window.guard_range);
+        return solve(std::move(setting));
+    }
+
+    int admit(const engine::batch& cpis) override
+    {
+        const int count = d_settings.begin(cpis);
+        const cfar_setting& now = d_settings.current();
+        if (const auto& pulse = inputs()[0].pulse(); pulse && pulse->id != now.pulse_id)
+            d_settings.amend(refit(now, pulse->applied_to(now.map.range)));
+        return count;
+    }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
     {
@@ -107,19 +133,37 @@ private:
 
 } // namespace
 
-cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa, int train_range,
-                      int guard_range, int train_doppler, int guard_doppler,
-                      const std::string& multiplier, double os_rank, int capacity, bool mask,
-                      bool threshold, const placement& where)
+std::pair<int, int> cfar::range_cells(const layout& input, std::optional<int> train_range,
+                                      std::optional<int> guard_range)
 {
+    // These suit a pulse of about one cell. A wider one gets more of both: guard cells to cover it,
+    // and training cells to hold as many independent samples of noise.
+    constexpr int usual_train = 16;
+    constexpr int usual_guard = 3;
+    const int lobe = std::max(design::main_lobe_cells(input.range), usual_guard);
+    const int wanted = (usual_train * lobe + usual_guard - 1) / usual_guard;
+    // The guard comes first, but must leave training cells in the window and in the row.
+    const int least_train = std::clamp(train_range.value_or(longest / 4), 0, longest);
+    const int room = std::min(longest - least_train, std::max((input.cells - 2) / 2, usual_guard));
+    const int guard = guard_range.value_or(std::min(lobe, room));
+    return {train_range.value_or(std::min(wanted, longest - std::clamp(guard, 0, longest))), guard};
+}
+
+cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
+                      std::optional<int> train_range, std::optional<int> guard_range,
+                      int train_doppler, int guard_doppler, const std::string& multiplier,
+                      double os_rank, int capacity, bool mask, bool threshold,
+                      const placement& where)
+{
+    const auto [train, guard] = range_cells(check_map(input), train_range, guard_range);
     const design::cfar_window window{
         static_cast<design::cfar_kind>(check_choice("kind", kind, {"ca", "go", "so", "os"})),
-        train_range,
-        guard_range,
+        train,
+        guard,
         train_doppler,
         guard_doppler,
         os_rank};
-    check_window(check_map(input), window);
+    check_window(input, window);
     const bool exact = check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
 
     std::vector<layout> outputs{detections_layout(input, input.rows, capacity)};
@@ -127,8 +171,8 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa, 
          {std::pair{mask, sample_type::mask}, std::pair{threshold, sample_type::float32}})
         if (wanted)
             outputs.emplace_back(input.first_channels(input.searched)).type = type;
-    return gnuradio::make_block_sptr<cfar_impl>(cfar_setting{input, window, pfa, exact, {}, {}},
-                                                outputs, where);
+    return gnuradio::make_block_sptr<cfar_impl>(
+        cfar_setting{input, train_range, guard_range, window, pfa, exact}, outputs, where);
 }
 
 } // namespace gr::gpuradar

@@ -64,7 +64,8 @@ public:
                 "the waveform has {} samples, but with a mismatched filter must keep to {}",
                 output.range.replica.size(), before.range.replica.size());
         output.cells = before.cells;
-        return plan(spec_for(output), output, at_cpi);
+        return plan_change(spec_for(output), output, at_cpi,
+                           transport::changed_pulse::of(output.range));
     }
 
 private:

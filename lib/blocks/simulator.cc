@@ -26,7 +26,11 @@ public:
 
     std::vector<target_truth> truth(uint64_t cpi) const override
     {
-        return d_renderers.latest()->truth(cpi);
+        const std::shared_ptr<scene_renderer> due = d_renderers.at(cpi);
+        const std::lock_guard lock(d_mutex);
+        if (cpi >= d_cpis_begun)
+            return due->truth(cpi);
+        return due->truth(cpi, std::prev(d_durations.upper_bound(cpi))->second);
     }
 
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
@@ -41,10 +45,22 @@ private:
         return std::make_shared<scene_renderer>(output_layout(), pulse, d_scene, d_antenna);
     }
 
+    void begin(uint64_t cpi)
+    {
+        const std::lock_guard lock(d_mutex);
+        d_renderers.begin({cpi, 1, 1});
+        const double duration = d_renderers.current()->pulse_duration();
+        if (cpi == 0)
+            d_durations.clear();
+        if (cpi == 0 || d_durations.rbegin()->second != duration)
+            d_durations[cpi] = duration;
+        d_cpis_begun = cpi + 1;
+    }
+
     void fill(uint64_t cpi, size_t first, size_t count, const gr_vector_void_star& to) override
     {
         if (first == 0) {
-            d_renderers.begin({cpi, 1, 1});
+            begin(cpi);
             d_renderers.current()->render(cpi, d_channels);
         }
         for (size_t channel = 0; channel < to.size(); ++channel)
@@ -58,6 +74,11 @@ private:
     schedule<std::shared_ptr<scene_renderer>> d_renderers;
     std::vector<std::byte> d_samples;
     std::vector<void*> d_channels;
+
+    // A renderer is too large to keep once it is past. Of its pulse, the truth needs the duration.
+    mutable std::mutex d_mutex;
+    std::map<uint64_t, double> d_durations; //!< by the CPI from which each was sent
+    uint64_t d_cpis_begun = 0;
 };
 
 } // namespace

@@ -14,16 +14,24 @@ public:
 
 protected:
     stage_block(const placement& where, const layout& input, const layout& output)
-        : cpi_block(where, {input}, {output}), d_stages({nullptr, output})
+        : cpi_block(where, {input}, {output}), d_stages({nullptr, output, nullptr})
     {
     }
 
-    //! Plans the engine that runs from \p at_cpi on. Constructors call it too.
+    //! Plans the first engine. For constructors.
     template <typename Spec>
-    uint64_t plan(const Spec& spec, const layout& output, int64_t at_cpi = next_cpi)
+    void plan(const Spec& spec, const layout& output)
+    {
+        d_stages.reset({lane()->make(spec), output, nullptr});
+    }
+
+    //! Plans the engine that runs from \p at_cpi on. The blocks behind are told of a \p pulse.
+    template <typename Spec>
+    uint64_t plan_change(const Spec& spec, const layout& output, int64_t at_cpi,
+                         const transport::changed_pulse::sptr& pulse = nullptr)
     {
         return d_stages.change(at_cpi, [&](const planned&) {
-            return planned{lane()->make(spec), output};
+            return planned{lane()->make(spec), output, pulse};
         });
     }
 
@@ -31,13 +39,17 @@ private:
     struct planned {
         std::shared_ptr<engine::stage> engine;
         layout output;
+        transport::changed_pulse::sptr pulse;
     };
 
     int admit(const engine::batch& cpis) final { return d_stages.begin(cpis); }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) final
     {
-        d_stages.current().engine->run(in[0], out[0], cpis);
+        const planned& now = d_stages.current();
+        now.engine->run(in[0], out[0], cpis);
+        if (now.pulse)
+            outputs()[0].carry(now.pulse);
     }
 
     schedule<planned> d_stages;

@@ -53,18 +53,18 @@ struct scene_renderer::parts {
           converter(stream, described),
           echoes(shown.fmcw ? make_fmcw_echoes(stream, pulse, shown)
                             : make_pulsed_echoes(stream, pulse, shown.decimation)),
-          listening(shown.fmcw ? stream.cells / stream.sample_rate : pulse.duration()),
-          window(stream.cells, stream.channels)
+          duration(pulse.duration()), window(stream.cells, stream.channels)
     {
         for (const clutter& patch : shown.clutters)
             fields.emplace_back(pulses, patch, shown.fmcw, converter.matched_noise_amplitude(),
                                 beams, *echoes);
     }
 
-    double boresight_snr_db(const target& seen, double range_m) const
+    double boresight_snr_db(const target& seen, double range_m, double pulse_duration) const
     {
         if (seen.snr_db)
             return *seen.snr_db;
+        const double listening = shown.fmcw ? pulses.cells / pulses.sample_rate : pulse_duration;
         return std::min(reference_snr_db(pulses, shown.equation, listening) +
                             10 * std::log10(*seen.rcs_m2) - 40 * std::log10(range_m),
                         highest_snr_db);
@@ -102,7 +102,7 @@ struct scene_renderer::parts {
     const beam_pattern beams;
     front_end converter;
     std::unique_ptr<echo_model> echoes;
-    const double listening; // s
+    const double duration; // s, of the pulse
     std::vector<clutter_field> fields;
     Eigen::MatrixXcf window;
 };
@@ -138,7 +138,9 @@ void scene_renderer::render(uint64_t cpi, const std::vector<void*>& channels)
     }
 }
 
-std::vector<target_truth> scene_renderer::truth(uint64_t cpi) const
+double scene_renderer::pulse_duration() const { return d_parts->duration; }
+
+std::vector<target_truth> scene_renderer::truth(uint64_t cpi, double duration) const
 {
     const parts& radar = *d_parts;
     const double start = radar.pulses.time_s(cpi);
@@ -150,10 +152,11 @@ std::vector<target_truth> scene_renderer::truth(uint64_t cpi) const
         const double range = seen.range_m + seen.range_rate_mps * middle;
         if (start * (1 + 1e-12) < seen.start_time || range < 0.0)
             continue;
-        present.push_back({cpi, static_cast<int>(index), start, range,
-                           doppler_of(radar.pulses, seen.range_rate_mps), seen.range_rate_mps,
-                           seen.azimuth_deg, seen.elevation_deg,
-                           radar.boresight_snr_db(seen, range) + radar.beams.gain_db(seen, looks)});
+        present.push_back(
+            {cpi, static_cast<int>(index), start, range,
+             doppler_of(radar.pulses, seen.range_rate_mps), seen.range_rate_mps, seen.azimuth_deg,
+             seen.elevation_deg,
+             radar.boresight_snr_db(seen, range, duration) + radar.beams.gain_db(seen, looks)});
     }
     return present;
 }

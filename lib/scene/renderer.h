@@ -20,7 +20,10 @@ public:
     //! Writes rows × cells samples of the layout's type to each of \p channels.
     void render(uint64_t cpi, const std::vector<void*>& channels);
     //! The targets that are present. Safe to call while another thread renders.
-    std::vector<target_truth> truth(uint64_t cpi) const;
+    std::vector<target_truth> truth(uint64_t cpi) const { return truth(cpi, pulse_duration()); }
+    //! The same, had a pulse of \p duration seconds been sent.
+    std::vector<target_truth> truth(uint64_t cpi, double duration) const;
+    double pulse_duration() const;
 
 private:
     struct parts;

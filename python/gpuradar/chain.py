@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Wires a radar's stages into a flowgraph, on one lane or several."""
 
-import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -11,7 +9,7 @@ from typing import Any
 from gnuradio import gr
 
 from . import gpuradar_python as blocks
-from .booking import NEXT_CPI, Booking, Setter
+from .booking import NEXT_CPI, change_all, change_waveform
 from .gpuradar_python import layout, radar_block
 from .lanes import Lane, shares
 from .radar import Radar
@@ -54,7 +52,7 @@ class Chain:
     `source` has an output for each of the framer's inputs. Connect `detections` and `plots` to
     sinks, and `maps` if it is wanted. `max_length` is the samples in the longest waveform that
     `set_waveform` will be given. With `thresholds`, the CFAR's are a stream of that name, which
-    must be connected. A setter returns the CPI from which its change holds.
+    must be connected. A setter returns the CPI from which its change holds in every stage and lane.
     """
 
     def __init__(
@@ -71,7 +69,6 @@ class Chain:
         self._graph, self._by_cpi = graph, split == "cpi"
         self.stages: dict[str, list[Any]] = {}  # each stage's blocks, lane by lane
         self.lane_maps: list[Stream] = []
-        self._planning: dict[str, float] = defaultdict(float)  # seconds, of all a stage's lanes
         found, slow = [], []
         for pulses, lane in zip(shares(radar, len(lanes), split, max_length), lanes, strict=True):
             where = asdict(lane)
@@ -94,7 +91,6 @@ class Chain:
         self.plots = self._add("plot_extractor", self.detections, ON_HOST)
         self.plots = self._add("monopulse", self.plots, ON_HOST)
         self.thresholds = self._whole(self._lane_thresholds()) if thresholds else None
-        self._booking = Booking(self.framers, radar.start_cpi)
 
     @cached_property
     def maps(self) -> Stream:
@@ -112,43 +108,31 @@ class Chain:
 
     @property
     def cpis_dropped(self) -> int:
-        """For missing samples."""
+        """For missing samples, or on their way at a stop() or lock()."""
         counts = [framer.totals().cpis_dropped for framer in self.framers]
         return sum(counts) if self._by_cpi else counts[0]
 
     def set_pfa(self, pfa: float, at_cpi: int = NEXT_CPI) -> int:
-        return self._change("cfar", lambda block, at: block.set_pfa(pfa, at), at_cpi)
+        return change_all(self.stages["cfar"], lambda block: block.set_pfa(pfa), at_cpi)
 
     def set_weights(self, weights: Any, at_cpi: int = NEXT_CPI) -> int:
         if "beamformer" not in self.stages:
             raise ValueError("weights can't be set, as the radar has no [beamformer]")
-        return self._change("beamformer", lambda block, at: block.set_weights(weights, at), at_cpi)
+        return change_all(
+            self.stages["beamformer"], lambda block: block.set_weights(weights), at_cpi
+        )
 
     def set_waveform(self, waveform: blocks.waveform, at_cpi: int = NEXT_CPI) -> int:
         """Give the transmitter the same waveform and CPI."""
         check_waveform_can_change(self.radar)
-        followers = ("cfar", "plot_extractor")
-        at_cpi = self._change(
-            "compression", lambda block, at: block.set_waveform(waveform, at), at_cpi, followers
-        )
-        shaping = self.stages["compression"][0].output_layout().range
-        for stage in followers:
-            self._booking.follow(
-                stage, self.stages[stage], lambda b, at: b.set_range_filters(shaping, at), at_cpi
-            )
-        return at_cpi
+        followers = self.stages["cfar"] + self.stages["plot_extractor"]
+        return change_waveform(waveform, self.stages["compression"], followers, at_cpi)
 
     def set_frozen(self, frozen: bool, at_cpi: int = NEXT_CPI) -> int:
         """Stops or resumes the clutter map's learning."""
         if "clutter_map" not in self.stages:
             raise ValueError("nothing can be frozen, as the radar has no [clutter_map]")
-        return max(block.set_frozen(frozen, at_cpi) for block in self.stages["clutter_map"])
-
-    def _change(
-        self, stage: str, change: Setter, at_cpi: int, followers: Sequence[str] = ()
-    ) -> int:
-        seconds = sum(self._planning[name] for name in (stage, *followers))
-        return self._booking.change(stage, self.stages[stage], change, at_cpi, seconds, followers)
+        return change_all(self.stages["clutter_map"], lambda b: b.set_frozen(frozen), at_cpi)
 
     def _frame(self, source: Any, pulses: layout, where: dict[str, Any]) -> Stream:
         framer = self.radar.framer(pulses, **where)
@@ -158,9 +142,7 @@ class Chain:
         return Stream(framer, pulses)
 
     def _add(self, stage: str, stream: Stream, options: dict[str, Any]) -> Stream:
-        began = time.monotonic()
         block = getattr(self.radar, stage)(stream.layout, **options)
-        self._planning[stage] += time.monotonic() - began
         if block is None:
             return stream
         self.stages.setdefault(stage, []).append(block)

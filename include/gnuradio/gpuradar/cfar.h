@@ -3,6 +3,9 @@
 
 #include <gnuradio/gpuradar/radar_block.h>
 
+#include <optional>
+#include <utility>
+
 namespace gr::gpuradar {
 
 /*!
@@ -18,22 +21,29 @@ public:
 
     /*!
      * \param kind "ca", "go", "so" or "os"
-     * \param train_range, guard_range, train_doppler, guard_doppler cells on each side
+     * \param train_range, guard_range, train_doppler, guard_doppler cells on each side. The first
+     *        two follow the width of the compressed pulse unless they are given
      * \param multiplier "exact" allows for the correlation of cells; "textbook" doesn't
      * \param os_rank OS takes the ⌈os_rank·N⌉th smallest of N training cells
      * \param capacity the most detections in a report; 0 for 1% of the cells, and at least 4096
      */
     static sptr make(const layout& input, const std::string& kind = "go", double pfa = 1e-6,
-                     int train_range = 16, int guard_range = 3, int train_doppler = 0,
-                     int guard_doppler = 0, const std::string& multiplier = "exact",
-                     double os_rank = 0.75, int capacity = 0, bool mask = false,
-                     bool threshold = false, const placement& where = {});
+                     std::optional<int> train_range = {}, std::optional<int> guard_range = {},
+                     int train_doppler = 0, int guard_doppler = 0,
+                     const std::string& multiplier = "exact", double os_rank = 0.75,
+                     int capacity = 0, bool mask = false, bool threshold = false,
+                     const placement& where = {});
+
+    //! The training and guard cells along range that a CFAR on \p input has, if given these.
+    static std::pair<int, int> range_cells(const layout& input, std::optional<int> train_range = {},
+                                           std::optional<int> guard_range = {});
 
     //! The threshold over the noise estimate at a row and cell, as last set.
     virtual double multiplier(int row, int cell) const = 0;
     //! Changes the false-alarm probability from a CPI on. Returns that CPI.
     virtual uint64_t set_pfa(double pfa, int64_t at_cpi = next_cpi) = 0;
-    //! Follows pulse_compression::set_waveform().
+    //! Plans for a new waveform now. Otherwise the block does so when the stream's tags bring it,
+    //! and the stream waits meanwhile.
     virtual uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi = next_cpi) = 0;
 };
 

@@ -29,8 +29,8 @@ public:
                      int mismatched_taps = 0, int main_lobe = 0, int max_length = 0,
                      bool fused = true, const placement& where = {});
 
-    //! Changes the waveform from a CPI on, and returns that CPI. Then give output_layout().range to
-    //! the set_range_filters() of the CFAR and the plot extractor, for the same CPI.
+    //! Changes the waveform from a CPI on, and returns that CPI. The CFAR and the plot
+    //! extractor behind this block follow at the same CPI.
     virtual uint64_t set_waveform(const waveform& pulse, int64_t at_cpi = next_cpi) = 0;
 };
 

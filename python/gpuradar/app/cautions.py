@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..description import Cfar, limits
+from ..gpuradar_python import cfar as cfar_block
 from ..gpuradar_python import layout
 from ..radar import Radar
 
@@ -41,8 +42,9 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
 def _self_masking(maps: layout, cfar: Cfar) -> Iterator[str]:
     """A main lobe that is wider than the guard cells lifts its own threshold, at any SNR."""
     along = {"range": _range_response(maps), "doppler": _doppler_response(maps)}
-    train = {"range": cfar.train_range, "doppler": cfar.train_doppler}
-    given = {"range": cfar.guard_range, "doppler": cfar.guard_doppler}
+    train_range, guard_range = cfar_block.range_cells(maps, cfar.train_range, cfar.guard_range)
+    train = {"range": train_range, "doppler": cfar.train_doppler}
+    given = {"range": guard_range, "doppler": cfar.guard_doppler}
     guard = dict(given)
 
     def threshold() -> float:

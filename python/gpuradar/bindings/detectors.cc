@@ -14,9 +14,12 @@ namespace gr::gpuradar::bindings {
 void bind_detectors(py::module& module)
 {
     bind_block(module, "cfar", "Constant-false-alarm-rate detection.", &cfar::make, "input"_a,
-               "kind"_a = "go", "pfa"_a = 1e-6, "train_range"_a = 16, "guard_range"_a = 3,
-               "train_doppler"_a = 0, "guard_doppler"_a = 0, "multiplier"_a = "exact",
-               "os_rank"_a = 0.75, "capacity"_a = 0, "mask"_a = false, "threshold"_a = false)
+               "kind"_a = "go", "pfa"_a = 1e-6, "train_range"_a = py::none(),
+               "guard_range"_a = py::none(), "train_doppler"_a = 0, "guard_doppler"_a = 0,
+               "multiplier"_a = "exact", "os_rank"_a = 0.75, "capacity"_a = 0, "mask"_a = false,
+               "threshold"_a = false)
+        .def_static("range_cells", &cfar::range_cells, "input"_a, "train_range"_a = py::none(),
+                    "guard_range"_a = py::none())
         .def("multiplier", &cfar::multiplier, "row"_a, "cell"_a)
         .def("set_pfa", &cfar::set_pfa, "pfa"_a, "at_cpi"_a = next_cpi, without_gil())
         .def("set_range_filters", &cfar::set_range_filters, "filters"_a, "at_cpi"_a = next_cpi,
@@ -26,7 +29,8 @@ void bind_detectors(py::module& module)
                "censor_scans"_a = 8, "freeze_after_scans"_a = 0, "antenna"_a = antenna(),
                "capacity"_a = 0)
         .def("set_pfa", &clutter_map::set_pfa, "pfa"_a, "at_cpi"_a = next_cpi, without_gil())
-        .def("set_frozen", &clutter_map::set_frozen, "frozen"_a, "at_cpi"_a = next_cpi);
+        .def("set_frozen", &clutter_map::set_frozen, "frozen"_a, "at_cpi"_a = next_cpi,
+             without_gil());
     bind_block(module, "report_joiner", "Makes one report of several on the same CPI.",
                &report_joiner::make, "inputs"_a);
     bind_block(module, "cpi_merger", "Puts the CPIs of lanes back in order.", &cpi_merger::make,

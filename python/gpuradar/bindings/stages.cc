@@ -2,6 +2,7 @@
 #include "bindings.h"
 
 #include <gnuradio/gpuradar/beamformer.h>
+#include <gnuradio/gpuradar/change_together.h>
 #include <gnuradio/gpuradar/ddc.h>
 #include <gnuradio/gpuradar/mtd.h>
 #include <gnuradio/gpuradar/mtd_fir.h>
@@ -10,10 +11,15 @@
 #include <gnuradio/gpuradar/range_fft.h>
 #include <gnuradio/gpuradar/stream_ddc.h>
 
+#include <pybind11/functional.h>
+
 namespace gr::gpuradar::bindings {
 
 void bind_stages(py::module& module)
 {
+    module.def(
+        "change_together", &change_together, "setters"_a, "at_cpi"_a = next_cpi, without_gil(),
+        "Calls setters(). Its changes all hold from the CPI that is returned, or none does.");
     const real_taps no_taps;
     const std::vector<complex_taps> no_matrix;
 

@@ -12,7 +12,7 @@ from weakref import WeakSet
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from ..booking import NEXT_CPI, at_or_soon_after
+from ..booking import NEXT_CPI, change_all, change_waveform
 from ..chain import check_waveform_can_change
 from ..description import load_array
 from ..gpuradar_python import layout, radar_block
@@ -153,39 +153,33 @@ class LiveRadar(Radar):
 
     def set_pfa(self, pfa: float) -> None:
         """The CFAR's false-alarm probability."""
-        for block in list(self._made["cfar"]):
-            block.set_pfa(pfa)
+        change_all(self._made["cfar"], lambda block: block.set_pfa(pfa), NEXT_CPI)
         self.description = replace(self.description, cfar=replace(self.description.cfar, pfa=pfa))
 
     def set_weights(self, weights: Any) -> None:
         if self.description.beamformer is None:
             raise ValueError("weights can't be set, as the radar has no beamformer")
-        for block in list(self._made["beamformer"]):
-            block.set_weights(weights)
+        change_all(self._made["beamformer"], lambda block: block.set_weights(weights), NEXT_CPI)
         self._weights = weights
 
     def set_frozen(self, frozen: bool) -> None:
         """Stops or resumes the learning of any clutter map."""
-        for block in list(self._made["clutter_map"]):
-            block.set_frozen(frozen)
+        change_all(self._made["clutter_map"], lambda block: block.set_frozen(frozen), NEXT_CPI)
         self._frozen = frozen
 
     def set_waveform(self, waveform: blocks.waveform) -> None:
         """Switches the transmitters, and the receiver at the same CPI."""
         check_waveform_can_change(self)
-        # On a spare filter first: a transmitter must not take what the receiver would refuse.
+        # A spare filter judges the waveform, and sizes the blocks that are made later.
         spare = Radar.compression(
             self, self.input_of("compression"), self.max_length, backend="cpu"
         )
-        spare.set_waveform(waveform)
+
+        def setters() -> None:
+            followers = [*self._made["cfar"], *self._made["plot_extractor"]]
+            change_waveform(waveform, [spare, *self._made["compression"]], followers, NEXT_CPI)
+            change_all(self._made["transmitter"], lambda b: b.set_waveform(waveform), NEXT_CPI)
+
+        blocks.change_together(setters)
         self.max_length = self.input_of("compression").cells - spare.output_layout().cells + 1
-        at_cpi = max(
-            (b.set_waveform(waveform) for b in self._made["transmitter"]), default=NEXT_CPI
-        )
-        for block in list(self._made["compression"]):
-            held_from = at_or_soon_after(lambda b, at: b.set_waveform(waveform, at), block, at_cpi)
-            at_cpi = max(at_cpi, held_from)
-        shaping = spare.output_layout().range
-        for block in [*self._made["cfar"], *self._made["plot_extractor"]]:
-            at_or_soon_after(lambda b, at: b.set_range_filters(shaping, at), block, at_cpi)
         self.waveform = waveform

@@ -221,7 +221,7 @@ def _check_cfar(description: Description, bins: int, cells: int) -> None:
             f"{bins}; lower them"
         )
     if cfar.train_doppler == 0:
-        fewest = 2 * cfar.guard_range + 2
+        fewest = 2 * (3 if cfar.guard_range is None else cfar.guard_range) + 2
     else:
         fewest = 2 if cfar.kind in ("go", "so") else 1
     if cells < fewest:

@@ -146,8 +146,8 @@ class Mtd(Section):
 class Cfar(Section):
     kind: Annotated[str, Choice("ca", "go", "so", "os")] = "go"
     pfa: Annotated[float, PFA] = 1e-6
-    train_range: Annotated[int, Whole(0, limits.CFAR_REACH)] = 16
-    guard_range: Annotated[int, Whole(0, limits.CFAR_REACH)] = 3
+    train_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
+    guard_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
     train_doppler: Annotated[int, Whole(0, 4096)] = 0
     guard_doppler: Annotated[int, Whole(0, 4096)] = 0
     multiplier: Annotated[str, Choice("exact", "textbook")] = "exact"
@@ -155,13 +155,13 @@ class Cfar(Section):
     capacity: Annotated[int | None, Whole(1, limits.COUNT // 128)] = None
 
     def check(self, name: str) -> None:
-        if (reach := self.train_range + self.guard_range) > limits.CFAR_REACH:
+        if (reach := (self.train_range or 0) + (self.guard_range or 0)) > limits.CFAR_REACH:
             raise refusal(
                 f"{name} train_range + guard_range", reach, f"at most {limits.CFAR_REACH}"
             )
         if self.train_range == 0 and self.train_doppler == 0:
             raise InputError(f"{name} train_range and train_doppler are both 0; raise one")
-        if self.kind in ("go", "so") and self.train_range + self.guard_range == 0:
+        if self.kind in ("go", "so") and self.train_range == self.guard_range == 0:
             raise InputError(
                 f'{name} kind = "{self.kind}" compares nearer and farther cells, but train_range '
                 'is 0; raise it, or use kind = "ca"'
