@@ -11,6 +11,14 @@ if(ENABLE_PYTHON AND NOT Python3_EXECUTABLE)
 endif()
 set(PYTHON_EXECUTABLE ${Python3_EXECUTABLE})
 
+if(ENABLE_PYTHON AND NOT GR_PYTHON_DIR)
+    # Where that Python looks under the prefix, or else the usual place there. This comes before GNU
+    # Radio's package, which would choose site-packages under /usr, where Debian's Python never looks.
+    execute_process(
+        COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/python_dir.py ${CMAKE_INSTALL_PREFIX}
+        OUTPUT_VARIABLE GR_PYTHON_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
 set(gpuradar_python ${ENABLE_PYTHON}) # GNU Radio's package sets this variable to its own choice
 find_package(Gnuradio 3.10 REQUIRED)
 set(ENABLE_PYTHON ${gpuradar_python})

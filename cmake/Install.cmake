@@ -13,7 +13,7 @@ install(FILES cmake/gnuradio-gpuradarConfig.cmake
         DESTINATION ${package_dir})
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC)
-add_custom_target(uninstall COMMAND xargs --verbose -d "\\n" -a install_manifest.txt rm -f VERBATIM)
+add_custom_target(uninstall COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_LIST_DIR}/Uninstall.cmake VERBATIM)
 
 if(ENABLE_PYTHON)
     install(DIRECTORY grc/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/grc/blocks

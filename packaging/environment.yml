@@ -14,6 +14,7 @@ dependencies:
   - pyqtgraph
   - python=3.12
   - python-dateutil
+  - tomli # for Python 3.10
   - tqdm
   # To build
   - cmake

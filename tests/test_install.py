@@ -3,50 +3,79 @@
 
 import json
 import os
+import py_compile
 import shutil
-import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from gnuradio import gr
 from harness import ROOT
+from installs import output_of, python_searches, users_environment
 
 pytestmark = pytest.mark.slow
 
 
-def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+def install(build_folder, root):
+    if not shutil.which("cmake") or not (build_folder / "cmake_install.cmake").exists():
+        pytest.skip("installing needs CMake and its build folder")
+    # Naming the component spares the manifest of a real installation, which uninstalling reads.
+    command = ["cmake", "--install", build_folder, "--component", "Unspecified"]
+    return output_of(*command, env=os.environ | {"DESTDIR": str(root)})
 
 
 @pytest.fixture(scope="module")
-def prefix(build_folder, tmp_path_factory):
-    if not shutil.which("cmake") or not (build_folder / "cmake_install.cmake").exists():
-        pytest.skip("installing needs CMake and its build folder")
-    root = tmp_path_factory.mktemp("installed")
-    # Naming the component spares the manifest of a real installation, which uninstalling reads.
-    install = ["cmake", "--install", build_folder, "--component", "Unspecified"]
-    output_of(*install, env=os.environ | {"DESTDIR": str(root)})
+def root(build_folder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    install(build_folder, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def prefix(root):
     return next(root.rglob("bin/radar_flowgraph.py")).parents[1]
 
 
 @pytest.fixture
-def as_user(prefix, tmp_path):
+def as_user(root, prefix, tmp_path):
     """Runs a command with only the installed files on its paths."""
-    paths = {
-        "HOME": str(tmp_path),
-        "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}",
-        "PYTHONPATH": str(next(prefix.rglob("gpuradar_python*.so")).parents[2]),
-        "GRC_BLOCKS_PATH": str(prefix / "share/gnuradio/grc/blocks"),
-        "QT_QPA_PLATFORM": "offscreen",
-    }
-    return lambda *command: output_of(*command, env=os.environ | paths, cwd=tmp_path)
+    environment = users_environment(root, "/" / prefix.relative_to(root))
+    environment |= {"HOME": str(tmp_path), "QT_QPA_PLATFORM": "offscreen"}
+    return lambda *command: output_of(*command, env=environment, cwd=tmp_path)
+
+
+def test_under_gnu_radios_prefix_the_package_goes_where_python_looks(build_folder, tmp_path):
+    """That is the .deb's prefix. CMake's file API tells the place without a build."""
+    query = tmp_path / ".cmake/api/v1/query/codemodel-v2"
+    query.parent.mkdir(parents=True)
+    query.touch()
+    options = ["-G", "Ninja", "-DENABLE_CUDA=OFF", f"-DCMAKE_INSTALL_PREFIX={gr.prefix()}"]
+    output_of("cmake", "-S", ROOT, "-B", tmp_path, *options)
+    (reply,) = tmp_path.glob(".cmake/api/v1/reply/target-gpuradar_python-*")
+    (place,) = json.loads(reply.read_text())["install"]["destinations"]
+    assert Path(gr.prefix(), place["path"]).parents[1] in python_searches()
+
+
+def test_uninstalling_leaves_nothing_to_import_and_spares_other_modules(build_folder, tmp_path):
+    root = tmp_path / "root"
+    install(build_folder, root)
+    files = [path for path in root.rglob("*") if not path.is_dir()]
+    manifest = "".join(f"/{path.relative_to(root)}\n" for path in files)
+    (tmp_path / "install_manifest.txt").write_text(manifest)
+    package = next(root.rglob("gpuradar_python*.so")).parent
+    py_compile.compile(package / "errors.py")
+    neighbour = package.with_name("other.py")
+    neighbour.touch()
+    script = ROOT / "cmake/Uninstall.cmake"
+    output_of("cmake", "-P", script, cwd=tmp_path, env=os.environ | {"DESTDIR": str(root)})
+    assert [path for path in root.rglob("*") if not path.is_dir()] == [neighbour]
+    assert not package.exists()
 
 
 def test_the_package_and_its_library_load_from_the_prefix(as_user, prefix):
     code = "from gnuradio import gpuradar; print(open('/proc/self/maps').read(), gpuradar.__file__)"
-    words = as_user("python3", "-c", code).split()
+    words = as_user(sys.executable, "-c", code).split()
     ours = {Path(word) for word in words if "gpuradar" in "".join(Path(word).parts[-2:])}
     assert {path.name.split(".")[0] for path in ours} == {
         "__init__",

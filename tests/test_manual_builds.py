@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from formats import summary_of
 from harness import ROOT
+from installs import output_of, users_environment
 from manual import commands_with
 
 pytestmark = [
@@ -24,7 +25,7 @@ def installed_by(lines, folder):
     clone, root = folder / "clone", folder / "root"
     subprocess.run(["git", "clone", "-q", ROOT.as_uri(), clone], check=True)
     for line in lines:
-        line = line.replace("sudo make", f"DESTDIR={root} make")
+        line = line.replace("sudo cmake", f"DESTDIR={root} cmake")
         if line.endswith(".deb"):
             line = f"dpkg-deb --extract {line.split()[-1]} {root}"
         if not line.startswith("sudo"):
@@ -34,12 +35,10 @@ def installed_by(lines, folder):
 
 
 @pytest.mark.parametrize(
-    ("build", "prefix"), [("build-install", "usr/local"), ("build-deb", "usr")]
+    ("build", "prefix"), [("build-install", "/usr/local"), ("build-deb", "/usr")]
 )
 def test_what_the_commands_install_runs_the_demo_with_the_clone_gone(tmp_path, build, prefix):
-    prefix = installed_by(commands_with(f"-B {build}"), tmp_path) / prefix
-    package = next(prefix.rglob("gpuradar_python*.so")).parent
-    paths = {"PYTHONPATH": str(package.parents[1]), "LD_LIBRARY_PATH": ""}
-    demo = [prefix / "bin/radar_flowgraph.py", "--out", tmp_path / "results"]
-    subprocess.run(demo, cwd=tmp_path, env=os.environ | paths, check=True)
+    root = installed_by(commands_with(f"-B {build}"), tmp_path)
+    environment = users_environment(root, prefix)
+    output_of("radar_flowgraph.py", "--out", "results", cwd=tmp_path, env=environment)
     assert summary_of(tmp_path / "results")["plots"] > 0

@@ -18,12 +18,6 @@ file(RELATIVE_PATH source_from_staged ${staged}/gpuradar ${CMAKE_CURRENT_SOURCE_
 configure_file(${PROJECT_SOURCE_DIR}/cmake/staged_gnuradio.py ${staged}/__init__.py COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/cmake/staged_gpuradar.py.in ${staged}/gpuradar/__init__.py @ONLY)
 
-if(NOT GR_PYTHON_DIR)
-    # Where that Python looks under the prefix, or else the usual place there.
-    execute_process(
-        COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/cmake/python_dir.py ${CMAKE_INSTALL_PREFIX}
-        OUTPUT_VARIABLE GR_PYTHON_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-endif()
 set(package_dir ${GR_PYTHON_DIR}/gnuradio/gpuradar)
 cmake_path(ABSOLUTE_PATH package_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full_dir)
 file(RELATIVE_PATH library_from_package ${full_dir} ${CMAKE_INSTALL_FULL_LIBDIR})

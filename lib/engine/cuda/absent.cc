@@ -12,7 +12,8 @@ std::vector<cuda_device> cuda_devices() { return {}; }
 
 std::string why_not_cuda(int /*device*/)
 {
-    return "gr-gpuradar was built without CUDA; put nvcc on the PATH and build it again";
+    return "gr-gpuradar was built without CUDA, which needs nvcc 12 or later on the PATH and a GPU "
+           "of sm_75 or later";
 }
 
 size_t gpu_memory_held() { return 0; }
