@@ -3,6 +3,7 @@
 
 #include "blocks/clock.h"
 #include "design/checks.h"
+#include "transport/input_tags.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -73,8 +74,7 @@ int64_t sample_position::given() const
 std::optional<int64_t> sample_position::time_said(int index, int& items)
 {
     const uint64_t first = d_block.nitems_read(index);
-    d_block.detail()->get_tags_in_range(d_tags, index, first, first + items, rx_time::key(),
-                                        d_block.unique_id());
+    transport::input_tags(d_block, d_tags, index, first, first + items, rx_time::key());
     std::optional<int64_t> said;
     for (const gr::tag_t& tag : d_tags) {
         if (tag.offset > first) {

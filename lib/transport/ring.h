@@ -65,6 +65,9 @@ public:
     //! Takes the page faults at the start of the next item now, if it will be written on the host.
     void touch_next_item() const;
 
+    //! Overrides in the GNU Radios that have it, which 3.10.12 and earlier don't.
+    gr::buffer_type get_buffer_type() const { return type(); }
+
     int space_available() override;
     void* write_pointer() override { return host_item(d_write_index); }
     const void* _read_pointer(unsigned index) override { return host_item(index); }

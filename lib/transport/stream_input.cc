@@ -2,6 +2,7 @@
 #include "transport/stream_input.h"
 
 #include "design/checks.h"
+#include "transport/input_tags.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -112,8 +113,7 @@ int stream_input::follow_tags(int port, int cpis, bool check_layout, bool& went_
     place& at = d_places[port];
     const uint64_t rows = d_stream.items_per_cpi();
     const uint64_t first = at.cpis_read * rows;
-    d_block.detail()->get_tags_in_range(d_tags, d_first_port + port, first, first + cpis * rows,
-                                        cpi_tag::key(), d_block.unique_id());
+    input_tags(d_block, d_tags, d_first_port + port, first, first + cpis * rows, cpi_tag::key());
     for (const gr::tag_t& tag : d_tags) {
         if (tag.offset >= first + rows)
             return static_cast<int>((tag.offset - first) / rows);

@@ -48,7 +48,9 @@ def _sizes(radar: Radar) -> tuple[list[int], int]:
 
 
 def _place(lane: Lane) -> str:
-    return str(lane) if lane.backend == "cuda" else HOST
+    """Whose memory a lane takes. An integrated GPU has none of its own."""
+    on_card = lane.backend == "cuda" and not cuda_devices()[lane.device].integrated
+    return str(lane) if on_card else HOST
 
 
 def _rings(streams: Sequence[int], lane: Lane) -> int:

@@ -20,8 +20,9 @@ struct placement {
 
 struct cuda_device {
     std::string name;
-    size_t memory;  //!< bytes
-    int capability; //!< 75 for sm_75
+    size_t memory;           //!< bytes
+    int capability;          //!< 75 for sm_75
+    bool integrated = false; //!< its memory is the host's, as on a Jetson
 };
 
 //! The CUDA devices, by number. Empty without a driver, or in a build without CUDA.

@@ -38,6 +38,8 @@ void check(cudaError_t result, const char* what)
     throw std::runtime_error(fmt::format("CUDA error in {}: {}", what, cudaGetErrorString(result)));
 }
 
+void enter_to_release(int device) noexcept { forget_error(cudaSetDevice(device)); }
+
 std::shared_ptr<std::byte> allocate_on_device(int device, size_t bytes)
 {
     bytes = std::max<size_t>(bytes, 1);
@@ -55,7 +57,7 @@ std::shared_ptr<std::byte> allocate_on_device(int device, size_t bytes)
     bytes_held() += bytes;
     std::shared_ptr<std::byte> owner(static_cast<std::byte*>(memory), [=](std::byte* held) {
         // Queued kernels and copies may still use the memory.
-        forget_error(cudaSetDevice(device));
+        enter_to_release(device);
         forget_error(cudaDeviceSynchronize());
         forget_error(cudaFree(held));
         bytes_held() -= bytes;
@@ -71,8 +73,10 @@ std::shared_ptr<std::byte> allocate_pinned(int device, size_t bytes)
     check(cudaSetDevice(device), "cudaSetDevice");
     void* memory = nullptr;
     check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "cudaHostAlloc");
-    return {static_cast<std::byte*>(memory),
-            [](std::byte* held) { forget_error(cudaFreeHost(held)); }};
+    return {static_cast<std::byte*>(memory), [device](std::byte* held) {
+                enter_to_release(device);
+                forget_error(cudaFreeHost(held));
+            }};
 }
 
 std::shared_ptr<void> pin_host_memory(int device, const void* memory, size_t bytes)
@@ -95,7 +99,7 @@ std::shared_ptr<void> pin_host_memory(int device, const void* memory, size_t byt
                 if (--holders[held] > 0)
                     return;
                 holders.erase(held);
-                forget_error(cudaSetDevice(device));
+                enter_to_release(device);
                 forget_error(cudaHostUnregister(held));
             }};
 }
@@ -106,7 +110,10 @@ std::shared_ptr<CUstream_st> make_stream(int device, bool urgent)
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? -1 : 0),
           "cudaStreamCreate");
-    return {stream, [](cudaStream_t held) { forget_error(cudaStreamDestroy(held)); }};
+    return {stream, [device](cudaStream_t held) {
+                enter_to_release(device);
+                forget_error(cudaStreamDestroy(held));
+            }};
 }
 
 std::shared_ptr<CUevent_st> make_event(int device)
@@ -114,7 +121,10 @@ std::shared_ptr<CUevent_st> make_event(int device)
     check(cudaSetDevice(device), "cudaSetDevice");
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreate");
-    return {event, [](cudaEvent_t held) { forget_error(cudaEventDestroy(held)); }};
+    return {event, [device](cudaEvent_t held) {
+                enter_to_release(device);
+                forget_error(cudaEventDestroy(held));
+            }};
 }
 
 size_t context::shared_memory_limit() const

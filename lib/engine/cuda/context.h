@@ -13,6 +13,10 @@ namespace gr::gpuradar::engine::cuda {
 //! Throws std::runtime_error that names \p what, unless \p result is success.
 void check(cudaError_t result, const char* what);
 
+//! cudaSetDevice() for a deleter, which can't throw. It may run on any thread, where CUDA would
+//! otherwise work on another device, or make a context on device 0.
+void enter_to_release(int device) noexcept;
+
 //! Zeroed device memory.
 std::shared_ptr<std::byte> allocate_on_device(int device, size_t bytes);
 //! Host memory that kernels can reach at the same address.

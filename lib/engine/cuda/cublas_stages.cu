@@ -38,7 +38,10 @@ public:
     {
         cublasHandle_t handle = nullptr;
         check(cublasCreate(&handle), "cublasCreate");
-        d_handle = {handle, cublasDestroy};
+        d_handle = {handle, [device = gpu.device](cublasHandle_t held) {
+                        enter_to_release(device);
+                        cublasDestroy(held);
+                    }};
         check(cublasSetStream(handle, gpu.enter()), "cublasSetStream");
         // Whatever the environment asks for: TF32 would be a thousand times less exact.
         check(cublasSetMathMode(handle, CUBLAS_PEDANTIC_MATH), "cublasSetMathMode");

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "engine/cuda/devices.h"
 #include "engine/cuda/engines.h"
+#include "engine/iommu.h"
 #include "engine/lane_of.h"
 
 #include <gnuradio/gpuradar/placement.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
+
+#include <array>
 
 namespace gr::gpuradar::engine::cuda {
 
@@ -118,6 +122,16 @@ private:
     stream_queue d_kernels;
 };
 
+//! CUDA doesn't support PCIe peer copies through an IOMMU that translates, and they can corrupt
+//! memory without an error. cudaDeviceCanAccessPeer() doesn't allow for that.
+bool is_safe_peer(int device)
+{
+    std::array<char, 32> bus_id{};
+    check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), device), "cudaDeviceGetPCIBusId");
+    return dma_is_untranslated("/sys/bus/pci/devices/" +
+                               boost::to_lower_copy(std::string(bus_id.data())));
+}
+
 //! Lets copies between the devices in use go direct. Without it the driver takes them by the host.
 void connect_to_peers(int device)
 {
@@ -125,6 +139,8 @@ void connect_to_peers(int device)
     if (std::find(in_use.begin(), in_use.end(), device) != in_use.end())
         return;
     for (const int other : in_use) {
+        if (!is_safe_peer(device) || !is_safe_peer(other))
+            continue;
         for (const auto& [from, to] : {std::pair{device, other}, std::pair{other, device}}) {
             check(cudaSetDevice(from), "cudaSetDevice");
             if (cudaDeviceEnablePeerAccess(to, 0) != cudaSuccess)
@@ -156,7 +172,8 @@ std::vector<cuda_device> cuda_devices()
         for (int device = 0; device < count; ++device) {
             cudaDeviceProp card{};
             engine::cuda::check(cudaGetDeviceProperties(&card, device), "cudaGetDeviceProperties");
-            found.push_back({card.name, card.totalGlobalMem, 10 * card.major + card.minor});
+            found.push_back({card.name, card.totalGlobalMem, 10 * card.major + card.minor,
+                             card.integrated != 0});
         }
         return found;
     }();

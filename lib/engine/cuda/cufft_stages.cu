@@ -30,7 +30,7 @@ public:
 
     fft_group(const context& gpu, int length, size_t most_ffts, along direction)
         : d_gpu(gpu), d_size(group_size(length, most_ffts)),
-          d_scratch(gpu.allocate<float2>(d_size * length)), d_plan(create_plan())
+          d_scratch(gpu.allocate<float2>(d_size * length)), d_plan(create_plan(gpu))
     {
         long long points = length;
         const bool strided = direction == along::columns;
@@ -64,11 +64,13 @@ private:
         return even > 32 ? round_up(even, 32) : even;
     }
 
-    static std::shared_ptr<cufftHandle> create_plan()
+    static std::shared_ptr<cufftHandle> create_plan(const context& gpu)
     {
+        gpu.enter();
         cufftHandle plan = 0;
         check(cufftCreate(&plan), "cufftCreate");
-        return {new cufftHandle(plan), [](const cufftHandle* held) {
+        return {new cufftHandle(plan), [device = gpu.device](const cufftHandle* held) {
+                    enter_to_release(device);
                     cufftDestroy(*held);
                     delete held;
                 }};

@@ -81,6 +81,9 @@ def _say_where(lanes: list[Lane], options: Namespace) -> None:
 @contextmanager
 def _unlogged() -> Iterator[None]:
     """Blocks that are made inside never log, so that their faults and losses are told only once."""
+    if not hasattr(gr.logging, "set_default_level"):  # GNU Radio 3.10.1's level is fixed
+        yield
+        return
     level = gr.logging().default_level()
     gr.logging().set_default_level(gr.log_levels.off)
     try:

@@ -27,7 +27,8 @@ PYBIND11_MODULE(gpuradar_python, module)
     py::class_<cuda_device>(module, "cuda_device")
         .def_readonly("name", &cuda_device::name)
         .def_readonly("memory", &cuda_device::memory)
-        .def_readonly("capability", &cuda_device::capability);
+        .def_readonly("capability", &cuda_device::capability)
+        .def_readonly("integrated", &cuda_device::integrated);
     module.def("cuda_devices", &cuda_devices, "The CUDA devices, by number.");
     module.def("why_not_cuda", &why_not_cuda, "device"_a = 0,
                "Why 'auto' takes the CPU; empty if it takes CUDA.");
