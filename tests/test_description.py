@@ -122,6 +122,9 @@ def test_with_input_replaces_the_source():
         ("mti.pulses = 3\nmtd.bins = 125", "at least the 126 pulses"),
         ("mtd = {method = 'fir', matrix = [[1, 1]]}", "must be 1 × 128"),
         ("cfar.train_doppler = 64", "span 129 Doppler rows"),
+        ("radar.pulses_per_cpi = 4097\nmtd = {method = 'fir', clutter_width_mps = 1}", "most 4096"),
+        ("cfar.train_doppler = 1025", "from 0 to 1024"),
+        ("waveform.chips = 1048577", "from 1 to 1048576"),
         ("cfar.pfa = 1e-16", "from 1e-15 to 0.5"),
         ("cfar = {train_range = 1000, guard_range = 25}", "is 1025, but must be at most 1024"),
         ("clutter_map.censor_scans = 65536", "from 0 to 65535"),
@@ -143,7 +146,14 @@ def test_a_fault_is_refused_with_its_key_and_cure(change, words):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(None, "No such file"), (b"", "prf is missing"), (b"\n[x\n", "line 2"), (b"\xff", "UTF-8")],
+    [
+        (None, "No such file"),
+        (b"", "prf is missing"),
+        (b"\n[x\n", "line 2"),
+        (b"\xff", "UTF-8"),
+        ("\nprf =\u00a05".encode(), "line 2.*NO-BREAK SPACE"),
+        ("kind = “lfm”".encode(), "LEFT DOUBLE QUOTATION MARK"),
+    ],
 )
 def test_a_bad_file_is_named(tmp_path, content, words):
     if content is not None:

@@ -115,6 +115,19 @@ def test_the_most_channels(backend):
     assert_peak(records, 0, 30, 8)
 
 
+def test_a_designed_bank_has_the_limit_of_a_given_one():
+    def bank(pulses):
+        profiles = gpuradar.layout.pulses(RATE, 5000, pulses, 8, carrier_frequency=3e9)
+        return gpuradar.mtd_fir(profiles, 0.5, bins=4, backend="cpu").output_layout().doppler.bank
+
+    gains = abs(
+        np.reshape(bank(2100), (4, -1)) @ np.exp(0.5j * np.pi * np.outer(range(2100), [0, 1]))
+    )
+    assert gains[3, 1] ** 2 > 2100 / 2 and gains[3, 0] < 1e-2  # it passes its tone and no clutter
+    with pytest.raises(ValueError, match="4096"):
+        bank(4097)
+
+
 @pytest.mark.gpu
 def test_the_padding_of_short_rows_counts_against_a_rings_budget():
     before = gpuradar.gpu_memory_held()

@@ -71,7 +71,7 @@ real_taps cascade(const real_taps& first, const real_taps& second)
 complex_taps doppler_bank(int pulses, int bins, double clutter_width, double clutter_to_noise_db,
                           double sidelobe_db, const real_taps& canceller)
 {
-    check_range("pulses_per_cpi, for a designed FIR bank,", pulses, 1, 2048);
+    check_range("pulses_per_cpi, for a designed FIR bank,", pulses, 1, 4096);
     check_range("bins, for a designed FIR bank,", bins, 1, 8192);
     check_range("clutter_width, as a fraction of the prf,", clutter_width, 0.0, 0.5);
     check_range("clutter_to_noise_db", clutter_to_noise_db, -100, 120);
@@ -81,12 +81,17 @@ complex_taps doppler_bank(int pulses, int bins, double clutter_width, double clu
         window("chebyshev", pulses + static_cast<int>(taps.size()) - 1, sidelobe_db);
     const Eigen::LDLT<Eigen::MatrixXd> interference(interference_covariance(
         pulses, width_margin * clutter_width, std::pow(10.0, clutter_to_noise_db / 10), taps));
-    complex_taps bank;
+    // Solved together, since a large factor doesn't stay in the cache from one bin to the next.
+    Eigen::MatrixXd tones(pulses, 2 * bins);
     for (int row = 0; row < bins; ++row) {
         const int bin = row - bins / 2;
-        Eigen::MatrixXd weights =
-            interference.solve(steering(taper, static_cast<double>(bin) / bins, taps));
-        weights.normalize();
+        tones.middleCols(Eigen::Index{2} * row, 2) =
+            steering(taper, static_cast<double>(bin) / bins, taps);
+    }
+    tones = interference.solve(tones);
+    complex_taps bank;
+    for (int row = 0; row < bins; ++row) {
+        const Eigen::MatrixXd weights = tones.middleCols(Eigen::Index{2} * row, 2).normalized();
         for (int n = 0; n < pulses; ++n)
             bank.emplace_back(weights(n, 0), -weights(n, 1));
     }

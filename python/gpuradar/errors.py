@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The error for faults that the user can mend."""
+"""Errors and warnings that the user can act on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,10 @@ from contextlib import contextmanager
 class InputError(ValueError):
     """A fault in the flags, the description or the input: one message with the key or file and
     the cure."""
+
+
+class InputWarning(UserWarning):
+    """Input that is possible, but more likely a slip."""
 
 
 @contextmanager
@@ -21,3 +25,12 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(
             f"{name}: can't be read ({error.strerror or error}); check the path and its permissions"
         ) from None
+
+
+@contextmanager
+def writing(name: object) -> Iterator[None]:
+    """Names the file in any OSError, as the blocks do."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(f"can't write {name}: {error.strerror or error}") from None

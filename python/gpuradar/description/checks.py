@@ -205,6 +205,11 @@ def _check_mtd(description: Description, bins: int, pulses: int) -> None:
     mtd = description.mtd
     if mtd.method == "fft" and bins < pulses:
         raise refusal("[mtd] bins", bins, f"at least the {pulses} pulses that reach the FFT")
+    if mtd.method == "fir" and max(bins, pulses) > limits.FIR_BANK:
+        raise InputError(
+            f'[mtd] method = "fir" has {pulses} pulses and {bins} bins, but a bank takes at most '
+            f'{limits.FIR_BANK} of each; lower [radar] pulses_per_cpi or [mtd] bins, or use "fft"'
+        )
     if mtd.matrix is not None and (shape := load_array(mtd, "matrix").shape) != (bins, pulses):
         raise InputError(
             f"[mtd] matrix is {shape[0]} × {shape[1]}, but must be {bins} × {pulses}: a row for "

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The whole description, and how it is loaded."""
 
+import re
 import sys
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from os import PathLike
@@ -10,7 +12,8 @@ from typing import Any, get_args
 
 from ..errors import InputError, reading
 from . import limits
-from .reader import Section, Table, entries, keys_of, plain
+from .names import check_names
+from .reader import Table, entries, plain
 from .sources import PATHS, Input, Simulation, Source
 from .stages import (
     Antenna,
@@ -27,7 +30,7 @@ from .stages import (
     Waveform,
 )
 from .usrp import Usrp
-from .values import Whole, refusal, suggestion
+from .values import Whole, refusal
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -97,14 +100,24 @@ def parse_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > limits.TEXT_BYTES:
         raise InputError("is too large to be a radar description; give the TOML file")
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise InputError("isn't UTF-8 text; give the TOML file, saved as UTF-8") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"isn't valid TOML: {error}; mend that line (text goes in straight quotes, a path "
-            "with backslashes in single ones, and true and false are in lower case)"
-        ) from None
+        raise InputError(f"isn't valid TOML: {error}; {_toml_cure(text, str(error))}") from None
+
+
+def _toml_cure(text: str, error: str) -> str:
+    """Text that is pasted from a page may hold characters that only look right."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f"that is a {unicodedata.name(found, ascii(found))}, so retype it in ASCII"
+    return (
+        "mend that line (text goes in straight quotes, a path with backslashes in single ones, "
+        "numbers have no unit, and true and false are in lower case)"
+    )
 
 
 def take_version(tables: dict[str, Any], newest: int) -> None:
@@ -117,7 +130,8 @@ def take_version(tables: dict[str, Any], newest: int) -> None:
 def _read_tables(document: object, folder: Path) -> Description:
     tables = entries(document, "the description")
     take_version(tables, FORMAT_VERSION)
-    _check_names(tables)
+    check_names(tables, SECTIONS)
+    _check_one_source(tables)
     tables = {name: {} for name in ALWAYS_ON} | tables
     sections = {
         name: Table(kind).read(tables[name], f"[{name}]", folder)
@@ -129,25 +143,7 @@ def _read_tables(document: object, folder: Path) -> Description:
     return description
 
 
-def _homes(word: str) -> str:
-    kinds: dict[str, type[Section]] = SECTIONS
-    return " or ".join(f"[{name}]" for name, kind in kinds.items() if word in keys_of(kind))
-
-
-def _check_names(tables: dict[str, Any]) -> None:
-    for name, table in tables.items():
-        if name not in SECTIONS:
-            if _homes(name):
-                raise InputError(f"{name} is outside any section; move it under {_homes(name)}")
-            cure = suggestion(name, [*SECTIONS, "format_version"])
-            raise InputError(f"[{name}] is an unknown section; {cure}")
-        known = keys_of(SECTIONS[name])
-        for word in entries(table, f"[{name}]"):
-            if word not in known and _homes(word):
-                raise InputError(
-                    f"[{name}] has the key {word}, which belongs under {_homes(word)}; move it, "
-                    f"or {suggestion(word, known)}"
-                )
+def _check_one_source(tables: dict[str, Any]) -> None:
     sources = [f"[{name}]" for name in SOURCES if name in tables]
     if len(sources) > 1:
         raise InputError(f"{' and '.join(sources)} are each a source of samples; keep one")

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from ..errors import InputError
-from .values import Value, is_list, refusal, spelling, suggestion
+from .hints import suggestion
+from .values import Value, is_list, refusal, spelling
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ class Waveform(Section):
     bandwidth: Annotated[
         float | None, Number(-1e13, 1e13, "Hz"), when("kind", "lfm", "nlfm", needed=True)
     ] = None
-    chips: Annotated[int | None, Whole(1, limits.CELLS), when("kind", *CODES)] = None
+    chips: Annotated[int | None, Whole(1, limits.CHIPS), when("kind", *CODES)] = None
     sidelobe_db: Annotated[float, Number(13, 100, "dB"), when("kind", "nlfm")] = 35.0
     path: Annotated[Path | None, File(), when("kind", "file", needed=True)] = None
 
@@ -148,8 +148,8 @@ class Cfar(Section):
     pfa: Annotated[float, PFA] = 1e-6
     train_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
     guard_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
-    train_doppler: Annotated[int, Whole(0, 4096)] = 0
-    guard_doppler: Annotated[int, Whole(0, 4096)] = 0
+    train_doppler: Annotated[int, Whole(0, limits.CFAR_REACH)] = 0
+    guard_doppler: Annotated[int, Whole(0, limits.CFAR_REACH)] = 0
     multiplier: Annotated[str, Choice("exact", "textbook")] = "exact"
     os_rank: Annotated[float, Number(1e-3, 1), when("kind", "os")] = 0.75
     capacity: Annotated[int | None, Whole(1, limits.COUNT // 128)] = None

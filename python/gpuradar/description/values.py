@@ -5,12 +5,10 @@
 """
 
 import cmath
-import difflib
 import numbers
 import os
 import re
 import reprlib
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
@@ -22,6 +20,7 @@ import numpy as np
 from dateutil.parser import isoparse
 
 from ..errors import InputError
+from .prefixes import Reading, with_unit
 
 STANDARD_INPUT = Path("-")
 
@@ -29,13 +28,6 @@ STANDARD_INPUT = Path("-")
 def spelling(word: object) -> str:
     """The one form of a key or choice that differs only in case, hyphens or spaces."""
     return re.sub(r"[\s-]+", "_", str(word).strip().casefold())
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The cure for an unknown word: the nearest known one, or else all of them."""
-    words = list(known)
-    nearest = difflib.get_close_matches(word, words, n=1, cutoff=0.5)
-    return f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(words)}"
 
 
 def refusal(name: str, value: object, wanted: str) -> InputError:
@@ -74,8 +66,19 @@ class Number(Value):
     def read(self, value: Any, name: str, folder: Path) -> float:
         number = _finite(value)
         if number is None or number.imag or not self.low <= number.real <= self.high:
-            raise refusal(name, value, self.wanted())
+            raise refusal(name, value, self.wanted() + self._slip(value, name))
         return number.real
+
+    def _slip(self, value: Any, name: str) -> str:
+        """The cure, where the unit is what is wrong. units.py has the slips that stay in range."""
+        if isinstance(value, str) and (reading := with_unit(value, self.unit)):
+            return f"; {reading.cure}, with no unit or quotes"
+        typed = (_finite(value) or 0j).real
+        if self.unit == "Hz" and 1e-7 <= typed < self.low:
+            return "; " + Reading(typed, "GHz" if typed >= 1e-3 else "period").guess(name)
+        if self.unit == "s" and self.high < typed < 1e6:
+            return "; " + Reading(typed, "ns" if self.low < 1e-9 else "ms").guess(name)
+        return ""
 
     def wanted(self) -> str:
         if self.high == Number.high:

@@ -16,7 +16,7 @@ import pmt
 from ..description import limits
 from ..description.values import Number, Whole
 from ..errors import InputError
-from .recording import Extent, Recording, one_stream, same_number, sample_bytes
+from .recording import Extent, Recording, one_stream, same_number, sample_bytes, tuned
 
 HEADER_BYTES = 149  # of the fixed part; tags follow it
 # By gr::blocks::gr_file_types. Its long is an int, and its long long has no SigMF datatype.
@@ -72,14 +72,15 @@ def open_file_meta(
             f"has items of {first.item_bytes} bytes, which isn't {channels or 1} × {held}; set "
             "[input] format (sc16 for pairs of shorts) and channels to what an item holds"
         )
-    frequencies = {segment.frequency for segment in segments} - {None}
-    return replace(
-        one_stream(held, channels or 1, _extents(data, segments)),
+    extents = list(_extents(data, segments))
+    recording = replace(
+        one_stream(held, channels or 1, extents),
         sample_rate=first.rate,
-        carrier_frequency=frequencies.pop() if len(frequencies) == 1 else None,
         start_time=_start_time(first),
         origin=round((first.seconds + Fraction(first.fraction)) * Fraction(first.rate)),
     )
+    placed = zip(extents, segments, strict=True)
+    return tuned(recording, [(e.first_sample, s.frequency) for e, s in placed if s.frequency])
 
 
 def _segments(data: Path, headers: Path) -> list[Segment]:

@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timezone
+from fractions import Fraction
 from pathlib import Path
 
 from ..description import limits
@@ -13,6 +14,7 @@ from ..errors import InputError
 
 # A run of samples: the first, and one past the last, or None if it has no end.
 Span = tuple[int, int | None]
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,16 @@ class Extent:
     offset: int  # bytes
     size: int | None  # bytes; None: until the pipe closes
     first_sample: int  # per channel, on the recording's clock, so that gaps show
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A sample's time of day, as the recorder wrote it."""
+
+    sample: int  # on the recording's clock
+    seconds: Fraction  # since EPOCH
+    step: Fraction  # of its last digit
+    is_counted: bool  # whether the recorder numbered the sample too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +53,8 @@ class Recording:
     samples: int | None  # stored, per channel; None for a pipe
     bytes_left_over: int = 0  # of partial samples, and of samples that other channels lack
     pulse_shape: tuple[int, int] | None = None  # a .npy cube's pulses, and samples in each
+    stamps: tuple[tuple[Stamp, ...], ...] = ()  # of each file; `resolve` makes gaps of pauses
+    tunings: tuple[tuple[int, float], ...] = ()  # each carrier's first sample, and its Hz
 
     @property
     def is_complex(self) -> bool:
@@ -70,10 +84,10 @@ class Recording:
         """
         last = self.spans()[-1][1] if self.streams[0] else 0
         cut_short = end_sample is not None and (last is None or end_sample <= last)
-        part = self._within([(first_sample, end_sample)])
+        part = self.within([(first_sample, end_sample)])
         return replace(part, bytes_left_over=0) if cut_short else part
 
-    def _within(self, spans: Sequence[Span]) -> "Recording":
+    def within(self, spans: Sequence[Span]) -> "Recording":
         streams = tuple(tuple(_clip(stream, spans, self.step)) for stream in self.streams)
         samples = None if self.samples is None else _stored(streams[0]) // self.step
         return replace(self, streams=streams, samples=samples)
@@ -137,6 +151,16 @@ def same_number(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=1e-9)
 
 
+def tuned(recording: Recording, carriers: Iterable[tuple[int, float]]) -> Recording:
+    """With the carriers that are stated from these samples on. Several count as none."""
+    changes: list[tuple[int, float]] = []
+    for sample, hertz in carriers:
+        if not (changes and same_number(hertz, changes[-1][1])):
+            changes.append((sample, hertz))
+    only = changes[0][1] if len(changes) == 1 else None
+    return replace(recording, carrier_frequency=only, tunings=tuple(changes))
+
+
 def side_by_side(parts: Sequence[Recording], names: Sequence[object]) -> Recording:
     """One-channel recordings as the channels of one, over the samples that all of them have."""
     if len(parts) == 1:
@@ -144,8 +168,8 @@ def side_by_side(parts: Sequence[Recording], names: Sequence[object]) -> Recordi
     _check_alike(parts, names)
     common = parts[0]
     for part in parts[1:]:
-        common = common._within(part.spans())
-    streams = tuple(part._within(common.spans()).streams[0] for part in parts)
+        common = common.within(part.spans())
+    streams = tuple(part.within(common.spans()).streams[0] for part in parts)
     had = sum(_stored(part.streams[0]) + part.bytes_left_over for part in parts)
     piped = any(part.samples is None for part in parts)
     return replace(
@@ -153,6 +177,7 @@ def side_by_side(parts: Sequence[Recording], names: Sequence[object]) -> Recordi
         channels=len(parts),
         interleave="ports",
         streams=streams,
+        stamps=tuple(stamps for part in parts for stamps in part.stamps),
         samples=None if piped else common.samples,
         bytes_left_over=0 if piped else had - sum(map(_stored, streams)),
     )

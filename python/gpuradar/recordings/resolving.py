@@ -2,18 +2,24 @@
 """Joins a description to its recording, and makes the checks that need both."""
 
 import math
+import warnings
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from ..description import Description, Input, Radar, check_sizes, complete
-from ..errors import InputError, reading
+from ..description.units import checking_units
+from ..errors import InputError, InputWarning, reading
+from . import datatypes
 from .opening import name_of, open_input
+from .pauses import with_pauses
 from .recording import Recording, Span, same_number
 from .samples import load_replica
 
 # As in pulse_clock.cc: a tie stays one though its terms were rounded to double.
 NEAREST = Fraction(1, 2) + Fraction(1, 10**6)
+SAME_CARRIER = 1e-3  # a retuning by a smaller share hardly moves a speed
 
 
 def resolve(
@@ -28,8 +34,8 @@ def resolve(
     given, recording = description.input, None
     if given is not None:
         # 1 is a raw file's default, so it says nothing against a file that counts its own.
-        stated = None if given.channels == 1 else given.channels
-        channels = _agreed("channels", description.radar.channels, stated, "[input]")
+        counted = None if given.channels == 1 else given.channels
+        channels = _agreed("channels", description.radar.channels, counted, "[input]")
         recording = open_input(replace(given, channels=channels))
         description = replace(description, radar=_with_facts(description.radar, recording, given))
         real_samples = not recording.is_complex
@@ -46,12 +52,25 @@ def resolve(
     if description.waveform.kind == "file":
         decimation = description.ddc.decimation if description.ddc else 1
         replica_samples = len(load_replica(description.waveform, rate / decimation))
-    check_sizes(description, real_samples, replica_samples)
-    if given is not None and recording is not None:
-        with reading(name_of(given)):
-            _check_framing(description.radar, given, recording)
-            _check_length(description.radar, given, recording)
+    stated = [key for key in ("sample_rate", "carrier_frequency") if getattr(recording, key, None)]
+    with checking_units(description, stated):
+        check_sizes(description, real_samples, replica_samples)
+        if given is not None and recording is not None:
+            recording = _fitted(recording, description.radar, given)
     return description, recording
+
+
+def _fitted(recording: Recording, radar: Radar, given: Input) -> Recording:
+    name = name_of(given)
+    with reading(name):
+        if given.format:
+            datatypes.warn_if_misread(name, given.format, datatypes.pieces_of(recording))
+        recording = with_pauses(recording, radar, given.gated, name)
+        _check_framing(radar, given, recording)
+        _check_length(radar, given, recording)
+        if len(recording.tunings) > 1:
+            _check_tunings(radar, given, recording)
+    return recording
 
 
 def selected_part(description: Description, recording: Recording) -> Recording:
@@ -149,3 +168,33 @@ def _check_length(radar: Radar, given: Input, recording: Recording) -> None:
             f"has {end} samples per channel, but [input] start_cpi = {given.start_cpi} needs "
             f"{needed}; lower it"
         )
+
+
+def _check_tunings(radar: Radar, given: Input, recording: Recording) -> None:
+    """Of a recording whose carrier changes."""
+    assert radar.sample_rate
+    first, end = _selection(radar, given)
+    tunings = [(sample, hz) for sample, hz in recording.tunings if end is None or sample < end]
+    tunings = tunings[max(sum(sample <= first for sample, _ in tunings) - 1, 0) :]
+    period = radar.samples_per_pulse if given.gated else radar.sample_rate / radar.prf
+    spoilt: Counter[int] = Counter()
+    for sample, _ in tunings[1:]:
+        cpi = int(sample / period / radar.pulses_per_cpi)
+        begin, stop = _cpi_bounds(radar, given, cpi)
+        spoilt.update([cpi] if begin < sample < stop else [])
+    for cpi, changes in spoilt.most_common(1):
+        if changes > 1:
+            raise InputError(
+                f"changes its carrier {changes} times within CPI {cpi}, which mixes range into "
+                "Doppler; set [radar] pulses_per_cpi to the pulses that share a carrier"
+            )
+    for _, hertz in tunings if radar.carrier_frequency else ():
+        if not math.isclose(hertz, radar.carrier_frequency or 0, rel_tol=SAME_CARRIER):
+            raise InputError(
+                f"is partly at {hertz:.12g} Hz, but [radar] carrier_frequency is "
+                f"{radar.carrier_frequency:.12g}; select that carrier's CPIs with [input] "
+                "start_cpi and cpis, or remove the key to get Doppler with no range rates"
+            )
+    if spoilt:
+        words = f"changes its carrier within CPI {min(spoilt)}, whose targets may be smeared"
+        warnings.warn(f"{name_of(given)} {words}", InputWarning, stacklevel=1)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ..description import Waveform, limits
 from ..errors import InputError, reading
-from . import sigmf
+from . import datatypes, sigmf
 from .opening import BY_ENDING, open_recording
-from .recording import Recording, same_number, sample_bytes
+from .recording import Recording, same_number
 
 
 def read_samples(recording: Recording) -> NDArray[Any]:
@@ -20,9 +20,8 @@ def read_samples(recording: Recording) -> NDArray[Any]:
     """
     if recording.samples is None or recording.interleave == "pulse":
         raise InputError("is a pipe or is interleaved by pulse; give a plain file")
-    datatype, kind = recording.datatype, recording.datatype[1]
-    width = sample_bytes("r" + datatype[1:])
-    dtype = np.dtype(f"{'>' if datatype.endswith('_be') else '<'}{kind}{width}")
+    dtype = datatypes.numpy_type(recording.datatype)
+    kind, width = dtype.kind, dtype.itemsize
     values: NDArray[Any] = np.array(
         [
             np.concatenate(
@@ -55,6 +54,9 @@ def load_replica(waveform: Waveform, sample_rate: float | None = None) -> NDArra
         recording = open_recording(path, format=None if described else "cf32_le")
         with reading(path):
             _check_replica(recording, sample_rate)
+            if not described:
+                cure = "save it as cf32_le, as .npy or as SigMF"
+                datatypes.warn_if_misread(path, "cf32_le", datatypes.pieces_of(recording), cure)
             replica = read_samples(recording)[0].astype(np.complex128)
             if not (np.isfinite(replica).all() and replica.any()):
                 raise InputError("has only zeros, or a NaN or an infinity; measure it again")

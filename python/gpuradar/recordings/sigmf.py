@@ -2,11 +2,13 @@
 """SigMF recordings, collections and archives."""
 
 import json
+import re
 import tarfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -15,7 +17,16 @@ from ..description import limits
 from ..description.reader import entries
 from ..description.values import Datatype, File, Number, Time, Value, Whole, refusal
 from ..errors import InputError, reading
-from .recording import Extent, Recording, one_stream, same_number, sample_bytes, side_by_side
+from .recording import (
+    EPOCH,
+    Extent,
+    Recording,
+    Stamp,
+    one_stream,
+    sample_bytes,
+    side_by_side,
+    tuned,
+)
 
 META, DATA, COLLECTION, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf-collection", ".sigmf"
 INDEX = Whole(0, limits.INDEX)
@@ -31,6 +42,7 @@ class Member:
 
 
 Finder = Callable[[PurePosixPath], Member | None]
+Placed = list[tuple[int, dict[str, Any]]]  # captures, each with its first sample
 
 
 def find_on_disk(name: PurePosixPath | Path) -> Member | None:
@@ -151,13 +163,15 @@ def _recording(name: PurePosixPath, find: Finder) -> Recording:
     extents = _extents(captures, starts, data, sample_bytes(datatype) * channels)
     rate = _get(facts, "core:sample_rate", Number(*limits.SAMPLE_RATES, "Hz"))
     index = _get(captures[0], "core:global_index", INDEX)
-    return replace(
+    placed = [(e.first_sample, capture) for e, capture in zip(extents[1:], captures, strict=True)]
+    recording = replace(
         one_stream(datatype, channels, extents),
         sample_rate=rate,
-        carrier_frequency=_carrier(captures),
         start_time=_start_time(captures[0], starts[0], rate),
         origin=None if index is None else index - starts[0],
+        stamps=(tuple(_stamps(placed)),),
     )
+    return tuned(recording, _carriers(placed))
 
 
 def _starts(captures: list[dict[str, Any]], offset: int) -> list[int]:
@@ -192,11 +206,23 @@ def _extents(
     return extents
 
 
-def _carrier(captures: list[dict[str, Any]]) -> float | None:
-    """None unless the captures agree on one. Writers put 0 where they don't know it."""
-    frequency = Number(-limits.FREQUENCY, limits.FREQUENCY, "Hz")
-    known = [hz for c in captures if (hz := _get(c, "core:frequency", frequency, 0.0)) >= 1]
-    return known[0] if known and all(same_number(hz, known[0]) for hz in known) else None
+def _carriers(captures: Placed) -> list[tuple[int, float]]:
+    """Writers put 0 where they don't know it."""
+    kind = Number(-limits.FREQUENCY, limits.FREQUENCY, "Hz")
+    return [(at, hz) for at, c in captures if (hz := _get(c, "core:frequency", kind, 0.0)) >= 1]
+
+
+def _stamps(captures: Placed) -> Iterator[Stamp]:
+    for sample, capture in captures:
+        with suppress(InputError):  # it has no time, or none that can be read
+            time = Time().read(capture.get("core:datetime"), "core:datetime", Path())
+            # A datetime stops at microseconds, and a sample may be shorter.
+            digits = "".join(re.findall(r"[.,](\d{1,18})", capture["core:datetime"]))
+            step = Fraction(1, 10 ** len(digits))
+            seconds = (time - EPOCH) // timedelta(seconds=1) + int(digits or 0) * step
+            yield Stamp(
+                sample, seconds, step, _get(capture, "core:global_index", INDEX) is not None
+            )
 
 
 def _start_time(capture: dict[str, Any], start: int, rate: float | None) -> datetime | None:

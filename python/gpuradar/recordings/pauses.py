@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Makes gaps of the pauses that only a recording's times of day show.
+
+That takes the radar, because stored receive windows leave out the time between them.
+"""
+
+import warnings
+from bisect import bisect_right
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from fractions import Fraction
+from itertools import pairwise
+
+from ..description import Radar, limits
+from ..errors import InputError, InputWarning
+from .recording import EPOCH, Extent, Recording, Stamp
+
+ROUGHNESS = 4  # a pause must be so many times the most by which any time came early
+HOST_CLOCK_ERROR, HOST_CLOCK_DRIFT = 1, Fraction(1, 10**4)  # s, and s a second
+
+
+@dataclass(frozen=True)
+class _Clock:
+    """The time of a stream's samples."""
+
+    rate: Fraction
+    prf: Fraction
+    pulse: Fraction  # the samples that the stream has for each
+    cpi: Fraction
+
+    def seconds(self, sample: int) -> Fraction:
+        pulses, rest = divmod(sample, self.pulse)
+        return pulses / self.prf + rest / self.rate
+
+
+def with_pauses(recording: Recording, radar: Radar, gated: bool, name: str) -> Recording:
+    if not any(recording.stamps):
+        return recording
+    assert radar.sample_rate
+    rate, prf = Fraction(radar.sample_rate), Fraction(radar.prf)
+    pulse = Fraction(radar.samples_per_pulse) if gated else rate / prf
+    clock = _Clock(rate, prf, pulse, pulse * radar.pulses_per_cpi)
+    timed = [stamps for stamps in recording.stamps if stamps]
+    (lost, doubt), *others = (_pauses(stamps, clock, gated) for stamps in timed)
+    if any(list(theirs) != list(lost) for theirs, _ in others):
+        raise InputError(
+            "has channels that pause at different samples, by their core:datetime; give channels "
+            "that were recorded together"
+        )
+    if lost and doubt > 1 and not gated:
+        warnings.warn(
+            f"{name} has a pause that core:datetime gives only to {float(doubt):.3g} samples, so "
+            "later ranges may be off by as many; for exact ones, add core:global_index to its "
+            "captures",
+            InputWarning,
+            stacklevel=1,
+        )
+    start, first = recording.start_time, timed[0][0]
+    with suppress(OverflowError):
+        before = first.seconds - clock.seconds(first.sample)
+        start = start or EPOCH + timedelta(microseconds=round(before * 10**6))
+    return replace(_shifted(recording, lost) if lost else recording, start_time=start)
+
+
+def _pauses(stamps: Sequence[Stamp], clock: _Clock, gated: bool) -> tuple[dict[int, int], Fraction]:
+    """All the samples lost up to each pause, by the sample after it; and their doubt."""
+    late = [
+        after.seconds - before.seconds - clock.seconds(after.sample) + clock.seconds(before.sample)
+        for before, after in pairwise(stamps)
+    ]
+    # No sample comes early, so a time that does shows how rough the recorder's clock is.
+    error = max(min(stamp.step for stamp in stamps), -ROUGHNESS * min(late, default=Fraction()))
+    counted = any(stamp.is_counted for stamp in stamps[1:])
+    first, total, lost = stamps[0], 0, {}
+    for (before, stamp), lateness in zip(pairwise(stamps), late, strict=True):
+        # Only more than any host clock's error overrules the recorder's own count.
+        least = HOST_CLOCK_ERROR + HOST_CLOCK_DRIFT * (stamp.seconds - before.seconds)
+        if lateness <= max(error, 1 / clock.rate, least if counted else 0):
+            continue
+        due = first.seconds - clock.seconds(first.sample) + clock.seconds(stamp.sample + total)
+        unit = _unit(stamp.sample + total, clock, gated, error)
+        if (units := round((stamp.seconds - due) * clock.prf * clock.pulse / unit)) > 0:
+            lost[stamp.sample] = total = total + round(units * unit)
+    return lost, error * clock.rate
+
+
+def _unit(sample: int, clock: _Clock, gated: bool, error: Fraction) -> Fraction:
+    """The samples of which a pause before `sample` is a whole number.
+
+    Stored windows stay whole, and so do CPIs that were recorded one at a time. So do a continuous
+    stream's, if its times are too rough to place a pulse.
+    """
+    continuous = abs(clock.pulse - clock.rate / clock.prf) < 1
+    if continuous and (sample % clock.pulse if gated else error < 1 / clock.prf):
+        return Fraction(1)
+    return clock.cpi if abs(sample - round(sample / clock.cpi) * clock.cpi) < 1 else clock.pulse
+
+
+def _shifted(recording: Recording, lost: dict[int, int]) -> Recording:
+    starts, totals = list(lost), [0, *lost.values()]
+    if (recording.spans()[-1][1] or 0) + totals[-1] > limits.INDEX:
+        raise InputError(f"has samples numbered past {limits.INDEX}; mend its times")
+
+    def moved(sample: int) -> int:
+        return sample + totals[bisect_right(starts, sample)]
+
+    def stream(extents: Sequence[Extent]) -> tuple[Extent, ...]:
+        return tuple(replace(e, first_sample=moved(e.first_sample)) for e in extents)
+
+    cut = recording.within(list(zip([0, *starts], [*starts, None], strict=True)))
+    return replace(
+        cut,
+        streams=tuple(map(stream, cut.streams)),
+        tunings=tuple((moved(sample), hertz) for sample, hertz in cut.tunings),
+    )
