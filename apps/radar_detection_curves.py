@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 from gnuradio import gpuradar
+from gnuradio.gpuradar.app.console import exit_status
+from gnuradio.gpuradar.errors import writing
 from gnuradio.gpuradar.run import Run
 from numpy.typing import NDArray
 
@@ -163,7 +165,8 @@ def draw(path: Path, theory: Theory, curves: list[Curve]) -> None:
     axes.set_title(f"DDC, weighting, MTI and CA-CFAR at a Pfa of {PFA:.0e}")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
-    figure.savefig(path)
+    with writing(path):
+        figure.savefig(path)
 
 
 def parse_options() -> argparse.Namespace:
@@ -185,7 +188,7 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
+def main() -> int:
     options = parse_options()
     maps = simulated([], 1).layouts["mtd"]
     theory = Theory(maps)
@@ -196,7 +199,8 @@ def main() -> None:
         print(f"Worst gap for Swerling {curve.swerling}: {worst:.3f} dB")
     if options.picture:
         draw(options.picture, theory, curves)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(exit_status(main))

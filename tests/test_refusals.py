@@ -118,17 +118,27 @@ def test_rings_that_fit_one_by_one_but_not_together_are_refused(tmp_path, refuse
     assert not (tmp_path / "out").exists()
 
 
+def test_the_memory_that_ring_bytes_asks_for_is_counted(tmp_path, refused, monkeypatch):
+    monkeypatch.setattr(memory, "host_memory", lambda: 2**30)
+    sizes = {"prf": 1e3, "pulses_per_cpi": 64, "samples_per_pulse": 8192}  # 4 MiB
+    description = write_description(tmp_path, radar=sizes, simulation={})
+    assert run_program(description, "--check").status == 0
+    monkeypatch.setenv("GR_CONF_GPURADAR_RING_BYTES", str(2**29))
+    assert "lower ring_bytes" in refused(description, "--check")
+
+
 def test_results_are_replaced_only_with_force(tmp_path, refused):
     description, out = write_cube(tmp_path), tmp_path / "out"
     first = run_program(description, "--save-maps", "--asterix", "--json-lines").lines()
-    for name in ("notes.txt", "recording.sigmf-meta", "recording-1.sigmf-data"):
+    own = ("notes.txt", "recording.sigmf-meta", "recording-1.sigmf-data", "truth.csv")
+    for name in own:
         (out / name).write_text("kept?")
     before = {path: path.read_bytes() for path in out.iterdir()}
     assert "--force" in refused(description)
     assert "pfa" in refused(write_cube(tmp_path, cfar={"pfa": 2}), "--force")
     assert {path: path.read_bytes() for path in out.iterdir()} == before
     assert run_program(write_cube(tmp_path), "--force").lines() == first
-    left = {"notes.txt", "detections.csv", "plots.csv", "summary.json"}
+    left = {*own, "detections.csv", "plots.csv", "summary.json"}
     assert {path.name for path in out.iterdir()} == left
 
 

@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <set>
 
 namespace gr::gpuradar {
@@ -52,6 +53,12 @@ public:
 
     uint64_t progress() const override { return d_progress; }
     uint64_t bytes_left_over() const override { return d_bytes_left_over; }
+
+    std::string first_piped() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_first_piped;
+    }
 
 private:
     void begin_run() override
@@ -144,10 +151,20 @@ private:
                            bytes);
         } else {
             std::copy_n(place.read_ahead.begin(), bytes, to);
+            if (&place == &d_cursors.front())
+                keep_first(to, bytes);
             place.read_ahead.erase(place.read_ahead.begin(),
                                    place.read_ahead.begin() + static_cast<ptrdiff_t>(bytes));
         }
         place.items += items;
+    }
+
+    void keep_first(const std::byte* piped, size_t bytes)
+    {
+        constexpr size_t most = 1 << 16;
+        const std::lock_guard lock(d_mutex);
+        d_first_piped.append(reinterpret_cast<const char*>(piped),
+                             std::min(bytes, most - d_first_piped.size()));
     }
 
     size_t d_item_size;
@@ -160,6 +177,8 @@ private:
     bool d_ended = false;
     std::atomic<uint64_t> d_progress{0};
     std::atomic<uint64_t> d_bytes_left_over{0};
+    mutable std::mutex d_mutex;
+    std::string d_first_piped;
 };
 
 } // namespace

@@ -70,6 +70,8 @@ private:
     //! The captures come last, so that one write both adds one and closes the document again.
     void add_metadata(const std::string& text)
     {
+        // Spaces take the room first, so that a full disk leaves the document as it was.
+        d_meta.append(std::string(text.size() + (d_meta_end == 0 ? closing.size() : 0), ' '));
         d_meta.overwrite(d_meta_end, text + std::string(closing));
         d_meta_end += text.size();
     }

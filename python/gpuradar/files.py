@@ -1,16 +1,37 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Where the demo is, and how small files are written."""
+"""Where the demo is, and how files are written so that a full disk cuts none short."""
 
 from pathlib import Path
+
+from .errors import writing
 
 DEMO = Path(__file__).with_name("demo.toml")
 
 
-def write_whole(path: Path, text: str) -> None:
-    """The file ends up whole or as it was, even on a full disk."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        partial.write_text(text)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def partial_of(path: Path) -> Path:
+    """Where `write_whole` writes first."""
+    return path.with_name(f".{path.name}.partial")
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """The file ends up whole or as it was."""
+    partial = partial_of(path)
+    with writing(path):
+        try:
+            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def append_whole(path: Path, content: str | bytes) -> None:
+    """Adds all of `content` or, if that fails, none of it."""
+    rest = memoryview(content.encode() if isinstance(content, str) else content)
+    with writing(path), path.open("ab", buffering=0) as file:
+        size = file.tell()
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+        except OSError:
+            file.truncate(size)
+            raise

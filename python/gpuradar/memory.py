@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from gnuradio import gr
+
 from .description import load_array
 from .errors import InputError
 from .gpuradar_python import cuda_devices
@@ -53,23 +55,39 @@ def _place(lane: Lane) -> str:
     return str(lane) if on_card else HOST
 
 
+def _chosen_budget() -> int:
+    """The user's bytes for a ring, or 0."""
+    return max(gr.prefs().get_long("gpuradar", "ring_bytes", 0), 0)
+
+
+def _budget(lane: Lane) -> int:
+    usual = 16 * MEBIBYTE
+    if lane.backend == "cuda":
+        usual = min(600 * MEBIBYTE, cuda_devices()[lane.device].memory // 24)
+    return _chosen_budget() or usual
+
+
 def _rings(streams: Sequence[int], lane: Lane) -> int:
     """As lib/transport sizes them: a few large CPIs, or as many small ones as a budget holds."""
-    fewest, budget = 4, 16 * MEBIBYTE
-    if lane.backend == "cuda":
-        fewest, budget = 2, min(600 * MEBIBYTE, cuda_devices()[lane.device].memory // 24)
-    return sum(max(fewest * size, min(256 * size, budget)) for size in streams)
+    fewest = 2 if lane.backend == "cuda" else 4
+    return sum(max(fewest * size, min(256 * size, _budget(lane))) for size in streams)
+
+
+def _upload(size: int, lane: Lane) -> int:
+    """What a framer takes at a time, of small CPIs: a quarter of its ring."""
+    return min(64 * size, _budget(lane) // 4, 48 * MEBIBYTE)
 
 
 def memory_needed(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> Counter[str]:
     """About how many bytes are taken of the host's memory, and of each GPU's."""
     streams, clutter_map = _sizes(radar)
-    needed = Counter({HOST: 2 * streams[0] + streams[-1]})  # the source's ring, and a map to save
+    sources_ring = max(2 * streams[0], 4 * _upload(streams[0], lanes[0]))
+    needed = Counter({HOST: sources_ring + streams[-1]})  # and a map to save
     needed[_place(lanes[0])] += clutter_map
     if split == "range":
         streams = [size // len(lanes) for size in streams]
     for lane in lanes:
-        staging = 2 * streams[0]
+        staging = 2 * max(streams[0], _upload(streams[0], lane))
         needed[_place(lane)] += staging + _rings(streams, lane)
     return needed
 
@@ -92,8 +110,9 @@ def check_memory(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> Non
     there[HOST] = host_memory()
     for place, size in memory_needed(radar, lanes, split).items():
         if size > there[place]:
+            rings = "ring_bytes, or " if _chosen_budget() else ""
             raise InputError(
                 f"about {size // MEBIBYTE} MiB of {place} memory is needed, but there is only "
-                f"{there[place] // MEBIBYTE} MiB; lower [radar] pulses_per_cpi or "
+                f"{there[place] // MEBIBYTE} MiB; lower {rings}[radar] pulses_per_cpi or "
                 "samples_per_pulse, or use fewer channels or lanes"
             )

@@ -29,6 +29,8 @@ public:
     virtual uint64_t progress() const = 0;
     //! Bytes of a last item that a pipe left unfinished.
     virtual uint64_t bytes_left_over() const = 0;
+    //! Up to 64 KiB that the first output has given from a pipe, which can't be read twice.
+    virtual std::string first_piped() const = 0;
 };
 
 } // namespace gr::gpuradar

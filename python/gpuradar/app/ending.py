@@ -3,7 +3,8 @@
 
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,19 @@ LOSSES = {
 
 
 def stop_on_signals(stop: Callable[[], None]) -> None:
-    """Has Ctrl-C and SIGTERM call `stop`, so that the result files are closed whole."""
-    for stopper in (signal.SIGINT, signal.SIGTERM):
+    """Has Ctrl-C, SIGTERM and SIGHUP call `stop`, so that the result files are closed whole."""
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for stopper in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
         signal.signal(stopper, lambda *_: stop())
+
+
+@contextmanager
+def noting_failure(faults: list[str]) -> Iterator[None]:
+    """A file that can't be written is a fault, and the others are still tried."""
+    try:
+        yield
+    except OSError as error:
+        faults.append(str(error))
 
 
 def raise_first_fault(faults: Sequence[str], folder: Path) -> None:

@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """radar_flowgraph.py: from the flags to the exit status."""
 
-import signal
-import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,24 +15,15 @@ from ..errors import InputError
 from ..lanes import Lane, choose_lanes
 from ..memory import check_memory
 from ..radar import Radar
+from ..recordings.datatypes import warn_if_misread
 from ..recordings.opening import name_of
 from ..run import Run
-from . import check, ending, exports, truth, whole_lines
+from . import check, ending, exports, truth
 from . import folder as result_folder
 from .cautions import warn_of_settings
+from .console import exit_status
 from .options import parser
 from .request import described, files_read
-
-
-def exit_status(program: Callable[[], int]) -> int:
-    """Runs a program, and turns its errors into one message and the status that they call for."""
-    try:
-        return program()
-    except (ValueError, OSError, RuntimeError, MemoryError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2 if isinstance(error, ValueError) else 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -59,14 +48,13 @@ def _process(options: Namespace) -> int:
     probe = None if options.no_picture else run.add_picture_probe(interval=1.0)
 
     ending.stop_on_signals(run.interrupt)
-    folder = result_folder.prepare(options.out, options.force, files_read(options, radar))
-    _say_where(lanes, options)
-    warn_of_settings(radar, run.chain.lane_maps[0].layout)
-    with whole_lines.keeper(folder):
+    inputs = files_read(options, radar)
+    with result_folder.claimed(options.out, options.force, inputs, radar.description) as folder:
+        _say_where(lanes, options)
+        warn_of_settings(radar, run.chain.lane_maps[0].layout)
         summary = _execute(run, folder, options)
+        _write_the_rest(run, folder, summary, probe)
     _finish(run, folder, summary)
-    if probe and (frame := probe.frame()):
-        ending.draw_picture(folder, frame, probe.output_layout())
     return 0
 
 
@@ -108,15 +96,29 @@ def _execute(run: Run, folder: Path, options: Namespace) -> dict[str, Any]:
     return run.summary() | exported.summary()
 
 
-def _finish(run: Run, folder: Path, summary: dict[str, Any]) -> None:
-    try:
+def _write_the_rest(
+    run: Run, folder: Path, summary: dict[str, Any], probe: blocks.map_probe | None
+) -> None:
+    """The summary comes first, as the others take time. It is written again if they fail."""
+    faults = len(run.faults)
+    with ending.noting_failure(run.faults):
         result_folder.write_summary(folder, summary)
-        if run.radar.description.simulation:
-            truth.write_truth(folder / "truth.csv", run.source, range(summary["cpis"]))
-    except OSError as error:
-        run.faults.append(f"can't write in {folder}: {error.strerror}")
+    if run.radar.description.simulation:
+        with ending.noting_failure(run.faults):
+            truth.write_truth(folder / result_folder.TRUTH, run.source, range(summary["cpis"]))
+    if probe and not faults and (frame := probe.frame()):
+        with ending.noting_failure(run.faults):
+            ending.draw_picture(folder, frame, probe.output_layout())
+    if len(run.faults) > faults:
+        with ending.noting_failure(run.faults):
+            result_folder.write_summary(folder, summary | {"faults": run.faults})
+
+
+def _finish(run: Run, folder: Path, summary: dict[str, Any]) -> None:
     ending.raise_first_fault(run.faults, folder)
     given = run.radar.description.input
+    if given and given.format:
+        warn_if_misread(name_of(given), given.format, run.source.first_piped())
     if given and not (summary["cpis"] or summary["cpis_dropped"] or run.interrupted):
         raise InputError(
             f"{name_of(given)} ended before CPI {given.start_cpi} was whole; give a longer "

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """range_doppler.png."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from ..files import write_whole
 from ..gpuradar_python import layout, map_frame
 
 Table = NDArray[Any]
@@ -42,7 +44,9 @@ def draw(folder: Path, frame: map_frame, maps: layout) -> None:
     axes.set_xlabel("Range (m)")
     axes.set_title(f"CPI {frame.cpi}, channel {channel}", loc="left")
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=2, frameon=False, borderpad=0)
-    figure.savefig(folder / "range_doppler.png", dpi=110)
+    png = BytesIO()
+    figure.savefig(png, format="png", dpi=110)
+    write_whole(folder / "range_doppler.png", png.getvalue())
 
 
 def _show_map(

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A simulation's true targets: as a file, and beside the plots that found them."""
 
-import csv
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..files import append_whole
 from ..gpuradar_python import layout, simulator, target_truth
 from ..reports import CLUTTER_MAP
 
@@ -16,14 +15,23 @@ COLUMNS = (
     *("cpi", "target", "time_s", "range_m", "doppler_hz", "range_rate_mps"),
     *("snr_db", "azimuth_deg", "elevation_deg"),
 )
+HEADING = ",".join(COLUMNS)
+CPIS_A_WRITE = 16
 
 
-def write_truth(path: Path, source: simulator, cpis: Iterable[int]) -> None:
-    with path.open("w", newline="") as file:
-        rows = csv.writer(file, lineterminator="\n")
-        rows.writerow(COLUMNS)
-        for cpi in cpis:
-            rows.writerows([getattr(true, name) for name in COLUMNS] for true in source.truth(cpi))
+def is_ours(path: Path) -> bool:
+    """Whether a file is one that `write_truth` began."""
+    with path.open("rb") as file:
+        return file.read(len(HEADING)) in (HEADING.encode(), b"")
+
+
+def write_truth(path: Path, source: simulator, cpis: range) -> None:
+    """If a write fails, the file has whole CPIs."""
+    append_whole(path, HEADING + "\n")
+    for first in range(0, len(cpis), CPIS_A_WRITE):
+        targets = (true for cpi in cpis[first:][:CPIS_A_WRITE] for true in source.truth(cpi))
+        rows = (",".join(str(getattr(true, name)) for name in COLUMNS) for true in targets)
+        append_whole(path, "".join(f"{row}\n" for row in rows))
 
 
 def nearest_plot(true: target_truth, plots: NDArray[Any], stream: layout) -> Any | None:

@@ -12,13 +12,15 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-LINE_FILES = ("detections.csv", "plots.csv", "plots.jsonl")
+LINE_FILES = ("detections.csv", "plots.csv", "plots.jsonl", "truth.csv")
 
 
-def keeper(folder: Path) -> "subprocess.Popen[bytes]":
-    """A context, at whose end, or the program's, the folder's files lose any part line."""
-    command = [sys.executable, "-I", "-S", __file__, str(folder)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+def keeper(folder: Path, lock: int, scratch: Path) -> "subprocess.Popen[bytes]":
+    """A context, at whose end, or the program's, the files that were made in it lose any part
+    line, and `scratch` is removed. It holds the descriptor `lock` until then."""
+    made = [folder / name for name in LINE_FILES if not (folder / name).exists()]
+    command = [sys.executable, "-I", "-S", __file__, *map(str, [scratch, *made])]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[lock], start_new_session=True)
 
 
 def _trim(path: Path) -> None:
@@ -30,6 +32,7 @@ def _trim(path: Path) -> None:
 
 if __name__ == "__main__":
     sys.stdin.buffer.read()  # until the program closes the pipe, or dies
-    for name in LINE_FILES:
+    Path(sys.argv[1]).unlink(missing_ok=True)
+    for name in sys.argv[2:]:
         with suppress(FileNotFoundError, ValueError):  # absent, or empty
-            _trim(Path(sys.argv[1], name))
+            _trim(Path(name))

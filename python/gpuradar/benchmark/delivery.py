@@ -11,6 +11,7 @@ import numpy as np
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
+from ..errors import writing
 from . import timing
 from .bench import US, Bench, Rows
 from .workloads import SEARCH, WIDE, Workload
@@ -38,7 +39,7 @@ def recording(bench: Bench) -> Rows:
     with TemporaryDirectory() as folder:
         path, pulses = Path(folder) / "search.cf32", SEARCH.layout()
         interleaved = np.ascontiguousarray(SEARCH.data.transpose(0, 2, 3, 1))
-        with path.open("wb") as file:
+        with writing(path), path.open("wb") as file:
             for _ in range(10 if bench.backend == "cuda" else 1):
                 interleaved.tofile(file)
         size, step = path.stat().st_size, 8 * SEARCH.channels

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import gpuradar_python as blocks
-from ..app.main import exit_status
+from ..app.console import exit_status
 from ..app.options import Parser
-from ..errors import InputError
+from ..errors import InputError, writing
 from ..lanes import BACKENDS, choose_lanes
 from .bench import Bench
 from .delivery import host, latency, recording
@@ -76,5 +76,6 @@ def _measure(options: Namespace) -> int:
         for name, value, unit in GROUPS[group](bench):
             print(f"  {name:<66}{value:>11.2f} {unit}", flush=True)
             rows.append({"group": group, "name": name, "value": value, "unit": unit})
-        options.json.write_text(json.dumps(record | {"rows": rows}, indent=1) + "\n")
+        with writing(options.json):
+            options.json.write_text(json.dumps(record | {"rows": rows}, indent=1) + "\n")
     return 0

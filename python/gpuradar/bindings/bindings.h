@@ -10,6 +10,39 @@
 
 namespace gr::gpuradar::bindings {
 
+//! Text that may hold a file's name, whose bytes need not be UTF-8.
+struct os_text {
+    std::string bytes;
+    operator const std::string&() const { return bytes; }
+};
+
+} // namespace gr::gpuradar::bindings
+
+//! Converts as os.fsencode and os.fsdecode do.
+template <>
+struct pybind11::detail::type_caster<gr::gpuradar::bindings::os_text> {
+    PYBIND11_TYPE_CASTER(gr::gpuradar::bindings::os_text, const_name("str"));
+
+    bool load(handle given, bool /*convert*/)
+    {
+        PyObject* encoded = nullptr;
+        if (PyUnicode_FSConverter(given.ptr(), static_cast<void*>(&encoded)) == 0) {
+            PyErr_Clear();
+            return false;
+        }
+        value.bytes = reinterpret_steal<bytes>(encoded);
+        return true;
+    }
+
+    static handle cast(const gr::gpuradar::bindings::os_text& text, return_value_policy /*policy*/,
+                       handle /*parent*/)
+    {
+        return PyUnicode_DecodeFSDefault(text.bytes.c_str());
+    }
+};
+
+namespace gr::gpuradar::bindings {
+
 namespace py = pybind11;
 using namespace py::literals;
 
@@ -31,13 +64,19 @@ using without_gil = py::call_guard<py::gil_scoped_release>;
 
 namespace detail {
 
+//! What Python passes for a parameter.
+template <typename Parameter>
+using passed =
+    std::conditional_t<std::is_same_v<Parameter, const std::string&>, const os_text&, Parameter>;
+
 template <typename Block, typename... Parameters, size_t... Leading>
 auto constructor(std::shared_ptr<Block> (*make)(Parameters...), std::index_sequence<Leading...>)
 {
-    return py::init([make](std::tuple_element_t<Leading, std::tuple<Parameters...>>... arguments,
-                           const std::string& backend, int device, int lane) {
-        return make(arguments..., placement{backend, device, lane});
-    });
+    return py::init(
+        [make](passed<std::tuple_element_t<Leading, std::tuple<Parameters...>>>... arguments,
+               const std::string& backend, int device, int lane) {
+            return make(arguments..., placement{backend, device, lane});
+        });
 }
 
 } // namespace detail

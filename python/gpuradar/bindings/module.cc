@@ -16,14 +16,21 @@ PYBIND11_MODULE(gpuradar_python, module)
         try {
             std::rethrow_exception(std::move(thrown));
         } catch (const std::system_error& error) {
-            PyErr_SetString(PyExc_OSError, error.what());
+            PyErr_SetObject(PyExc_OSError, py::cast(os_text{error.what()}).ptr());
         }
     });
 
     module.attr("__version__") = GPURADAR_VERSION;
     module.attr("speed_of_light") = speed_of_light;
-    module.def("take_faults", &take_faults,
-               "Returns and forgets the errors that have stopped blocks, oldest first.");
+    module.def(
+        "take_faults",
+        [] {
+            py::list faults;
+            for (const std::string& fault : take_faults())
+                faults.append(os_text{fault});
+            return faults;
+        },
+        "Returns and forgets the errors that have stopped blocks, oldest first.");
     py::class_<cuda_device>(module, "cuda_device")
         .def_readonly("name", &cuda_device::name)
         .def_readonly("memory", &cuda_device::memory)

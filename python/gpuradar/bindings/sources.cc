@@ -26,12 +26,16 @@ repeat_source::sptr repeat_array(const layout& stream, const py::array& data, ui
 void bind_sources(py::module& module)
 {
     py::class_<extent>(module, "extent", "A run of samples in a file.")
-        .def(py::init<std::string, uint64_t, int64_t, uint64_t>(), "path"_a, "offset"_a = 0,
-             "size"_a = -1, "first_sample"_a = 0);
+        .def(
+            py::init([](const os_text& path, uint64_t offset, int64_t size, uint64_t first_sample) {
+                return extent{path.bytes, offset, size, first_sample};
+            }),
+            "path"_a, "offset"_a = 0, "size"_a = -1, "first_sample"_a = 0);
     bind_block(module, "file_source", "Streams samples from extents of files.", &file_source::make,
                "streams"_a, "item_size"_a, "sample_rate"_a)
         .def("progress", &file_source::progress)
-        .def("bytes_left_over", &file_source::bytes_left_over);
+        .def("bytes_left_over", &file_source::bytes_left_over)
+        .def("first_piped", [](const file_source& self) { return py::bytes(self.first_piped()); });
 
     bind_block(module, "simulator", "A scene as a gated sample stream.", &simulator::make,
                "pulses"_a, "waveform"_a, "scene"_a, "antenna"_a = antenna(), "cpis"_a = 0,

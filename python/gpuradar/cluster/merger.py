@@ -10,6 +10,8 @@ from typing import Any
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from ..errors import writing
+from ..files import append_whole
 from ..radar import Radar
 from ..recordings import streamed_part
 from .chunks import Chunk, warm_up_cpis
@@ -75,8 +77,7 @@ class Merger:
         if len(self._radars) > 1:
             heading = f"{heading.rstrip()},recording\n"
             rows = [f"{row.rstrip()},{recording}\n" for row in rows]
-        with path.open("a") as file:
-            file.writelines(rows if self.chunks else [heading, *rows])
+        append_whole(path, "".join(rows if self.chunks else [heading, *rows]))
 
     def _count_losses(self, last: Chunk, summary: dict[str, Any]) -> None:
         """From the whole recording, since a gap may be in several chunks or in none."""
@@ -94,13 +95,11 @@ def _append_array(path: Path, more: NDArray[Any]) -> None:
     """NumPy leaves room in a header for its first axis to grow."""
     header = npy.header_data_from_array_1_0(more)
     if not path.exists():
-        with path.open("wb") as file:
-            npy.write_array(file, more, version=(1, 0))
-        return
-    with path.open("r+b") as file:
+        with writing(path), path.open("wb") as file:
+            npy.write_array(file, more[:0], version=(1, 0))
+    append_whole(path, more.tobytes())
+    with writing(path), path.open("r+b") as file:
         npy.read_magic(file)
         (length, *shape), *_ = npy.read_array_header_1_0(file)
-        file.seek(0, 2)
-        more.tofile(file)
         file.seek(0)
         npy.write_array_header_1_0(file, header | {"shape": (length + len(more), *shape)})

@@ -10,7 +10,7 @@ from distributed import Client, Future
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
-from ..app import ending, whole_lines
+from ..app import ending
 from ..app import folder as result_folder
 from ..app.cautions import warn_of_settings
 from ..app.request import described, files_read
@@ -37,20 +37,20 @@ def run(options: Namespace) -> int:
     job = Job(options.backend, dict(enumerate(_local_devices(options))), options.save_maps)
 
     inputs = [path for radar in radars for path in files_read(options, radar)]
-    with connected(options.cluster, len(job.devices)) as client:
-        folder = result_folder.prepare(options.out, options.force, inputs)
+    claim = result_folder.claimed(options.out, options.force, inputs, radars[0].description)
+    with connected(options.cluster, len(job.devices)) as client, claim as folder:
         print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
         warn_of_settings(radars[0], radars[0].layouts["mtd"])
         stopped, merger, began = threading.Event(), Merger(folder, radars), time.monotonic()
         ending.stop_on_signals(stopped.set)
         picture = None if options.no_picture else (folder, radars[0].layouts["mtd"])
-        with whole_lines.keeper(folder):
-            _gather(client, chunks, job, merger, stopped, picture)
+        _gather(client, chunks, job, merger, stopped, picture)
         timing = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
+        summary = merger.summary() | timing if merger.chunks else {}
+        if summary:
+            with ending.noting_failure(merger.faults):
+                result_folder.write_summary(folder, summary)
 
-    summary = merger.summary() | timing if merger.chunks else {}
-    if summary:
-        result_folder.write_summary(folder, summary)
     ending.raise_first_fault(merger.faults, folder)
     if summary:
         ending.tell(summary, folder)
@@ -111,15 +111,18 @@ def _gather(
         return client.submit(process_chunk, chunk, job, with_frame, pure=False)
 
     results = in_order(client, chunks, submit, stopped)
+    undrawn: list[str] = []  # no reason to stop
     try:
         for chunk, done in tqdm(
             results, total=len(chunks), unit=" chunk", delay=1.0, leave=False, disable=None
         ):
             merger.add(chunk, done)
             if picture and done.frame:
-                ending.draw_picture(picture[0], done.frame, picture[1])
+                with ending.noting_failure(undrawn):
+                    ending.draw_picture(picture[0], done.frame, picture[1])
             if merger.faults:
-                return
+                break
     except Exception as error:  # whatever a worker raises, or Dask when it gives up on a chunk
         if not stopped.is_set():
             merger.faults.append(f"chunk {merger.chunks + 1} of {len(chunks)} failed: {error}")
+    merger.faults += undrawn

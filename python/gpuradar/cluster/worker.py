@@ -2,6 +2,7 @@
 """What a worker does with a chunk."""
 
 import threading
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from distributed import get_worker
 from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
+from ..errors import InputWarning
 from ..lanes import choose_lanes
 from ..memory import check_memory
 from ..radar import Radar
@@ -50,6 +52,7 @@ class Processed:
 
 def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
     name = get_worker().name
+    warnings.simplefilter("ignore", InputWarning)  # the program has told them
     with _one_run, TemporaryDirectory() as temporary:
         folder = Path(temporary)
         radar, lanes = Radar(chunk.description), choose_lanes(job.backend, job.devices.get(name))

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """radar_calibrate.py: from the flags to the exit status."""
 
-import signal
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,8 +8,10 @@ from pathlib import Path
 
 from gnuradio import gr
 
-from ..app.main import exit_status
+from ..app.console import exit_status
+from ..app.ending import stop_on_signals
 from ..app.options import Parser
+from ..app.request import files_read
 from ..description import load_description
 from ..errors import InputError
 from ..radar import Radar
@@ -46,6 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return exit_status(lambda: _calibrate(parser().parse_args(arguments)))
 
 
+def _give_up() -> None:
+    raise KeyboardInterrupt
+
+
 def _calibrate(options: Namespace) -> int:
     given = load_description(options.description)
     if not (given.usrp and given.usrp.transmit):
@@ -60,13 +65,15 @@ def _calibrate(options: Namespace) -> int:
         raise InputError(f"--out {path} exists already; choose another, or add --force")
     uncalibrated = replace(given.radar, calibration=None)
     radar = Radar(replace(given, radar=uncalibrated, usrp=replace(given.usrp, cpis=MOST_CPIS)))
+    if path.resolve() in {read.resolve() for read in files_read(options, radar)}:
+        raise InputError(f"the calibration would replace the input {path}; name another file")
     calibrator = LoopbackCalibrator(radar, path, options.cable_delay)
     source = radar.usrp_source(loopback_pulses(radar.pulses, radar.waveform.duration))
     graph = gr.top_block("calibration")
     for port in range(radar.pulses.channels):
         graph.connect((source, port), (calibrator, port))
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals(_give_up)
     source.arm()
     if faults := run_to_end(graph, source):
         raise RuntimeError("; ".join(faults))

@@ -8,7 +8,7 @@ import signal
 import sys
 import time
 
-from ..errors import InputError
+from ..app.console import exit_status
 from ..lanes import BACKENDS, SPLITS, choose_lanes
 from .ledger import SoakError
 from .trial import Trial
@@ -71,14 +71,13 @@ def report(trial: Trial, seconds: float, memory: dict[str, tuple[float, float]])
 
 
 def main() -> int:
-    flags = parse_flags()
+    return exit_status(lambda: _run(parse_flags()))
+
+
+def _run(flags: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # there is nothing to save
-    try:
-        lanes = choose_lanes(flags.backend, flags.devices)
-        trial = Trial(lanes, flags.split, flags.seed)
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+    lanes = choose_lanes(flags.backend, flags.devices)
+    trial = Trial(lanes, flags.split, flags.seed)
     print("Soaking on", ", ".join(map(str, lanes)), flush=True)
     try:
         soak(trial, flags)
