@@ -1,16 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A real Dask cluster on loopback gives what one machine gives."""
 
+import contextlib
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from types import SimpleNamespace
 
 import lane_scene as scene
 import numpy as np
 import pytest
+from flowgraphs import PATIENCE
 from formats import summary_of, tomllib
 from gnuradio import gpuradar
 from gnuradio.gpuradar.app.ending import LOSSES
@@ -19,9 +24,10 @@ from gnuradio.gpuradar.cluster.chunks import chunks_of, warm_up_cpis
 from harness import command_of, program
 
 distributed = pytest.importorskip("distributed")
-from gnuradio.gpuradar.cluster.scheduler import connected  # noqa: E402
+from gnuradio.gpuradar.cluster.scheduler import connected, in_order  # noqa: E402
 
 NO_MAP = scene.DESCRIPTION.partition("[clutter_map]")[0]
+QUICK_MAP = scene.DESCRIPTION + "weight = 0.89\ncensor_scans = 0\n"  # its warm-up is 13 scans
 TABLES = ("detections.csv", "plots.csv")
 COUNTS = ("cpis", "cells_tested", "detections", "plots", "gaps", "samples_lost", *LOSSES)
 
@@ -112,10 +118,10 @@ def test_recordings_follow_each_other_and_rows_say_which(client, run, tmp_path):
 
 
 def test_a_warmed_up_clutter_map_is_that_of_one_run(client, run, tmp_path):
-    radar = scene.DESCRIPTION + "weight = 0.5\ncensor_scans = 0\n"
+    radar = QUICK_MAP
     flags = ("--input", whole(tmp_path, 36))
     got, one = run("got", radar, *flags, *on(client, 5)), run("one", radar, *flags)
-    assert summary_of(got)["warm_up_cpis"] == 10
+    assert summary_of(got)["warm_up_cpis"] == 13
     assert summary_of(got)["cells_tested"] == summary_of(one)["cells_tested"]
     ours, theirs = (np.loadtxt(f / "detections.csv", delimiter=",", skiprows=1) for f in (got, one))
     np.testing.assert_array_equal(ours[:, :-1], theirs[:, :-1])
@@ -125,13 +131,123 @@ def test_a_warmed_up_clutter_map_is_that_of_one_run(client, run, tmp_path):
 
 
 def test_the_warm_up_reaches_back_over_a_gap(client, run, tmp_path):
-    radar = scene.DESCRIPTION + "weight = 0.5\ncensor_scans = 0\n"
+    radar = QUICK_MAP
     before = scene.SLOW_FROM * scene.PULSES
     flags = ("--input", scene.record(tmp_path / "x", [(0, before), (3 * before, 4 * before)]))
     got, one = run("got", radar, *flags, *on(client, 5)), run("one", radar, *flags)
     ours, theirs = (np.loadtxt(f / "detections.csv", delimiter=",", skiprows=1) for f in (got, one))
     np.testing.assert_array_equal(ours[:, :-1], theirs[:, :-1])
     assert scene.SLOW_CELL in ours[(ours[:, 0] == 3 * scene.SLOW_FROM) & (ours[:, 4] == 0), 3]
+
+
+@pytest.mark.parametrize(("spoilt", "factor"), [((5, 20), np.nan), ((5, 6), 1e3)])
+def test_the_warm_up_makes_up_for_nans_and_outlasts_a_strong_echo(
+    client, run, tmp_path, spoilt, factor
+):
+    path = whole(tmp_path, 24)
+    samples = np.memmap(path.with_suffix(".sigmf-data"), np.float32, "r+").reshape(24, -1)
+    samples[slice(*spoilt)] *= factor
+    samples.flush()
+    got = run("got", QUICK_MAP, "--input", path, *on(client, 10))
+    assert_same_results(got, run("one", QUICK_MAP, "--input", path))
+
+
+EXPORTS = ("--json-lines", "--asterix", "--sac", 7, "--sic", 9)
+POINTING = '[antenna]\nazimuth_deg = 40\nstart_time = "2024-05-06T07:08:09.25Z"\n'
+
+
+@pytest.mark.parametrize("radar", [NO_MAP, QUICK_MAP + POINTING], ids=["plain", "warmed up"])
+def test_exports_have_the_bytes_of_one_machine(client, run, tmp_path, radar):
+    # So low a carrier makes some plots too fast for ASTERIX, and the summaries count those.
+    radar = radar.replace("carrier_frequency = 3e9", "carrier_frequency = 5e8")
+    flags = ("--input", scene.record(tmp_path / "x", [(0, 300), (340, 480)]), *EXPORTS)
+    got, one = run("got", radar, *flags, *on(client, 7)), run("one", radar, *flags)
+    assert_same_results(got, one)
+    assert summary_of(one)["asterix_too_fast"] > 0
+    for name in ("plots.jsonl", "plots.ast"):
+        assert (got / name).read_bytes() == (one / name).read_bytes() != b""
+
+
+def test_exports_of_several_recordings_follow_each_other(client, run, tmp_path):
+    paths = [whole(tmp_path, 4, "a"), whole(tmp_path, 3, "b", seed=1)]
+    got = run("got", NO_MAP, "--input", paths[0], "--input", paths[1], *EXPORTS, *on(client, 3))
+    alone = [run(path.stem, NO_MAP, "--input", path, *EXPORTS) for path in paths]
+    assert (got / "plots.ast").read_bytes() == b"".join(
+        (f / "plots.ast").read_bytes() for f in alone
+    )
+    ours, *theirs = (
+        [*map(json.loads, (f / "plots.jsonl").read_text().splitlines())] for f in (got, *alone)
+    )
+    assert ours == [plot | {"recording": n} for n, plots in enumerate(theirs) for plot in plots]
+
+
+def test_check_says_what_it_does_on_one_machine(client, run, tmp_path, capsys):
+    paths = [whole(tmp_path, 4, "a"), whole(tmp_path, 3, "b")]
+
+    def said(*flags):
+        assert not run("got", scene.DESCRIPTION, "--check", *flags).exists()
+        return capsys.readouterr().out
+
+    first, second = (said("--input", path) for path in paths)
+    assert said("--input", paths[0], "--cluster", "local") == first != second
+    both = said("--input", paths[0], "--input", paths[1], *on(client, 3))
+    assert both == f"{paths[0]}\n{first}\n{paths[1]}\n{second}"
+
+
+# Runs the program with no way to try a GPU, and then asks the driver for this process's contexts.
+NO_CONTEXT = """
+import ctypes, sys
+from gnuradio import gpuradar
+from gnuradio.gpuradar.app.main import main
+del gpuradar.lanes.why_not_cuda
+assert main(sys.argv[1:]) == 0
+for device in range(len(gpuradar.cuda_devices())):
+    flags, active = ctypes.c_uint(), ctypes.c_int()
+    state = ctypes.CDLL("libcuda.so.1").cuDevicePrimaryCtxGetState
+    assert (state(device, ctypes.byref(flags), ctypes.byref(active)), active.value) == (0, 0)
+"""
+
+
+def test_a_local_cluster_leaves_the_gpus_to_its_workers(tmp_path, backend):
+    (tmp_path / "radar.toml").write_text(scene.DESCRIPTION)
+    flags = ["--input", whole(tmp_path, 2), "--cluster", "local", "--out", tmp_path / "got"]
+    flags += ["--devices", "cpu"] if backend == "cpu" and gpuradar.cuda_devices() else []
+    command = [sys.executable, "-c", NO_CONTEXT, tmp_path / "radar.toml", *flags, "--no-picture"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert summary_of(tmp_path / "got")["backend"] == backend
+
+
+def test_a_frozen_worker_doesnt_hold_up_ctrl_c(tmp_path):
+    psutil = pytest.importorskip("psutil")
+    (tmp_path / "radar.toml").write_text(NO_MAP)
+    flags = ("--input", whole(tmp_path, 150), "--cluster", "local", "--chunk-cpis", 1)
+    flags += ("--backend", "cpu", "--no-picture", "--out", tmp_path)
+    command = command_of("radar_flowgraph.py", tmp_path / "radar.toml", *flags)
+    # If anything waited for the worker to answer, it would outlast the test.
+    patient = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1h"}
+    with subprocess.Popen(command, env=patient) as running:
+        while running.poll() is None and not (tmp_path / "plots.csv").exists():
+            time.sleep(0.01)
+        children = psutil.Process(running.pid).children()
+        (worker,) = (each for each in children if "spawn_main" in " ".join(each.cmdline()))
+        worker.suspend()
+        running.send_signal(signal.SIGINT)
+        try:
+            assert running.wait(PATIENCE) == 0
+            assert not worker.is_running()
+        finally:
+            running.kill()
+            with contextlib.suppress(psutil.NoSuchProcess):
+                worker.kill()
+    assert summary_of(tmp_path)["interrupted"]
+
+
+def test_a_stop_doesnt_wait_for_a_result_that_never_comes():
+    stopped, released = threading.Event(), threading.Event()
+    future = SimpleNamespace(done=lambda: True, result=lambda: stopped.set() or released.wait())
+    assert list(in_order(SimpleNamespace(nthreads=dict), [0], lambda _: future, stopped)) == []
+    released.set()
 
 
 def test_a_run_over_several_recordings_is_repeated_only_with_them_all(
@@ -149,7 +265,7 @@ def test_chunks_need_a_cluster(run, tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("antenna", "cpis"),
-    [({}, 60), ({"azimuth_deg": [0, 9, 18], "dwell_cpis": 7}, 189), ({"rpm": 1875}, 600)],
+    [({}, 215), ({"azimuth_deg": [0, 9, 18], "dwell_cpis": 7}, 651), ({"rpm": 1875}, 2150)],
 )
 def test_the_warm_up_gives_every_beam_position_its_scans(antenna, cpis):
     radar = gpuradar.Radar(tomllib.loads(scene.DESCRIPTION) | {"antenna": antenna}, "float32")

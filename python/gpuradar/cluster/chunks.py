@@ -13,7 +13,9 @@ from ..radar import Radar
 from ..recordings import selected_part
 
 CHUNK_BYTES = 256 << 20  # of samples: enough to outweigh planning a chain
-FORGOTTEN = 1e-3  # the share of a clutter map that scans before the warm-up would have had
+# The share of a clutter map that scans before the warm-up would have had. It leaves nothing even of
+# an echo that was 100 dB over the noise.
+FORGOTTEN = 1e-12
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Chunk:
     description: Description  # its [input] takes in the warm-up
     first_cpi: int  # the first to report
     is_last: bool  # of its recording
+    earliest_cpi: int  # the run's first, which no warm-up goes beyond
+    spare_cpis: int = 0  # in the warm-up, in place of those with a NaN
 
 
 def warm_up_cpis(radar: Radar) -> int:
@@ -59,9 +63,7 @@ def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> li
         return replace(radar.description, input=replace(given, start_cpi=first, cpis=cpis))
 
     starts = _starts(radar, given.start_cpi, chunk_cpis)
-    whole_cpis = [
-        range(_cpi_at(radar, begin - 1) + 1, _cpi_at(radar, end)) for begin, end in whole.spans()
-    ]
+    whole_cpis = _whole_cpis(radar)
     ends = [*starts[1:], given.cpis and given.start_cpi + given.cpis]
     return [
         Chunk(
@@ -69,8 +71,32 @@ def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> li
             part(_back_from(first, warm_up, whole_cpis, given.start_cpi), end),
             first,
             end == ends[-1],
+            given.start_cpi,
         )
         for first, end in zip(starts, ends, strict=True)
+    ]
+
+
+def with_warm_up(chunk: Chunk, spoilt: int) -> Chunk | None:
+    """The chunk from further back, if `spoilt` CPIs have left its warm-up short and it can."""
+    given = chunk.description.input
+    assert given
+    if spoilt <= chunk.spare_cpis or given.start_cpi == chunk.earliest_cpi:
+        return None
+    spare = 2 * spoilt  # so that a long run of them takes few attempts
+    recorded = _whole_cpis(Radar(chunk.description))
+    first = _back_from(given.start_cpi, spare - chunk.spare_cpis, recorded, chunk.earliest_cpi)
+    longer = replace(
+        given, start_cpi=first, cpis=given.cpis and given.cpis + given.start_cpi - first
+    )
+    return replace(chunk, description=replace(chunk.description, input=longer), spare_cpis=spare)
+
+
+def _whole_cpis(radar: Radar) -> list[range]:
+    assert radar.recording
+    return [
+        range(_cpi_at(radar, begin - 1) + 1, _cpi_at(radar, end))
+        for begin, end in radar.recording.spans()
     ]
 
 

@@ -15,7 +15,7 @@ from ..files import append_whole
 from ..radar import Radar
 from ..recordings import streamed_part
 from .chunks import Chunk, warm_up_cpis
-from .worker import Processed
+from .worker import JSON_LINES, Processed
 
 ENDINGS = ("samples_left_over", "bytes_left_over")
 LOSSES = ("cpis_dropped", "gaps", "samples_lost", *ENDINGS)
@@ -35,6 +35,10 @@ class Merger:
     def add(self, chunk: Chunk, done: Processed) -> None:
         for name, lines in done.tables.items():
             self._append_rows(self._folder / name, lines, chunk.recording)
+        for name, data in done.exports.items():
+            if name == JSON_LINES and len(self._radars) > 1:
+                data = data.replace(b"}\n", b',"recording":%d}\n' % chunk.recording)
+            append_whole(self._folder / name, data)
         if done.maps is not None and done.maps_cpi is not None:
             _append_array(self._folder / "maps.npy", done.maps)
             _append_array(self._folder / "maps_cpi.npy", done.maps_cpi)
@@ -44,7 +48,7 @@ class Merger:
         self.chunks += 1
         self.faults += [f"worker {done.worker}: {fault}" for fault in done.summary["faults"]]
         if chunk.is_last and not self.faults:
-            self._count_losses(chunk, done.summary)
+            self._count_losses(chunk.recording, done.summary)
 
     def summary(self) -> dict[str, Any]:
         """Needs a chunk to have been added."""
@@ -79,13 +83,13 @@ class Merger:
             rows = [f"{row.rstrip()},{recording}\n" for row in rows]
         append_whole(path, "".join(rows if self.chunks else [heading, *rows]))
 
-    def _count_losses(self, last: Chunk, summary: dict[str, Any]) -> None:
+    def _count_losses(self, recording: int, summary: dict[str, Any]) -> None:
         """From the whole recording, since a gap may be in several chunks or in none."""
-        radar, counts = self._radars[last.recording], self._counts[last.recording]
-        assert radar.recording and radar.description.input and last.description.input
+        radar, counts = self._radars[recording], self._counts[recording]
+        assert radar.recording and radar.description.input
         spans = streamed_part(radar.description, radar.recording).spans()
         gaps = [after[0] - (before[1] or 0) for before, after in pairwise(spans)]
-        earlier = last.description.input.start_cpi - radar.description.input.start_cpi
+        earlier = summary["description"]["input"]["start_cpi"] - radar.description.input.start_cpi
         due = earlier + summary["cpis"] + summary["cpis_dropped"]
         counts.update(cpis_dropped=due - counts["cpis"], gaps=len(gaps), samples_lost=sum(gaps))
         counts.update({key: summary[key] for key in ENDINGS})

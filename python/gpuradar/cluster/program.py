@@ -16,10 +16,10 @@ from ..app.cautions import warn_of_settings
 from ..app.request import described, files_read
 from ..errors import InputError
 from ..lanes import choose_lanes
-from ..memory import check_memory
 from ..radar import Radar
 from ..run import Run
 from .chunks import Chunk, chunks_of
+from .devices import apart, checked, local_devices
 from .merger import Merger
 from .scheduler import LOCAL, connected, in_order
 from .worker import Job, process_chunk
@@ -31,10 +31,12 @@ def run(options: Namespace) -> int:
     radars = [Radar(described(options, paths)) for paths in recordings]
     chunks = [c for i, radar in enumerate(radars) for c in chunks_of(radar, i, options.chunk_cpis)]
     _check_alike(radars)
-    if options.cluster == LOCAL:
-        check_memory(radars[0], choose_lanes(options.backend, options.devices))
+    if options.check:
+        return _check(options, radars)
+    asked = (radars[0].description, options.backend, options.devices)
+    devices = apart(local_devices, *asked) if options.cluster == LOCAL else []
     Run(radars[0], choose_lanes("cpu"))  # so that a stage's refusal comes before any worker starts
-    job = Job(options.backend, dict(enumerate(_local_devices(options))), options.save_maps)
+    job = Job(options, dict(enumerate(devices)))
 
     inputs = [path for radar in radars for path in files_read(options, radar)]
     claim = result_folder.claimed(options.out, options.force, inputs, radars[0].description)
@@ -67,15 +69,8 @@ def _check_flags(options: Namespace) -> None:
             "--devices applies only to --cluster local; start each worker with its GPU in "
             "CUDA_VISIBLE_DEVICES"
         )
-    one_machine = {
-        "--split range": options.split == "range",
-        "--check": options.check,
-        "--json-lines": options.json_lines,
-        "--asterix": options.asterix,
-    }
-    for flag, given in one_machine.items():
-        if given:
-            raise InputError(f"{flag} doesn't apply to --cluster; remove one")
+    if options.split == "range":
+        raise InputError("--split range doesn't apply to --cluster; remove one")
 
 
 def _check_alike(radars: list[Radar]) -> None:
@@ -88,14 +83,19 @@ def _check_alike(radars: list[Radar]) -> None:
             )
 
 
-def _local_devices(options: Namespace) -> list[str]:
-    """A worker for each of --devices. By default, for each GPU, or else one for the CPU."""
-    if options.cluster != LOCAL:
-        return []
-    lanes = choose_lanes(options.backend, options.devices)
-    if not options.devices and lanes[0].backend == "cuda":
-        return [str(device) for device in range(len(blocks.cuda_devices()))]
-    return [str(lane.device) if lane.backend == "cuda" else "cpu" for lane in lanes]
+def _check(options: Namespace, radars: list[Radar]) -> int:
+    """On a worker's machine, which must see the files and have the memory."""
+    asked = ([radar.description for radar in radars], options.backend, options.devices)
+    if options.cluster == LOCAL:
+        tables = apart(checked, *asked)
+    else:
+        with connected(options.cluster, 0) as client:
+            tables = client.submit(checked, *asked, pure=False).result()
+    if len(tables) > 1:
+        tables = [f"{path}\n{table}" for path, table in zip(options.input, tables, strict=True)]
+    print(*tables, sep="\n\n")
+    warn_of_settings(radars[0], radars[0].layouts["mtd"])
+    return 0
 
 
 def _gather(

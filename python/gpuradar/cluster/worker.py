@@ -3,6 +3,7 @@
 
 import threading
 import warnings
+from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,29 +13,32 @@ from typing import Any
 
 import numpy as np
 from distributed import get_worker
+from gnuradio import gr
 from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
+from ..app.exports import Exports
+from ..chain import Stream
 from ..errors import InputWarning
-from ..lanes import choose_lanes
+from ..lanes import Lane, choose_lanes
 from ..memory import check_memory
 from ..radar import Radar
-from ..reports import NOT_FINITE, OVERFLOWED
+from ..reports import HEADER, NOT_FINITE, OVERFLOWED
 from ..run import Run
-from .chunks import Chunk
+from .chunks import Chunk, with_warm_up
 
 TABLES = ("detections.csv", "plots.csv")
+JSON_LINES, ASTERIX = "plots.jsonl", "plots.ast"
 
-_one_run = threading.Lock()  # the fault record belongs to the process
+_one_run = threading.Lock()  # a worker's threads share one device's memory
 
 
 @dataclass(frozen=True)
 class Job:
     """What is the same for all chunks."""
 
-    backend: str
+    options: Namespace
     devices: Mapping[Any, str]  # by worker's name; any other worker takes its first device
-    save_maps: bool
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Processed:
 
     worker: str
     tables: dict[str, list[str]]  # each CSV file's lines, the heading first
+    exports: dict[str, bytes]  # the files of --json-lines and --asterix
     maps: NDArray[np.float32] | None
     maps_cpi: NDArray[np.int64] | None
     frame: SimpleNamespace | None  # as a map_frame, for the picture
@@ -50,25 +55,68 @@ class Processed:
     summary: dict[str, Any]  # of the whole run, warm-up and all
 
 
+class _FromCpi(gr.basic_block):
+    """Passes the reports from `first_cpi` on."""
+
+    def __init__(self, reports: blocks.layout, first_cpi: int) -> None:
+        port = [(np.uint8, reports.item_size)]
+        super().__init__("from_cpi", port, port)
+        self._first_cpi = first_cpi
+
+    def general_work(self, inputs: list[NDArray[Any]], outputs: list[NDArray[Any]]) -> int:
+        reports = inputs[0][: len(outputs[0])]
+        cpis = reports[:, : HEADER.itemsize].copy().view(HEADER)["cpi"]
+        passed = reports[np.count_nonzero(cpis < self._first_cpi) :]
+        outputs[0][: len(passed)] = passed
+        self.consume_each(len(reports))
+        return len(passed)
+
+
 def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
-    name = get_worker().name
     warnings.simplefilter("ignore", InputWarning)  # the program has told them
-    with _one_run, TemporaryDirectory() as temporary:
+    with _one_run:
+        lanes = choose_lanes(job.options.backend, job.devices.get(get_worker().name))
+        while True:
+            done = _process(chunk, lanes, job.options, with_frame)
+            # A clutter map learns nothing from a CPI with a NaN, which only a run can find.
+            spoilt = done.summary["cpis_not_finite"] - done.counts["cpis_not_finite"]
+            if not (longer := with_warm_up(chunk, spoilt)) or done.summary["faults"]:
+                return done
+            chunk = longer
+
+
+def _process(chunk: Chunk, lanes: list[Lane], options: Namespace, with_frame: bool) -> Processed:
+    worker, radar = get_worker(), Radar(chunk.description)
+    with TemporaryDirectory(dir=worker.local_directory) as temporary:
         folder = Path(temporary)
-        radar, lanes = Radar(chunk.description), choose_lanes(job.backend, job.devices.get(name))
         check_memory(radar, lanes)
         run = Run(radar, lanes)
         run.add_report_sinks(folder, keep=-1)
-        if job.save_maps:
+        if options.save_maps:
             run.add_map_sink(folder)
         probe = run.add_picture_probe() if with_frame else None
-        run.execute()
+        if options.json_lines or options.asterix:
+            _leave_out_warm_up(run, chunk.first_cpi)
+        exported = Exports(run, folder, options)
+        run.execute(armed=exported.connect)
 
         tables = {table: _lines(folder / table, chunk.first_cpi) for table in TABLES}
-        counts = _counts(run.detections.take().headers, chunk.first_cpi)
+        paths = (folder / JSON_LINES, folder / ASTERIX)
+        exports = {path.name: path.read_bytes() for path in paths if path.exists()}
+        counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
-        maps, indices = _maps(folder, chunk.first_cpi) if job.save_maps else (None, None)
-        return Processed(str(name), tables, maps, indices, _frame(probe), counts, run.summary())
+        maps = _maps(folder, chunk.first_cpi) if options.save_maps else (None, None)
+        return Processed(
+            str(worker.name), tables, exports, *maps, _frame(probe), counts, run.summary()
+        )
+
+
+def _leave_out_warm_up(run: Run, first_cpi: int) -> None:
+    """For the sinks of plots that are added later. An ASTERIX record doesn't name its CPI."""
+    plots = run.chain.plots
+    gate = _FromCpi(plots.layout, first_cpi)
+    run.graph.connect(*plots.ports, gate)
+    run.chain.plots = Stream(gate, plots.layout)
 
 
 def _frame(probe: blocks.map_probe | None) -> SimpleNamespace | None:

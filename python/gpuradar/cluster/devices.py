@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Whatever tries a GPU, kept out of the program's own process.
+
+Trying one makes a CUDA context, which lasts as long as its process. On a GPU in exclusive-process
+mode, that would shut the worker out.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any, TypeVar
+from warnings import simplefilter
+
+from ..app.check import implications
+from ..description import Description
+from ..gpuradar_python import cuda_devices, why_not_cuda
+from ..lanes import Devices, choose_lanes
+from ..memory import check_memory
+from ..radar import Radar
+
+Result = TypeVar("Result")
+
+
+def apart(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Calls it in a process that has ended when this returns."""
+    # The program has already given any warnings about the input.
+    with ProcessPoolExecutor(1, get_context("spawn"), simplefilter, ("ignore",)) as process:
+        return process.submit(function, *arguments).result()
+
+
+def local_devices(description: Description, backend: str, devices: Devices) -> list[str]:
+    """A worker for each of `devices`. By default, for each GPU that works, or else for the CPU."""
+    if not devices and backend != "cpu":
+        devices = [device for device in range(len(cuda_devices())) if not why_not_cuda(device)]
+    lanes = choose_lanes(backend, devices)
+    check_memory(Radar(description), lanes)
+    return [str(lane.device) if lane.backend == "cuda" else "cpu" for lane in lanes]
+
+
+def checked(descriptions: Sequence[Description], backend: str, devices: Devices) -> list[str]:
+    """What --check says of each, on this machine."""
+    lanes, radars = choose_lanes(backend, devices), [*map(Radar, descriptions)]
+    for radar in radars:
+        check_memory(radar, lanes)
+    return [implications(radar, lanes, "cpi") for radar in radars]
