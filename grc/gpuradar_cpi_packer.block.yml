@@ -86,8 +86,8 @@ templates:
 
 documentation: |-
     Packs each CPI, with all its channels, into one item whose header has the layout, the CPI \
-    index and the time. Connect it to a ZeroMQ sink of type Byte whose vector length is \
-    gpuradar.packet_size(layout), and put a CPI Unpacker behind the ZeroMQ source. Tags needn't \
-    be passed. A high watermark counts whole packets, so keep it low.
+    index and the time. Connect it to a CPI Link Sink, and put a CPI Unpacker behind the CPI Link \
+    Source. Any other block that carries bytes with a vector length of \
+    gpuradar.packet_size(layout) will do too, and needn't pass tags.
 
 file_format: 1

@@ -87,6 +87,6 @@ templates:
 documentation: |-
     Turns a CPI Packer's items back into rows, with each CPI's index and time. Give it the \
     stream that the packer has: a packet of another layout or version ends the run with an \
-    error. CPIs that the link lost are logged, and in Python totals() counts them.
+    error. Lost CPIs and silences are logged, and in Python totals() counts them.
 
 file_format: 1

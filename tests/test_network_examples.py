@@ -1,23 +1,56 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The capture and processor examples, as two programs."""
 
+import signal
+import socket
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
-from flowgraphs import EXAMPLES, compile_example, environment, run_example
+from flowgraphs import EXAMPLES, PATIENCE, compile_example, environment, read_csv, run_example
 from gnuradio import gpuradar
 from gnuradio.gpuradar import companion
 
 yaml = pytest.importorskip("yaml")
+pytest.importorskip("zmq")
+
+NAMES = ("network_capture", "network_processor")
 
 
-@pytest.mark.parametrize("name", ["network_capture", "network_processor"])
+@pytest.mark.parametrize("name", NAMES)
 def test_the_examples_default_to_loopback(name):
     blocks = yaml.safe_load((EXAMPLES / f"{name}.grc").read_text())["blocks"]
     (address,) = (block for block in blocks if block["name"] == "address")
     assert address["parameters"]["value"] == "tcp://127.0.0.1:5555"
+
+
+def start(name, folder, *flags):
+    command = [sys.executable, folder / f"{name}.py", *flags]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, cwd=folder, env=environment(folder), **pipes)
+
+
+@pytest.mark.slow
+def test_the_pair_meets_on_localhost_and_a_frozen_sender_is_an_error(tmp_path):
+    compile_example("network_capture", tmp_path)
+    script = compile_example("network_processor", tmp_path)
+    script.write_text(script.read_text().replace("address, 10)", "address, 2)"))  # the timeout
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        link = ("--address", f"tcp://localhost:{free.getsockname()[1]}")
+    pair = capture, processor = [start(name, tmp_path, *link) for name in NAMES]
+    try:
+        while not len(read_csv(tmp_path / "plots.csv")):
+            assert capture.poll() is processor.poll() is None
+            time.sleep(0.05)
+        capture.send_signal(signal.SIGSTOP)
+        assert "has been silent for 2 s" in processor.communicate(timeout=PATIENCE)[0]
+        assert processor.returncode == 1
+    finally:
+        for each in pair:
+            each.kill()
+            each.communicate()
 
 
 @pytest.mark.slow

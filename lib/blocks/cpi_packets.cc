@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/cpi_packets.h>
 
+#include "blocks/clock.h"
 #include "design/checks.h"
 #include "engine/tables.h"
 #include "transport/stream_block.h"
 
 #include <cstring>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 namespace gr::gpuradar {
 
@@ -99,9 +102,29 @@ public:
         return d_totals;
     }
 
-    void forecast(int /*noutput_items*/, gr_vector_int& required) override { required[0] = 1; }
+    // The scheduler asks four times a second while there is room for output and no input.
+    void forecast(int /*noutput_items*/, gr_vector_int& required) override
+    {
+        required[0] = 1;
+        const double now = monotonic_seconds();
+        d_waiting_since = d_waiting_since.value_or(now);
+        const double patience = std::max(5.0, d_stream.time_s(4 * d_stream.share.cpi_step));
+        if (now - *d_waiting_since < patience || std::exchange(d_silent, true))
+            return;
+        d_logger->warn("no packet has come for {:.0f} s: check the sender and its address",
+                       patience);
+        const std::lock_guard lock(d_mutex);
+        ++d_totals.silences;
+    }
 
 private:
+    void begin_run() override
+    {
+        stream_block::begin_run();
+        d_waiting_since.reset();
+        d_silent = false;
+    }
+
     int advance(int /*noutput_items*/, const gr_vector_int& /*ninput_items*/,
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) override
@@ -111,6 +134,9 @@ private:
         std::memcpy(&header, packet, sizeof header);
         check(header);
         count(header);
+        d_waiting_since.reset();
+        if (std::exchange(d_silent, false))
+            d_logger->info("the silence has ended, at CPI {:d}", header.cpi);
 
         const size_t bytes = port_bytes(d_stream);
         const engine::cube& to = outputs()[0].rows(output_items);
@@ -162,6 +188,8 @@ private:
     layout d_stream;
     packet_header d_expected;
     uint64_t d_next_sequence = 0;
+    std::optional<double> d_waiting_since;
+    bool d_silent = false;
 
     mutable std::mutex d_mutex;
     link_totals d_totals;

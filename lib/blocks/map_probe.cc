@@ -53,11 +53,24 @@ private:
 
     void end_run() override
     {
-        // With nothing written after them, the last maps are still where they were.
-        if (d_unseen.count > 0 && detail()->input(0)->items_available() == 0)
+        if (d_unseen.count > 0 && last_maps_remain())
             show_newest();
         d_unseen.count = 0;
         cpi_block::end_run();
+    }
+
+    //! Consumed maps are their writers' to overwrite. After stop(), or when another reader has
+    //! ended the stream, a writer may still be at work.
+    bool last_maps_remain() const
+    {
+        for (int port = 0; port < detail()->ninputs(); ++port) {
+            const gr::buffer_reader_sptr input = detail()->input(port);
+            const gr::thread::scoped_lock lock(*input->mutex());
+            if (!input->done() || !input->buffer()->link()->detail()->done() ||
+                input->items_available() > 0)
+                return false;
+        }
+        return true;
     }
 
     void show_newest()

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/guarded_block.h"
 
-#include "transport/fault_record.h"
+#include "transport/foreign_blocks.h"
+
+#include <gnuradio/gpuradar/faults.h>
 
 #include <algorithm>
 
@@ -23,7 +25,7 @@ void guarded_block::guard(Action action)
         // After the first fault, the rest are only its echoes.
         if (!d_failed) {
             d_logger->error("{:s}", error.what());
-            record_fault(alias() + ": " + error.what());
+            record_fault(*this, error.what());
         }
         d_failed = true;
     }
@@ -47,6 +49,7 @@ bool guarded_block::start()
     set_relative_rate(1, 1);
     d_failed = false;
     guard([this] { begin_run(); });
+    guard([this] { watch_foreign_blocks(*this); });
     return true;
 }
 

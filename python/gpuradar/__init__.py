@@ -12,7 +12,9 @@ from .errors import InputError
 from .gpuradar_python import *  # noqa: F403
 from .gpuradar_python import __version__, take_faults
 from .lanes import Lane, choose_lanes
+from .link import link_sink, link_source
 from .notebook import Results, process
+from .python_blocks import guarded
 from .radar import Radar
 from .radio.calibrator import LoopbackCalibrator
 from .receiver import receiver

@@ -23,6 +23,7 @@ def run_to_end(
     graph: gr.top_block, source: Any, watch: Callable[[], None] = lambda: None
 ) -> list[str]:
     """Runs a flowgraph and returns its faults. An exception, such as Ctrl-C, ends its source."""
+    blocks.reserve_faults(graph)
     graph.start()
     waiter = threading.Thread(target=graph.wait)
     waiter.start()
@@ -34,7 +35,7 @@ def run_to_end(
         if waiter.is_alive():  # or it would be the next run that ends
             source.finish()
         waiter.join()
-        faults = blocks.take_faults()
+        faults = blocks.take_faults(graph)
     return faults
 
 

@@ -45,10 +45,11 @@ struct link_totals {
     uint64_t cpis_lost = 0; //!< packed but not received, counting from the sender's start
     uint64_t gaps = 0;      //!< runs of lost CPIs
     uint64_t restarts = 0;  //!< of the sender
+    uint64_t silences = 0;  //!< waits for a packet of over 5 s and four CPIs
 };
 
 //! \brief Turns a cpi_packer's items back into its input, with each CPI's index and time. A packet
-//! of another layout or version is a fault.
+//! of another layout or version is a fault. Loss and silence are logged and counted.
 class GPURADAR_API cpi_unpacker : virtual public radar_block
 {
 public:

@@ -26,7 +26,7 @@ public:
     static sptr make(const layout& input, int max_rows = 256, int max_cells = 1024,
                      double interval = 0.05, const placement& where = {});
 
-    //! The newest frame, if there has been one.
+    //! The newest frame, if there has been one. A stream that runs to its end leaves its last map.
     virtual std::optional<map_frame> frame() const = 0;
 };
 

@@ -4,7 +4,26 @@
 #include <gnuradio/gpuradar/copy_rates.h>
 #include <gnuradio/gpuradar/faults.h>
 
+#include <gnuradio/hier_block2.h>
+
 #include <system_error>
+
+namespace {
+
+//! Python's flowgraphs and blocks wrap those of C++, and don't derive from them.
+gr::basic_block_sptr unwrapped(const pybind11::object& block)
+{
+    return block.attr("to_basic_block")().cast<gr::basic_block_sptr>();
+}
+
+gr::hier_block2_sptr flowgraph(const pybind11::object& graph)
+{
+    if (gr::hier_block2_sptr found = gr::cast_to_hier_block2_sptr(unwrapped(graph)))
+        return found;
+    throw std::invalid_argument("graph is a single block, but must be a flowgraph");
+}
+
+} // namespace
 
 PYBIND11_MODULE(gpuradar_python, module)
 {
@@ -24,13 +43,24 @@ PYBIND11_MODULE(gpuradar_python, module)
     module.attr("speed_of_light") = speed_of_light;
     module.def(
         "take_faults",
-        [] {
+        [](const py::object& graph) {
             py::list faults;
-            for (const std::string& fault : take_faults())
+            for (const std::string& fault : take_faults(graph.is_none() ? nullptr : flowgraph(graph)))
                 faults.append(os_text{fault});
             return faults;
         },
-        "Returns and forgets the errors that have stopped blocks, oldest first.");
+        "graph"_a = py::none(),
+        "Returns and forgets the errors that have stopped blocks, oldest first: those of one "
+        "flowgraph, or else of all that aren't reserved.");
+    module.def(
+        "reserve_faults", [](const py::object& graph) { reserve_faults(flowgraph(graph)); },
+        "graph"_a, "Keeps a flowgraph's faults for the next take_faults(graph).");
+    module.def(
+        "record_fault",
+        [](const py::object& block, const std::string& message) {
+            record_fault(*unwrapped(block), message);
+        },
+        "block"_a, "message"_a, "Records a fault of a block, which must then end its stream.");
     py::class_<cuda_device>(module, "cuda_device")
         .def_readonly("name", &cuda_device::name)
         .def_readonly("memory", &cuda_device::memory)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The ports of the CPI Packer and the CPI Unpacker, as `ports` gives those of the other blocks."""
+"""The ports of the blocks that pack and carry CPIs, as `ports` gives those of the other blocks."""
 
 from ..gpuradar_python import packet_size
 from .sizer import Given, Port, Ports, Sizer, input_layout, rows

@@ -51,7 +51,7 @@ def _record(radar: Radar, meta: Path) -> None:
     graph.connect(radar.source(), sink)
     graph.run()
     sink.close()
-    if faults := take_faults():
+    if faults := take_faults(graph):
         raise RuntimeError("; ".join(faults))
     facts = {
         "core:datatype": "ci16_le",

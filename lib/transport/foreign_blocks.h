@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/block.h>
+
+namespace gr::gpuradar::transport {
+
+/*!
+ * For start(): makes a fault of an exception in any stock or Python block that is joined to \p ours
+ * through such blocks.
+ *
+ * GNU Radio logs the exception and lets the thread end, but doesn't mark the block's streams done,
+ * so its neighbours would wait for ever. That log line is its only sign, and so a sink of the log
+ * does the rest.
+ */
+void watch_foreign_blocks(gr::block& ours);
+
+} // namespace gr::gpuradar::transport
