@@ -6,7 +6,7 @@ import pytest
 import reference
 from gnuradio import gpuradar
 from gnuradio.gpuradar.reports import CLUTTER_MAP
-from harness import CARRIER, RATE, Bench, through
+from harness import CARRIER, RATE, Bench, noise
 from scenes import BIN_MPS, PRF, PULSES, describe, errors, outcome_of, target
 
 WAVELENGTH = gpuradar.speed_of_light / CARRIER
@@ -57,35 +57,68 @@ WINDOWS = [
 ]
 
 
-def sinr_db(stages, pulses, backend, **clutter):
-    """[stage, bin], of a tone at the bin's centre, against an ideal filter in noise alone."""
-    *residues, _ = clutter_through(stages, pulses, 4, backend, 0.0, **clutter)
-    bins = np.arange(pulses) - pulses // 2
-    tones = np.zeros((1, 1, pulses, 1000), np.complex64)
-    tones[..., :pulses] = np.exp(2j * np.pi * np.outer(np.arange(pulses), bins) / pulses)
-    stream = gpuradar.layout.pulses(RATE, PRF, pulses, 1000, 1, CARRIER)
-    gains = [np.diag(through(tones, make(stream))[0, 0]) for make in stages]
-    interference = np.mean(residues, axis=(1, 2, 4), dtype=float)
-    return 10 * np.log10(np.maximum(gains / interference / pulses, 1e-30))
+def tones(pulses):
+    """[pulse, bin], at the bins' centres."""
+    return np.exp(
+        2j * np.pi * np.outer(np.arange(pulses), np.arange(pulses) - pulses // 2) / pulses
+    )
+
+
+def exact_sinr_db(bank, covariance):
+    """Of each row of a bank on the uncancelled pulses."""
+    interference = np.einsum("rn,nm,rm->r", bank, covariance, bank.conj()).real
+    gains = reference.power(np.diag(bank @ tones(len(bank))))
+    return 10 * np.log10(np.maximum(gains / interference, 1e-30))
+
+
+def measured_sinr_db(make, covariance, seeds, cells, backend):
+    """[seed, bin], of a block on clutter and noise that NumPy draws."""
+    pulses = len(covariance)
+    x = np.zeros((1 + seeds, 1, pulses, cells), np.complex64)
+    x[0, 0, :, :pulses] = tones(pulses)
+    x[1:, 0] = [np.linalg.cholesky(covariance) @ noise((pulses, cells), s) for s in range(seeds)]
+    bench, stream = Bench(), gpuradar.layout.pulses(RATE, PRF, pulses, cells, 1, CARRIER)
+    taken = bench.tap(bench.then(bench.repeat(x, stream, backend=backend), make(stream)))
+    bench.run()
+    signal, *residues = taken()[:, 0]
+    return 10 * np.log10(np.maximum(np.diag(signal) / np.mean(residues, 2, dtype=float), 1e-30))
 
 
 @pytest.mark.parametrize("sidelobe_db", [35, 20])
 @pytest.mark.parametrize("width_mps", [1.0, 3.0])
 def test_a_designed_bank_gains_over_the_best_windowed_fft(backend, width_mps, sidelobe_db):
     """The FFT may have any canceller, and any window with sidelobes as low as the bank's taper."""
-    pulses, where = 16, {"backend": backend}
-    windows = [(name, level) for name, level in WINDOWS if level >= sidelobe_db]
-    ffts = [(*window, canceller) for window in windows for canceller in (0, 2, 3, 4)]
-    stages = [lambda s, f=f: gpuradar.mtd(s, *f[:2], 0, f[2], **where) for f in ffts]
-    stages.append(lambda s: gpuradar.mtd_fir(s, width_mps, 50, sidelobe_db, **where))
-    levels = sinr_db(stages, pulses, backend, cnr_db=50, width_mps=width_mps)
-    *windowed, bank = levels[:, np.arange(pulses) != pulses // 2]
+    pulses, seeds, cells, where = 16, 12, 4000, {"backend": backend}
+    moving = np.arange(pulses) != pulses // 2
+    covariance = np.eye(pulses) + 1e5 * clutter_covariance(pulses, width_mps)
 
-    best = np.mean(windowed, axis=1).argmax()
-    gains = bank - windowed[best]
-    print(f"\n{width_mps} m/s, {sidelobe_db} dB: the best (window, dB, canceller) is {ffts[best]}")
+    def fft_sinr_db(name, level, order):
+        cancelled = reference.mti(np.eye(pulses), reference.canceller(order))
+        return exact_sinr_db(reference.mtd(cancelled, name, pulses, level), covariance)[moving]
+
+    ffts = [(*each, order) for each in WINDOWS if each[1] >= sidelobe_db for order in (1, 2, 3, 4)]
+    name, level, order = best = max(ffts, key=lambda fft: fft_sinr_db(*fft).mean())
+    # The bank whitens clutter a quarter wider than it is told of, and matches a tapered tone.
+    assumed = np.eye(pulses) + 1e5 * clutter_covariance(pulses, 1.25 * width_mps)
+    steering = reference.window("chebyshev", pulses, sidelobe_db)[:, None] * tones(pulses)
+    designed = exact_sinr_db(np.linalg.solve(assumed, steering).conj().T, covariance)[moving]
+    gains = designed - fft_sinr_db(*best)
+    print(f"\n{width_mps} m/s, {sidelobe_db} dB: the best (window, dB, canceller) is {best}")
     print(f"by bin {gains.round(1)}, median {np.median(gains):.2f}, mean {gains.mean():.2f} dB")
-    assert np.median(gains) > 0.3 and gains.mean() > 0.3
+
+    # A mean of n exponential powers deviates by 1/√n. Of these 1440, chance takes one beyond 4.5
+    # deviations once in a hundred runs.
+    bound_db = 4.5 * 10 / np.log(10) / np.sqrt(cells)
+    stages = [
+        (lambda s: gpuradar.mtd_fir(s, width_mps, 50, sidelobe_db, **where), designed),
+        (lambda s: gpuradar.mtd(s, name, level, 0, order * (order > 1), **where), designed - gains),
+    ]
+    measured = []
+    for make, exact in stages:
+        measured.append(measured_sinr_db(make, covariance, seeds, cells, backend)[:, moving])
+        assert np.abs(measured[-1] - exact).max() < bound_db
+    seen = measured[0] - measured[1]
+    assert min(np.median(seen, axis=1).min(), seen.mean(axis=1).min()) > 0
 
 
 def slow_scene(slow_mps, **sections):

@@ -5,6 +5,8 @@ from functools import cache
 
 import numpy as np
 import pytest
+import reference
+from counting import SAMPLED, WIDEST, assert_design_rate
 from gnuradio import gpuradar
 from harness import Bench
 
@@ -32,11 +34,8 @@ CFARS = {
     for kind in ("ca", "go", "so", "os")
 }
 DETECTORS = [*CFARS, "clutter map"]
-CAPACITY = 512
-
-
-def bounds(detector):
-    return (0.8, 1.25) if detector.startswith(("CA", "clutter")) else (0.67, 1.5)
+CAPACITY, ROWS, CELLS = 128, 64, 256
+PFAS, CPIS = (1e-3, 1e-4), 1600
 
 
 def add_noise_maps(bench, seed, cpis, where):
@@ -55,61 +54,79 @@ def make_detector(name, maps, pfa, where):
 
 
 @cache
-def alarm_rates(backend, pfa, cpis, seeds=1):
-    """For each detector, the alarms in each [row, cell], and the number designed for a cell."""
-    bench, sinks = Bench(), {name: [] for name in DETECTORS}
+def alarms(backend, pfas=PFAS, cpis=CPIS, seeds=1):
+    """For each detector and Pfa, the records of each run and the maps that were tested."""
+    bench, sinks = Bench(), {(name, pfa): [] for name in DETECTORS for pfa in pfas}
     for seed in range(seeds):
         where = {"backend": backend, "lane": seed}
         source = add_noise_maps(bench, seed + 1, cpis, where)
-        maps = source.output_layout()
-        for name in DETECTORS:
-            detector = bench.then(source, make_detector(name, maps, pfa, where))
-            sinks[name].append(bench.reports(detector))
+        for (name, pfa), own in sinks.items():
+            detector = make_detector(name, source.output_layout(), pfa, where)
+            own.append(bench.reports(bench.then(source, detector)))
     bench.run()
 
-    rates = {}
-    for name in DETECTORS:
-        alarms, tested = np.zeros((maps.rows, maps.cells)), 0
-        for sink in sinks[name]:
-            totals, records = sink.totals(), sink.take().records
-            assert (totals.cpis, totals.stored) == (cpis, totals.found)
-            np.add.at(alarms, (records["doppler_bin"] + maps.rows // 2, records["range_cell"]), 1)
-            tested += totals.cells_tested
-        rates[name] = alarms, pfa * tested / alarms.size
-    return rates
+    found = {}
+    for key, own in sinks.items():
+        totals = [sink.totals() for sink in own]
+        assert all((each.cpis, each.stored) == (cpis, each.found) for each in totals)
+        maps = sum(each.cells_tested for each in totals) / (ROWS * CELLS)
+        found[key] = [sink.take().records for sink in own], maps
+    return found
 
 
-def check(detector, rates, label, part=np.s_[:]):
-    alarms, designed = rates[detector]
-    counted, expected = alarms[part].sum(), designed * alarms[part].size
-    print(f"\n{detector:<12}{label:<18}{counted:6.0f} alarms, {counted / expected:.3f} of design")
-    # Alarms come in twos and threes, so this many count the rate to about 5%.
-    assert expected >= 900
-    least, most = bounds(detector)
-    assert least <= counted / expected <= most
+@cache
+def censoring_gain(pfa, weight=0.125, cells=20_000):
+    """What keeping its own false alarms out of a settled map multiplies their rate by."""
+    random, multiplier = (
+        np.random.default_rng(0),
+        reference.clutter_map_multiplier(200, weight, pfa),
+    )
+    censored, plain, chances = np.ones(cells), np.ones(cells), []
+    for _ in range(150):
+        power = random.standard_exponential(cells)
+        censored += weight * (power - censored) * (power <= multiplier * censored)
+        plain += weight * (power - plain)
+        chances.append([np.exp(-multiplier * mean).sum() for mean in (censored, plain)])
+    return np.divide(*np.sum(chances[50:], axis=0))
+
+
+def check(found, detector, pfa, label="", part=np.s_[:], widest=WIDEST):
+    runs, maps = found[detector, pfa]
+    counted = np.zeros((ROWS, CELLS), bool)
+    counted[part] = True
+    kept = (r[counted[r["doppler_bin"] + ROWS // 2, r["range_cell"]]] for r in runs)
+    counts = np.concatenate([np.bincount(records["cpi"].astype(int)) for records in kept])
+    due = pfa * maps * counted.sum() * (1 if detector in CFARS else censoring_gain(pfa))
+    allowance = SAMPLED if detector.startswith(("GO", "SO", "OS")) else 0.0
+    assert_design_rate(counts, due, allowance, widest, f"{detector}, {pfa:.0e} {label}")
 
 
 @pytest.mark.parametrize("detector", DETECTORS)
-@pytest.mark.parametrize("pfa", [1e-3, 1e-4])
+@pytest.mark.parametrize("pfa", PFAS)
 def test_noise_crosses_the_threshold_at_the_design_rate(backend, pfa, detector):
-    check(detector, alarm_rates(backend, pfa, 1000), f"{pfa:.0e}")
+    check(alarms(backend), detector, pfa)
 
 
 @pytest.mark.parametrize("detector", CFARS)
 def test_the_rate_holds_where_the_ends_of_range_clip_the_window(backend, detector):
     reach = CFARS[detector]["train_range"] + CFARS[detector]["guard_range"]
-    ends = np.s_[:, np.r_[-reach:reach]]
-    check(detector, alarm_rates(backend, 1e-3, 1000), "1e-03, range ends", ends)
+    check(alarms(backend), detector, 1e-3, "range ends", np.s_[:, np.r_[-reach:reach]])
 
 
 @pytest.mark.parametrize("detector", DETECTORS)
 def test_the_rate_holds_in_the_cancellers_notch(backend, detector):
-    check(detector, alarm_rates(backend, 1e-3, 1000), "1e-03, notch", np.s_[32 - 3 : 32 + 4])
+    check(alarms(backend), detector, 1e-3, "notch", np.s_[32 - 3 : 32 + 4])
+
+
+def test_censoring_adds_little_to_the_clutter_maps_rate():
+    gains = [censoring_gain(pfa) for pfa in (1e-3, 1e-4, 1e-6)]
+    print(f"\nCensoring multiplies the rate by {np.round(gains, 3)}")
+    assert 1 + WIDEST > gains[0] > gains[1] > gains[2] >= 1
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("detector", DETECTORS)
 def test_noise_crosses_the_threshold_once_in_a_million_cells(detector, capsys):
-    rates = alarm_rates("cuda", 1e-6, 12_500, seeds=6)
+    found = alarms("cuda", (1e-6,), 12_500, seeds=6)
     with capsys.disabled():
-        check(detector, rates, "1e-06")
+        check(found, detector, 1e-6, widest=0.2)  # 1229 alarms take over 10^9 cells

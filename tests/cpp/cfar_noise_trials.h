@@ -114,25 +114,36 @@ inline double noise_estimate(const std::vector<real_taps>& power, const design::
     return *ranked;
 }
 
-//! The counted rate over \p pfa, in enough whole maps to expect \p alarms false alarms.
-inline double counted_over_design(const layout& map, const design::cfar_window& window, double pfa,
-                                  double alarms, bool exact = true)
+struct counted_rate {
+    double ratio;     //!< to the design rate
+    double deviation; //!< that chance gives the ratio, with alarms in the clusters that were seen
+};
+
+//! Counts in enough whole maps to expect \p alarms false alarms.
+inline counted_rate counted_over_design(const layout& map, const design::cfar_window& window,
+                                        double pfa, double alarms, bool exact = true)
 {
     const design::cfar_multipliers solved = design::solve_cfar(map, window, pfa, exact);
     std::mt19937_64 random(1);
     real_taps training;
-    double expected = 0.0;
+    const double each = pfa * map.rows * map.cells;
+    const auto maps = static_cast<int>(std::ceil(alarms / each));
     double counted = 0.0;
-    for (; expected < alarms; expected += pfa * map.rows * map.cells) {
+    double squares = 0.0;
+    for (int made = 0; made < maps; ++made) {
         const std::vector<real_taps> power = noise_powers(map, solved.row_gain, random);
+        double found = 0.0;
         for (int row = 0; row < map.rows; ++row)
             for (int cell = 0; cell < map.cells; ++cell)
-                counted +=
+                found +=
                     power[row][cell] >
                     solved.multiplier[row * solved.clippings + window.clipping(cell, map.cells)] *
                         noise_estimate(power, window, row, cell, training);
+        counted += found;
+        squares += found * found;
     }
-    return counted / expected;
+    const double clustering = squares / counted - counted / maps; // variance over mean
+    return {counted / (maps * each), std::sqrt(clustering / (maps * each))};
 }
 
 } // namespace gr::gpuradar::trials

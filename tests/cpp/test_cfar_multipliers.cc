@@ -66,11 +66,16 @@ void check_independent_cells(const layout& map, cfar_kind kind, double pfa, bool
     }
 }
 
-void check_counted_rate(const layout& map, const cfar_window& window, double pfa)
+//! As tests/counting.py: 3.5 deviations of the count, and 5% for a multiplier that isn't exact.
+void check_counted_rate(const layout& map, const cfar_window& window, double pfa,
+                        bool solved_whole = true)
 {
-    const double ratio = counted_over_design(map, window, pfa, 1500);
-    BOOST_TEST(std::abs(std::log(ratio)) < std::log(1.2),
-               "kind " << int(window.kind) << " counted " << ratio << " of design");
+    const auto [ratio, deviation] = counted_over_design(map, window, pfa, 3000);
+    const bool exact = solved_whole && window.kind == cfar_kind::ca;
+    const double bound = 3.5 * deviation + (exact ? 0.0 : 0.05);
+    BOOST_TEST(bound <= 0.15);
+    BOOST_TEST(std::abs(ratio - 1) <= bound, "kind " << int(window.kind) << " counted " << ratio
+                                                     << " of design, bound " << bound);
 }
 
 } // namespace
@@ -91,7 +96,7 @@ BOOST_AUTO_TEST_CASE(sampling_agrees_with_the_classical_sums_on_barely_correlate
     layout map = white_map(1, 40);
     map.range.filter = {1.0, 0.003};
     for (const cfar_kind kind : kinds)
-        check_independent_cells(map, kind, 1e-9, true, 1.25);
+        check_independent_cells(map, kind, 1e-9, true, 1.15);
 }
 
 BOOST_AUTO_TEST_CASE(a_hamming_weighted_chirp_needs_more_than_the_textbook_multiplier)
@@ -118,7 +123,8 @@ BOOST_AUTO_TEST_CASE(oversampled_noise_is_counted_at_the_design_rate_with_any_gu
     for (const cfar_kind kind : kinds)
         for (const int guard : {0, 3})
             check_counted_rate(map, {kind, 10, guard, 0, 0, 0.75}, 1e-3);
-    BOOST_TEST(counted_over_design(map, {cfar_kind::ca, 10, 3, 0, 0, 0.75}, 1e-3, 200, false) > 2);
+    BOOST_TEST(
+        counted_over_design(map, {cfar_kind::ca, 10, 3, 0, 0, 0.75}, 1e-3, 200, false).ratio > 2);
 }
 
 BOOST_AUTO_TEST_CASE(two_dimensional_windows_hold_the_rate_behind_a_canceller)
@@ -133,8 +139,8 @@ BOOST_AUTO_TEST_CASE(two_dimensional_windows_hold_the_rate_behind_a_canceller)
 BOOST_AUTO_TEST_CASE(windows_too_large_to_solve_whole_hold_the_rate)
 {
     const layout map = weighted_map(16, 96, 16, 2.0, three_pulse);
-    check_counted_rate(map, {cfar_kind::ca, 24, 2, 5, 1, 0.75}, 1e-2);
-    check_counted_rate(map, {cfar_kind::go, 12, 2, 3, 1, 0.75}, 1e-2);
+    check_counted_rate(map, {cfar_kind::ca, 24, 2, 5, 1, 0.75}, 1e-2, false);
+    check_counted_rate(map, {cfar_kind::go, 12, 2, 3, 1, 0.75}, 1e-2, false);
 }
 
 BOOST_AUTO_TEST_CASE(row_gain_is_the_cancellers_response)
