@@ -144,7 +144,8 @@ documentation: |-
     Detects slow and crossing targets by comparing each cell near zero Doppler with its own \
     past, for each beam position. Feed it from an MTD block whose Role is "For the clutter map", \
     and join its reports to the CFAR's with a Report Joiner. Pfa and Frozen can change while \
-    running; a frozen map detects but doesn't learn.
+    running; a frozen map detects but doesn't learn. A scan is one visit of the beam to a \
+    position, or one CPI where the beam never moves.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -372,25 +372,34 @@ def ca_multipliers(
     return np.broadcast_to(multipliers, shape)
 
 
-def clutter_map_multiplier(scans, weight, pfa):
+def clutter_map_multiplier(scans, weight, pfa, scan_cpis=1):
     """On a map that has taken in so many scans, with the gain max(weight, 1/k) at scan k."""
     shares = np.zeros(0)
     for k in range(1, scans + 1):
         gain = max(weight, 1 / k)
         shares = np.r_[shares * (1 - gain), gain]
+    shares = np.repeat(shares / scan_cpis, scan_cpis)
     return _solve(lambda multiplier: math.exp(-np.sum(np.log1p(multiplier * shares))), pfa)
 
 
-def clutter_map(p, weight, pfa, freeze_after_scans=None):
-    """The map and the threshold that each scan of p [scan, ...] is tested against, uncensored.
+def clutter_map(p, weight, pfa, freeze_after_scans=None, visits=None, scan_cpis=1):
+    """The map and the threshold that each CPI of p [CPI, ...] is tested against, uncensored.
 
-    A scan is tested before it updates the map, so the first one's threshold is infinite.
+    The CPIs are one beam position's. `visits` labels each with its visit, and by default each is
+    one. A scan is the mean of the first `scan_cpis` after the last scan's visit, and updates the
+    map when its own visit ends. So the first visit's threshold is infinite.
     """
-    p = _double(p)
+    p, visits = _double(p), np.arange(len(p)) if visits is None else np.asarray(visits)
     noise, threshold = np.zeros(p.shape), np.full(p.shape, np.inf)
-    for scan in range(1, len(p)):
-        taken = min(scan, freeze_after_scans or scan)
-        gain = max(weight, 1 / scan) if taken == scan else 0.0
-        noise[scan] = (1 - gain) * noise[scan - 1] + gain * p[scan - 1]
-        threshold[scan] = clutter_map_multiplier(taken, weight, pfa) * noise[scan]
+    mean, scans, gathered = 0.0, 0, []
+    for visit in np.unique(visits):
+        own = visits == visit
+        if scans:
+            noise[own] = mean
+            threshold[own] = clutter_map_multiplier(scans, weight, pfa, scan_cpis) * mean
+        gathered += list(p[own])
+        if len(gathered) >= scan_cpis and scans != freeze_after_scans:
+            scans += 1
+            mean += max(weight, 1 / scans) * (np.mean(gathered[:scan_cpis], axis=0) - mean)
+            gathered = []
     return noise, threshold

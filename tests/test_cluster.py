@@ -265,7 +265,13 @@ def test_chunks_need_a_cluster(run, tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("antenna", "cpis"),
-    [({}, 215), ({"azimuth_deg": [0, 9, 18], "dwell_cpis": 7}, 651), ({"rpm": 1875}, 2150)],
+    [
+        ({}, 215),
+        ({"azimuth_deg": [0, 9, 18], "dwell_cpis": 7}, 215 * 21),
+        ({"rpm": 1875}, 2150),
+        ({"rpm": 1875, "sectors": 2}, 2150),
+        ({"rpm": 1875, "sectors": 20}, 4300),
+    ],
 )
 def test_the_warm_up_gives_every_beam_position_its_scans(antenna, cpis):
     radar = gpuradar.Radar(tomllib.loads(scene.DESCRIPTION) | {"antenna": antenna}, "float32")

@@ -82,4 +82,20 @@ pointing antenna::at(const layout& stream, uint64_t cpi) const
     return looks;
 }
 
+uint64_t antenna::visit(const layout& stream, uint64_t cpi) const
+{
+    if (d_rpm == 0.0)
+        return d_azimuths_deg.size() > 1 ? cpi / d_dwell_cpis : cpi;
+    const double turns = std::abs(d_rpm / 60 * (stream.time_s(cpi) + stream.time_s(1) / 2));
+    return static_cast<uint64_t>(turns) * positions(stream) + at(stream, cpi).position;
+}
+
+int antenna::sector_cpis(const layout& stream) const
+{
+    if (d_rpm == 0.0)
+        return 1;
+    const double cpis = 60 / std::abs(d_rpm) / stream.time_s(1) / positions(stream) * (1 + 1e-12);
+    return static_cast<int>(std::clamp<double>(cpis, 1, 1 << 30));
+}
+
 } // namespace gr::gpuradar

@@ -23,7 +23,7 @@ double log_product(double first, double decay)
 
 } // namespace
 
-std::vector<float> clutter_map_multipliers(double weight, double pfa)
+std::vector<float> clutter_map_multipliers(double weight, double pfa, int scan_cpis)
 {
     check_range("weight", weight, 0.001, 1.0);
     check_range("pfa", pfa, 1e-15, 0.5);
@@ -32,14 +32,15 @@ std::vector<float> clutter_map_multipliers(double weight, double pfa)
 
     std::vector<float> multipliers;
     for (int scans = 1; scans <= averaged; ++scans)
-        multipliers.push_back(static_cast<float>(textbook_ca(scans, pfa)));
+        multipliers.push_back(static_cast<float>(textbook_ca(1.0 * scans * scan_cpis, pfa)));
 
     // `left` is the share of the map that the plain average of the first scans still has.
     const auto solve = [&](double left) {
         const auto log_pfa = [&](double multiplier) {
-            return log_product(multiplier * weight * left, decay) -
-                   log_product(multiplier * weight, decay) -
-                   averaged * std::log1p(multiplier * left / averaged);
+            const double each = multiplier / scan_cpis;
+            return scan_cpis *
+                   (log_product(each * weight * left, decay) - log_product(each * weight, decay) -
+                    averaged * std::log1p(each * left / averaged));
         };
         return solve_falling(log_pfa, std::log(pfa), multipliers.back());
     };

@@ -14,11 +14,34 @@ struct alignas(8) clutter_cell {
     uint16_t held;  //!< scans in a row that were kept out of the mean
 };
 
+//! What one cell has seen of a scan that the map has yet to learn from.
+struct alignas(8) open_scan {
+    float mean;
+    uint16_t cpis; //!< in the mean
+    bool detected;
+};
+
+//! The beam position of one CPI.
+struct beam_step {
+    int position;
+    int left; //!< the position whose visit ended just before this CPI; −1 if none did
+};
+
+/*!
+ * Every CPI of a visit is tested against the map as it was before the visit. The mean of the first
+ * scan_cpis is learnt once the beam has left. A visit that lost too many CPIs to give so many stays
+ * open until the next, so that the multipliers hold for every scan.
+ */
 struct clutter_rule {
     float weight;
     int censor_scans;
     int freeze_after_scans; //!< 0: never
     int multipliers;        //!< how many the table has
+    int scan_cpis;
+
+    //! Which plane of open scans a position has. Scans of one CPI never outlast their visit, and so
+    //! share a plane.
+    GPURADAR_HOST_DEVICE int open_plane(int position) const { return scan_cpis > 1 ? position : 0; }
 
     //! Nothing passes the threshold of a cell that has seen no scan.
     GPURADAR_HOST_DEVICE cell_level level(const clutter_cell& cell, const float* table) const
@@ -27,6 +50,23 @@ struct clutter_rule {
             return {0.0F, INFINITY};
         return {cell.mean,
                 cell.mean * table[(cell.scans < multipliers ? cell.scans : multipliers) - 1]};
+    }
+
+    GPURADAR_HOST_DEVICE void observe(open_scan& scan, float power, bool detected) const
+    {
+        scan.detected = scan.detected || detected;
+        if (scan.cpis < scan_cpis) {
+            scan.mean += power / static_cast<float>(scan_cpis);
+            ++scan.cpis;
+        }
+    }
+
+    GPURADAR_HOST_DEVICE void end_visit(clutter_cell& cell, open_scan& scan) const
+    {
+        if (scan.cpis < scan_cpis)
+            return;
+        learn(cell, scan.mean, scan.detected);
+        scan = open_scan{0.0F, 0, false};
     }
 
     GPURADAR_HOST_DEVICE void learn(clutter_cell& cell, float power, bool detected) const

@@ -106,6 +106,10 @@ struct clutter_map_spec {
     int max_cpis;
 
     size_t cells_per_position() const { return size_t{1} * input.searched * rows * input.cells; }
+    size_t open_scans() const
+    {
+        return cells_per_position() * (rule.open_plane(positions - 1) + 1);
+    }
 };
 
 } // namespace gr::gpuradar::engine

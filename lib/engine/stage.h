@@ -54,12 +54,14 @@ public:
     virtual void run(const cube& maps, const detector_outputs& out, const batch& cpis) = 0;
 };
 
+struct beam_step;
+
 class clutter_detector
 {
 public:
     virtual ~clutter_detector() = default;
-    //! \p positions has each CPI's beam position. Returns when the reports are written.
-    virtual void run(const cube& maps, const cube& reports, const std::vector<int>& positions,
+    //! \p steps has one for each CPI. Returns when the reports are written.
+    virtual void run(const cube& maps, const cube& reports, const std::vector<beam_step>& steps,
                      bool frozen) = 0;
     //! Replaces the multipliers with as many others.
     virtual void retune(const std::vector<float>& multipliers) = 0;

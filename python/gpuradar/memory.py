@@ -45,7 +45,10 @@ def _sizes(radar: Radar) -> tuple[list[int], int]:
     if described.clutter_map:
         bins = 2 * described.clutter_map.doppler_bins + 1
         searched = 1 if described.monopulse else channels
-        learnt = radar.antenna.positions(pulses) * searched * bins * cells * CLUTTER_CELL
+        positions = radar.antenna.positions(pulses)
+        # Open scans take as much again for one position, or for all if they span several CPIs.
+        planes = positions + (positions if radar.antenna.sector_cpis(pulses) > 1 else 1)
+        learnt = planes * searched * bins * cells * CLUTTER_CELL
     return [*streams, channels * rows * cells * COMPLEX, maps], learnt
 
 

@@ -32,6 +32,10 @@ public:
     int positions(const layout& stream) const;
     //! The pointing at the middle of the CPI.
     pointing at(const layout& stream, uint64_t cpi) const;
+    //! Counts the beam's stays at a position. Where it never moves, each CPI is one.
+    uint64_t visit(const layout& stream, uint64_t cpi) const;
+    //! The whole CPIs in which a turning beam crosses a sector, and at least 1.
+    int sector_cpis(const layout& stream) const;
 
 private:
     std::vector<double> d_azimuths_deg;

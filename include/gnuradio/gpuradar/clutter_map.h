@@ -10,8 +10,8 @@ namespace gr::gpuradar {
  * \brief Detects slow and crossing targets by comparing each cell with its own past.
  *
  * Feed it maps made without a canceller, and join its reports to the CFAR's with a report_joiner.
- * Every CPI at a beam position is a scan of it. The first scan detects nothing. The map is kept
- * when the flowgraph restarts.
+ * A scan is one visit of the beam to a position, or one CPI where the beam never moves. The first
+ * scan detects nothing. The map is kept when the flowgraph restarts.
  */
 class GPURADAR_API clutter_map : virtual public radar_block
 {

@@ -39,8 +39,9 @@ struct scan_cell {
     clutter_rule rule;
     const float* multipliers;
     clutter_cell* memory;
+    open_scan* open;
     cell_level* levels;
-    const int* positions;
+    const beam_step* steps;
     int cpis;
     bool frozen;
 
@@ -50,9 +51,13 @@ struct scan_cell {
             return;
         const int row = index.first_row + static_cast<int>(searched_row);
         for (int cpi = 0; cpi < cpis; ++cpi) {
+            const beam_step step = steps[cpi];
+            if (step.left >= 0) // even if this CPI is spoilt
+                rule.end_visit(memory[index(step.left, channel, row, cell)],
+                               open[index(rule.open_plane(step.left), channel, row, cell)]);
             if (hits.not_finite[cpi] != 0)
                 continue;
-            clutter_cell& known = memory[index(positions[cpi], channel, row, cell)];
+            const clutter_cell known = memory[index(step.position, channel, row, cell)];
             const float power = maps.plane(cpi, channel).power(row, cell);
             const cell_level level = rule.level(known, multipliers);
             const bool detected = power > level.threshold;
@@ -61,7 +66,8 @@ struct scan_cell {
                 hits.add(cpi, channel, row, cell);
             }
             if (!frozen)
-                rule.learn(known, power, detected);
+                rule.observe(open[index(rule.open_plane(step.position), channel, row, cell)], power,
+                             detected);
         }
     }
 };
@@ -84,25 +90,26 @@ public:
           d_rule(spec.rule), d_index{d_shape.searched, spec.first_row, spec.rows, d_shape.cells},
           d_multipliers(gpu.upload<float>(spec.multipliers)),
           d_memory(gpu.allocate<clutter_cell>(spec.cells_per_position() * spec.positions)),
+          d_open(gpu.allocate<open_scan>(spec.open_scans())),
           d_levels(gpu.allocate<cell_level>(spec.cells_per_position() * spec.max_cpis)),
-          d_positions(gpu.allocate<int>(spec.max_cpis)),
+          d_steps(gpu.allocate<beam_step>(spec.max_cpis)),
           d_collector(gpu, spec.input, spec.capacity, spec.max_cpis)
     {
     }
 
-    void run(const cube& in, const cube& reports, const std::vector<int>& positions,
+    void run(const cube& in, const cube& reports, const std::vector<beam_step>& steps,
              bool frozen) override
     {
-        const int cpis = static_cast<int>(positions.size());
+        const int cpis = static_cast<int>(steps.size());
         const map_batch maps{device_cube(in), d_shape};
         const hit_list& hits = d_collector.hits();
-        send(d_positions.get(), positions);
+        send(d_steps.get(), steps);
         for_each_cell(
             d_gpu, d_shape.channels, size_t{1} * d_index.rows * cpis, d_shape.cells,
             find_spoilt{maps, hits, d_index.first_row, static_cast<unsigned>(d_index.rows)});
         for_each_cell(d_gpu, d_shape.searched, d_index.rows, d_shape.cells,
                       scan_cell{maps, hits, d_index, d_rule, d_multipliers.get(), d_memory.get(),
-                                d_levels.get(), d_positions.get(), cpis, frozen});
+                                d_open.get(), d_levels.get(), d_steps.get(), cpis, frozen});
         d_collector.collect(maps, cpis, kept_level{d_levels.get(), d_index},
                             detector_kind::clutter_map, reports);
     }
@@ -127,8 +134,9 @@ private:
     cell_index d_index;
     std::shared_ptr<float> d_multipliers;
     std::shared_ptr<clutter_cell> d_memory;
+    std::shared_ptr<open_scan> d_open;
     std::shared_ptr<cell_level> d_levels;
-    std::shared_ptr<int> d_positions;
+    std::shared_ptr<beam_step> d_steps;
     collector d_collector;
 };
 

@@ -108,6 +108,7 @@ void bind_values(py::module& module)
         .def_static("rotating", &antenna::rotating, "rpm"_a, "azimuth_deg"_a = 0.0,
                     "elevation_deg"_a = py::none(), "sectors"_a = 0)
         .def("positions", &antenna::positions, "stream"_a)
+        .def("sector_cpis", &antenna::sector_cpis, "stream"_a)
         .def("at", &antenna::at, "stream"_a, "cpi"_a);
 }
 

@@ -36,14 +36,14 @@ def warm_up_cpis(radar: Radar) -> int:
     weight = clutter_map.weight
     scans = 1 if weight == 1 else math.ceil(math.log(FORGOTTEN) / math.log1p(-weight))
     positions = radar.antenna.positions(radar.pulses)
-    if antenna is None:
-        cycle = 1
-    elif antenna.rpm:
+    if antenna and antenna.rpm:
         cycle = math.ceil(60 / abs(antenna.rpm) / radar.pulses.time_s(1))
-    else:
+    elif antenna and positions > 1:
         cycle = positions * (antenna.dwell_cpis or 1)
-    # Whole cycles of the antenna give every position its share of scans.
-    return math.ceil((scans + clutter_map.censor_scans) * positions / cycle) * cycle
+    else:
+        cycle = 1
+    # A cycle of the antenna is a scan of each position, unless it has fewer CPIs than positions.
+    return math.ceil((scans + clutter_map.censor_scans) * max(positions / cycle, 1)) * cycle
 
 
 def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> list[Chunk]:
