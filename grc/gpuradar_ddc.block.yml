@@ -49,6 +49,13 @@ parameters:
     options: [continuous, per_pulse]
     option_labels: [Continuous, Restarts each pulse]
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: sweep
+    label: FMCW sweep
+    dtype: enum
+    default: none
+    options: [none, up, down]
+    option_labels: [None, Up, Down]
+    hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: backend
     label: Back end
     category: Placement
@@ -106,7 +113,7 @@ templates:
     make: |-
         % if settings == 'own':
         gpuradar.ddc(${layout}, if_frequency=${if_frequency}, decimation=${decimation},
-            bandwidth=${bandwidth}, taps=${taps}, phase='${phase}',
+            bandwidth=${bandwidth}, taps=${taps}, phase='${phase}', sweep='${sweep}',
             backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.ddc(${radar}.layouts['framer'],
@@ -116,7 +123,7 @@ templates:
 documentation: |-
     Digital down-conversion of pulses: mixes the IF to zero, low-passes and decimates, with no \
     range offset. The IF is the true one, in any Nyquist zone. Taps, an odd number, replace the \
-    designed filter.
+    designed filter. FMCW beats lie on one side of the IF, and the sweep says which side to pass.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -103,7 +103,8 @@ templates:
 
 documentation: |-
     Turns each FMCW sweep's beat signal, TX times conj(RX), into range cells. N complex samples \
-    give N cells, and N real ones N/2. The sweep's slope sets the range axis.
+    give N cells, and N real ones N/2. Behind a DDC that has the sweep, it gives the cells \
+    that the DDC passes. The sweep's slope sets the range axis.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -54,6 +54,13 @@ parameters:
     dtype: int
     default: '1'
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: sweep
+    label: FMCW sweep
+    dtype: enum
+    default: none
+    options: [none, up, down]
+    option_labels: [None, Up, Down]
+    hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: backend
     label: Back end
     category: Placement
@@ -111,7 +118,8 @@ templates:
         % if settings == 'own':
         gpuradar.stream_ddc(sample_rate=${sample_rate}, if_frequency=${if_frequency},
             decimation=${decimation}, bandwidth=${bandwidth}, taps=${taps}, type='${type}',
-            channels=${channels}, backend='${backend}', device=${device}, lane=${lane})
+            channels=${channels}, sweep='${sweep}',
+            backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.stream_ddc(backend='${backend}', device=${device}, lane=${lane})
         % endif
@@ -119,6 +127,7 @@ templates:
 documentation: |-
     Digital down-conversion of a plain stream of samples: mixes the IF to zero, low-passes and \
     decimates, with no delay. From a Radar it takes the sample rate, the type, the channels and \
-    the DDC's settings. For receive windows, use Pulse DDC.
+    the DDC's settings. For receive windows, use Pulse DDC. To frame this block's output, give \
+    the Pulse Framer radar.layouts['ddc'], so that later stages allow for the decimation.
 
 file_format: 1

@@ -49,14 +49,6 @@ def test_the_guard_cells_that_it_asks_for_bring_a_masked_target_out(run, wavefor
     assert (said, found) == ("", [pytest.approx(3000, abs=15)])
 
 
-def test_an_fmcw_ddc_is_said_to_cut_off_the_range_where_it_does(run):
-    ddc = {"if_frequency": 2e6, "decimation": 4}
-    said, found = run([20, 45], radar=FMCW, waveform=SWEEP, ddc=ddc)
-    (reach,) = re.findall(r"cuts off beats from (\S+) m on, though the map goes to 63.46 m", said)
-    assert 25 < float(reach) < 32
-    assert found == [pytest.approx(20, abs=0.25)]
-
-
 def test_a_window_that_outlasts_its_sweep_is_warned_of(run):
     assert run([20], radar=FMCW, waveform=SWEEP)[0] == ""
     said, _ = run([2], radar=FMCW, waveform=SWEEP | {"duration": 5.12e-6})

@@ -4,6 +4,7 @@
 #include "blocks/arguments.h"
 #include "blocks/stage_block.h"
 #include "design/filters.h"
+#include "design/pulse_lag.h"
 
 namespace gr::gpuradar {
 
@@ -16,6 +17,7 @@ struct recipe {
     double sidelobe_db;
     int mismatched_taps;
     int main_lobe;
+    double axis_lag; //!< s: the first waveform's pulse_lag, which the range axis allows for
 
     //! The output's layout, if all of the filter's whole overlaps were kept.
     layout compress(const waveform& pulse) const
@@ -38,6 +40,10 @@ struct recipe {
             const int lead = (mismatched_taps - length) / 2; // taps before the replica
             output.range_start += lead * input.range_step;
         }
+        // The axis stays as it is, so a later waveform's filter takes up any difference.
+        const double lag = design::pulse_lag(pulse, input.sample_rate, range.decimation);
+        range.filter = design::delayed(range.filter, (lag - axis_lag) * input.sample_rate);
+        output.range_start -= speed_of_light / 2 * axis_lag;
         output.cells = input.cells - static_cast<int>(range.filter.size()) + 1;
         return output;
     }
@@ -89,7 +95,10 @@ pulse_compression::sptr pulse_compression::make(const layout& input, const wavef
                 "pulses of complex64 (real samples need a DDC first)");
     check_range("main_lobe", main_lobe, 0, input.cells);
     check_range("max_length", max_length, 0, input.cells);
-    recipe filters{input, window, sidelobe_db, mismatched_taps, main_lobe};
+    recipe filters{
+        input,       window,
+        sidelobe_db, mismatched_taps,
+        main_lobe,   design::pulse_lag(pulse, input.sample_rate, input.range.decimation)};
     layout output = filters.compress(pulse);
     output.cells = std::min(output.cells, input.cells - max_length + 1);
     return gnuradio::make_block_sptr<pulse_compression_impl>(std::move(filters), output, fused,

@@ -27,6 +27,8 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
     layout output = input.as_profiles();
     output.type = sample_type::complex64;
     output.cells = is_real(input) ? input.cells / 2 : input.cells;
+    output.cells = std::min(output.cells, input.share.own_end); // the beats that a DDC has passed
+    output.share.own_end = limits::cells;
     output.range.fft_window = design::window(window, input.cells, sidelobe_db);
     output.range_start = 0.0 - speed_of_light / 2 * input.system_delay;
     output.range_step = speed_of_light * input.sample_rate * sweep.duration() /

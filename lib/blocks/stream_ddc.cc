@@ -19,10 +19,10 @@ namespace {
 class stream_ddc_impl : public stream_ddc, public transport::guarded_block
 {
 public:
-    stream_ddc_impl(engine::ddc_spec spec, const placement& where)
+    stream_ddc_impl(ddc_plan plan, const placement& where)
         : gr::block("stream_ddc", transport::no_ports(), transport::no_ports()),
-          guarded_block(where), d_input(spec.input), d_decimation(spec.decimation),
-          d_half(static_cast<int>(spec.taps.size() / 2)),
+          guarded_block(where), d_input(plan.down.input), d_decimation(plan.down.decimation),
+          d_half(static_cast<int>(plan.down.taps.size() / 2)),
           d_row_outputs(std::clamp(65536 / d_decimation, 1, 1024)),
           d_most(d_row_outputs * std::max((1 << 20) / (d_row_outputs * d_decimation), 1)),
           d_in(lane(), d_input.channels, 1,
@@ -37,12 +37,15 @@ public:
         set_min_output_buffer(2L * d_most);
         set_tag_propagation_policy(TPP_ONE_TO_ONE);
 
+        engine::ddc_spec& spec = plan.down;
         spec.input.cells = d_row_outputs * d_decimation + 2 * d_half;
         spec.output_cells = d_row_outputs;
         spec.lead = d_half;
         spec.mixer.per_pulse = spec.mixer.per_sample * d_decimation;
         spec.mixer.offset = 0 - spec.mixer.per_sample * d_half;
-        d_engine = lane()->make(spec);
+        if (plan.back)
+            plan.back->per_pulse = plan.back->per_sample;
+        d_engine = plan.make(*lane());
         d_rows_in.pitch = size() * d_row_outputs * d_decimation;
         d_rows_out.pitch = sizeof(gr_complex) * d_row_outputs;
         for (int port = 0; port < ports; ++port) {
@@ -147,12 +150,12 @@ private:
 
 stream_ddc::sptr stream_ddc::make(double sample_rate, double if_frequency, int decimation,
                                   const std::string& type, double bandwidth, const real_taps& taps,
-                                  int channels, const placement& where)
+                                  int channels, const placement& where, const std::string& sweep)
 {
     const layout input = layout::pulses(sample_rate, sample_rate, 1, 1, channels, 0, 0, type);
     return gnuradio::make_block_sptr<stream_ddc_impl>(
-        ddc_spec_for(input, if_frequency, decimation,
-                     ddc_filter(input, if_frequency, decimation, bandwidth, taps)),
+        ddc_plan(input, if_frequency, decimation,
+                 ddc_filter(input, if_frequency, decimation, bandwidth, taps, sweep)),
         where);
 }
 

@@ -115,10 +115,13 @@ bool stops_from(const real_taps& taps, double stop)
                        [most](std::complex<double> gain) { return std::norm(gain) <= most; });
 }
 
+//! Kaiser's estimate of the taps times the transition's width.
+constexpr double taps_by_width = (stop_band_db - 7.95) / (2.285 * two_pi);
+
 // Kaiser's estimate of the length is only near, so the search starts just under it.
 real_taps shortest_low_pass(double pass, double stop)
 {
-    const double estimate = (stop_band_db - 7.95) / (2.285 * two_pi * (stop - pass));
+    const double estimate = taps_by_width / (stop - pass);
     require(estimate <= most_ddc_taps,
             "decimation, if_frequency and bandwidth call for a filter of {:.0f} taps, but the most "
             "is {}; lower the decimation, or move if_frequency away from multiples of half the "
@@ -129,6 +132,22 @@ real_taps shortest_low_pass(double pass, double stop)
         if (stops_from(taps, stop))
             return taps;
     }
+}
+
+constexpr double rounding = 1 - 1e-9;
+
+//! Checks a DDC's rates, and returns the bandwidth without its sign.
+double checked_bandwidth(double sample_rate, double if_frequency, int decimation, double bandwidth)
+{
+    check_positive("sample_rate", sample_rate);
+    check_finite("if_frequency", if_frequency);
+    check_range("decimation", decimation, 1, limits::cells);
+    const double wanted = std::abs(check_finite("bandwidth", bandwidth));
+    require(wanted * rounding <= sample_rate / decimation,
+            "bandwidth is {:g} Hz, but must be at most sample_rate / decimation, which is {:g} Hz, "
+            "or the band overlaps its alias; lower the decimation",
+            wanted, sample_rate / decimation);
+    return wanted;
 }
 
 } // namespace
@@ -163,17 +182,8 @@ complex_taps mismatched_filter(const complex_taps& replica, int taps, int main_l
 real_taps ddc_low_pass(double sample_rate, double if_frequency, int decimation, double bandwidth,
                        bool real_input)
 {
-    check_positive("sample_rate", sample_rate);
-    check_finite("if_frequency", if_frequency);
-    check_range("decimation", decimation, 1, limits::cells);
-    const double wanted = std::abs(check_finite("bandwidth", bandwidth));
-    constexpr double rounding = 1 - 1e-9;
-
+    const double wanted = checked_bandwidth(sample_rate, if_frequency, decimation, bandwidth);
     double room = sample_rate / decimation; // from the band's middle to its nearest copy's
-    require(wanted * rounding <= room,
-            "bandwidth is {:g} Hz, but must be at most sample_rate / decimation, which is {:g} Hz, "
-            "or the band overlaps its alias; lower the decimation",
-            wanted, room);
     if (real_input) {
         const double image = std::abs(std::remainder(2 * if_frequency, sample_rate));
         require(image > 0.0 && wanted * rounding <= image,
@@ -189,6 +199,28 @@ real_taps ddc_low_pass(double sample_rate, double if_frequency, int decimation, 
     const double stop = room - edge;
     const double pass = std::min(edge, stop - 0.1 * room);
     return shortest_low_pass(pass / sample_rate, stop / sample_rate);
+}
+
+beat_filter ddc_beat_filter(double sample_rate, double if_frequency, int decimation,
+                            double bandwidth, bool real_input, bool rising, double window_s)
+{
+    const double wanted = checked_bandwidth(sample_rate, if_frequency, decimation, bandwidth);
+    const double sign = rising ? 1.0 : -1.0;
+    const double rate = sample_rate / decimation;
+    double span = wanted > 0.0 ? wanted : rate;
+    if (decimation == 1 && !real_input)
+        return {{1.0}, sign * span};
+    if (real_input) {
+        const double halves = sign * if_frequency / (sample_rate / 2);
+        span = std::min(span, (std::floor(halves + 1e-9) + 1 - halves) * sample_rate / 2);
+    }
+    // Both slopes fold onto the cells between the span and the rate. A window's ends make the
+    // filter ring there, and a slope of six cells keeps that 65 dB under a target.
+    const double narrowest = taps_by_width / most_ddc_taps / rounding * sample_rate;
+    const double slope = std::clamp(std::max(narrowest, 6 / window_s), rate / 32, rate / 5);
+    span = std::min(span, rate - slope);
+    return {shortest_low_pass(span / 2 / sample_rate, (span / 2 + slope) / sample_rate),
+            sign * span};
 }
 
 } // namespace gr::gpuradar::design

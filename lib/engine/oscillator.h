@@ -8,14 +8,14 @@ namespace gr::gpuradar::engine {
 //! The DDC's phase in units of 2^-64 of a turn, worked out from indices so that it can't drift.
 struct oscillator {
     uint64_t per_sample;
-    uint64_t per_pulse; //!< unless windows follow the clock
+    uint64_t per_pulse; //!< or, if windows follow the clock, for each sample before the window
     uint64_t offset;
     bool follows_clock;
     design::pulse_clock clock;
 
     GPURADAR_HOST_DEVICE uint64_t phase(uint64_t pulse, int64_t sample) const
     {
-        const uint64_t window = follows_clock ? per_sample * clock.start(pulse) : per_pulse * pulse;
+        const uint64_t window = per_pulse * (follows_clock ? clock.start(pulse) : pulse);
         return offset + window + per_sample * static_cast<uint64_t>(sample);
     }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "design/checks.h"
+#include "design/pulse_lag.h"
 #include "design/windows.h"
 #include "scene/echo_model.h"
 #include "scene/timing.h"
@@ -168,8 +169,11 @@ std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const wavef
 {
     check_range("duration × sample_rate, in a simulation,", pulse.duration() * pulses.sample_rate,
                 0, 1 << 22);
+    // Echoes are drawn from the replica, and put where a pulse sent at the full rate would be.
+    layout lagging = pulses;
+    lagging.system_delay += design::pulse_lag(pulse, pulses.sample_rate / decimation, decimation);
     return std::make_unique<pulsed_echoes>(
-        pulses, design::with_unit_energy(pulse.samples(pulses.sample_rate / decimation)),
+        lagging, design::with_unit_energy(pulse.samples(pulses.sample_rate / decimation)),
         decimation);
 }
 

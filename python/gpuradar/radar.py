@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A described radar: its layouts, and the block for each of its stages."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -70,6 +72,7 @@ class Radar:
             self.format = self.format or ("ri16_le" if sample_type == "int16" else "ci16_le")
             sample_type = "float32" if sample_type == "int16" else "complex64"
         self._gated = gated
+        self._system_delay = self.calibration.delay if self.calibration else 0.0
         self.pulses = self._pulses(sample_type)
         assert radar.sample_rate
         self.processing_rate = radar.sample_rate / (ddc.decimation if ddc else 1)
@@ -90,8 +93,29 @@ class Radar:
                 radar.window_delay,
                 sample_type,
                 self._gated,
-                self.calibration.system_delay(self.description) if self.calibration else 0.0,
+                self._system_delay,
             )
+
+    def without_simulated_lag(self) -> "Radar":
+        """For a run that gives results and no samples. Call it before `layouts` is read.
+
+        Behind a DDC a pulse lags its replica, and compression moves the range axis by that. This
+        radar's simulator sends that much earlier, so its cells lie where they would with no DDC.
+        """
+        described = self.description
+        if not (described.simulation and described.ddc and described.waveform.duration):
+            return self
+        if described.radar.mode == "fmcw":
+            return self
+        rate, decimation = self.processing_rate, described.ddc.decimation
+        sent, expected = (
+            math.floor(described.waveform.duration * each + 0.5)
+            for each in (rate * decimation, rate)
+        )
+        early = copy(self)
+        early._system_delay = -((sent - 1) / decimation - (expected - 1)) / 2 / rate
+        early.pulses = early._pulses(self.pulses.type)
+        return early
 
     @property
     def radio_format(self) -> str:
@@ -104,6 +128,13 @@ class Radar:
     def if_frequency(self) -> float:
         """Where echoes lie in the samples that the radar is fed, in Hz."""
         return self.description.ddc.if_frequency if self.description.ddc else 0.0
+
+    @property
+    def sweep(self) -> str:
+        """As a DDC takes it: which side of the IF has the beats."""
+        if self.description.radar.mode != "fmcw":
+            return "none"
+        return "up" if self.waveform.bandwidth > 0 else "down"
 
     @property
     def start_cpi(self) -> int:
@@ -189,9 +220,8 @@ class Radar:
         chirped = self.description.radar.mode == "pulsed" and self.description.waveform.bandwidth
         bandwidth = ddc.bandwidth or abs(chirped or 0.0)
         with _section("ddc"):
-            return blocks.ddc(
-                pulses, ddc.if_frequency, ddc.decimation, bandwidth, taps, ddc.phase, **where
-            )
+            mixing = (pulses, ddc.if_frequency, ddc.decimation)
+            return blocks.ddc(*mixing, bandwidth, taps, ddc.phase, self.sweep, **where)
 
     def beamformer(self, pulses: layout, **where: Any) -> blocks.beamformer | None:
         beams = self.description.beamformer

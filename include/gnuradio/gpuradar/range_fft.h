@@ -7,7 +7,8 @@
 namespace gr::gpuradar {
 
 //! \brief FMCW: turns each sweep's beat signal TX·conj(RX) into range cells. N complex samples give
-//! N cells, and N real ones N/2.
+//! N cells, and N real ones N/2. Behind a ddc that has the sweep, it gives those that the ddc
+//! passes.
 class GPURADAR_API range_fft : virtual public radar_block
 {
 public:

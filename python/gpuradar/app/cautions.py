@@ -32,11 +32,6 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
             f"the window of {window:.4g} s outlasts the sweep of {sweep:.4g} s; check [waveform] "
             "duration, as bandwidth / duration sets every range"
         )
-    if described.ddc and (cell := _first_cell_cut_off(maps)) < maps.cells:
-        yield (
-            f"the DDC's low-pass cuts off beats from {maps.range_m(cell):.4g} m on, though the map "
-            f"goes to {maps.range_m(maps.cells - 1):.4g} m; to see farther, lower [ddc] decimation"
-        )
 
 
 def _self_masking(maps: layout, cfar: Cfar) -> Iterator[str]:
@@ -88,11 +83,3 @@ def _doppler_response(maps: layout) -> NDArray[Any]:
     """A bank's filters each have their own, so there only range is judged."""
     window = maps.doppler.window
     return _from_peak(np.fft.fft(window, maps.doppler.bins) if window else np.ones(1))
-
-
-def _first_cell_cut_off(maps: layout) -> int:
-    """The nearest cell whose beat loses half its power, or the number of cells."""
-    taps, size = np.array(maps.range.ddc), maps.cells * maps.range.decimation
-    folded = np.bincount(np.arange(len(taps)) % size, taps, size)
-    lost = abs(np.fft.fft(folded)[: maps.cells]) ** 2 < 0.5
-    return int(lost.argmax()) if lost.any() else maps.cells

@@ -37,7 +37,7 @@ def _process(options: Namespace) -> int:
         return process_on_cluster(options)
     if options.chunk_cpis is not None:
         raise InputError("--chunk-cpis applies only with --cluster; add that, or remove it")
-    radar = Radar(described(options, options.input))
+    radar = Radar(described(options, options.input)).without_simulated_lag()
     lanes = choose_lanes(options.backend, options.devices)
     check_memory(radar, lanes, options.split)
     if options.check:

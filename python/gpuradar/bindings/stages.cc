@@ -15,6 +15,26 @@
 
 namespace gr::gpuradar::bindings {
 
+namespace {
+
+// bind_block takes the placement last.
+ddc::sptr make_ddc(const layout& input, double if_frequency, int decimation, double bandwidth,
+                   const real_taps& taps, const std::string& phase, const std::string& sweep,
+                   const placement& where)
+{
+    return ddc::make(input, if_frequency, decimation, bandwidth, taps, phase, where, sweep);
+}
+
+stream_ddc::sptr make_stream_ddc(double sample_rate, double if_frequency, int decimation,
+                                 const std::string& type, double bandwidth, const real_taps& taps,
+                                 int channels, const std::string& sweep, const placement& where)
+{
+    return stream_ddc::make(sample_rate, if_frequency, decimation, type, bandwidth, taps, channels,
+                            where, sweep);
+}
+
+} // namespace
+
 void bind_stages(py::module& module)
 {
     module.def(
@@ -23,12 +43,13 @@ void bind_stages(py::module& module)
     const real_taps no_taps;
     const std::vector<complex_taps> no_matrix;
 
-    bind_block(module, "ddc", "Mixes, filters and decimates pulses.", &ddc::make, "input"_a,
+    bind_block(module, "ddc", "Mixes, filters and decimates pulses.", &make_ddc, "input"_a,
                "if_frequency"_a, "decimation"_a, "bandwidth"_a = 0.0, "taps"_a = no_taps,
-               "phase"_a = "continuous");
+               "phase"_a = "continuous", "sweep"_a = "none");
     bind_block(module, "stream_ddc", "Mixes, filters and decimates a plain stream.",
-               &stream_ddc::make, "sample_rate"_a, "if_frequency"_a, "decimation"_a,
-               "type"_a = "float32", "bandwidth"_a = 0.0, "taps"_a = no_taps, "channels"_a = 1);
+               &make_stream_ddc, "sample_rate"_a, "if_frequency"_a, "decimation"_a,
+               "type"_a = "float32", "bandwidth"_a = 0.0, "taps"_a = no_taps, "channels"_a = 1,
+               "sweep"_a = "none");
     bind_block(module, "beamformer", "Forms beams from channels.", &beamformer::make, "input"_a,
                "spacing"_a = 0.0, "angles_deg"_a = no_taps, "window"_a = "rect",
                "sidelobe_db"_a = 35.0, "weights"_a = no_matrix)

@@ -118,8 +118,10 @@ class LiveRadar(Radar):
         ddc, pulses = self.description.ddc, self.pulses
         assert ddc is not None
         mixing = (pulses.sample_rate, ddc.if_frequency, ddc.decimation, self.stream_type)
-        taps = self.layouts["ddc"].range.ddc
-        return blocks.stream_ddc(*mixing, taps=taps, channels=pulses.channels, **where)
+        designs_beats = self.sweep != "none" and ddc.taps is None
+        taps = [] if designs_beats else self.layouts["ddc"].range.ddc
+        band = (ddc.bandwidth or 0.0, taps, pulses.channels, self.sweep)
+        return blocks.stream_ddc(*mixing, *band, **where)
 
     def mti(self, profiles: layout, **where: Any) -> blocks.mti:
         """The [mti] as a block of its own, for `mtd_after_mti`."""

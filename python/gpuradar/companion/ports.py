@@ -79,9 +79,8 @@ def pulse_framer(given: Given) -> Ports:
 @Sizer
 def ddc(given: Given) -> Ports:
     _needs(given, "ddc")
-    return _stage(
-        given, "framer", "ddc", blocks.ddc, "if_frequency decimation bandwidth taps phase"
-    )
+    keys = "if_frequency decimation bandwidth taps phase sweep"
+    return _stage(given, "framer", "ddc", blocks.ddc, keys)
 
 
 @Sizer
@@ -95,6 +94,7 @@ def stream_ddc(given: Given) -> Ports:
             "bandwidth",
             "taps",
             "channels",
+            "sweep",
         )
         block, stored = (
             blocks.stream_ddc(*(getattr(given, k) for k in keys), backend="cpu"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from ..description import Description, Radar, limits
+from ..description import Radar, limits
 from ..description.radar import parse_toml, take_version
 from ..description.reader import Section, Table, entries, plain
 from ..description.values import Number, Several
@@ -31,19 +31,6 @@ class Calibration(Section):
     def check(self, name: str) -> None:
         if len(self.gains_db) != len(self.phases_deg):
             raise InputError(f"{name} needs as many phases_deg as gains_db, one for each channel")
-
-    def system_delay(self, description: Description) -> float:
-        """The seconds to take off every range.
-
-        A pulse is sent at the full rate. The middle of its samples comes a little later than that
-        of the replica behind a DDC, which has fewer.
-        """
-        duration, ddc = description.waveform.duration, description.ddc
-        if not (duration and ddc):
-            return self.delay
-        rates = (self.sample_rate, self.sample_rate / ddc.decimation)
-        sent, expected = ((math.floor(duration * rate + 0.5) - 1) / 2 / rate for rate in rates)
-        return self.delay + sent - expected
 
     def corrections(self) -> list[complex]:
         """The framer's gains, which make all channels alike. Empty if they are so already."""
