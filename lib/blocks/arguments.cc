@@ -3,6 +3,7 @@
 
 #include "design/checks.h"
 #include "design/doppler_bank.h"
+#include "design/survey.h"
 #include "engine/map_cells.h"
 
 #include <algorithm>
@@ -96,7 +97,8 @@ const report_header& read_report(const std::byte* item, const layout& reports)
     const auto& header = *reinterpret_cast<const report_header*>(item);
     const uint32_t magic = reports.kind == stream_kind::plots ? plots_magic : detections_magic;
     if (header.magic != magic || header.version != report_version ||
-        header.stored > static_cast<uint64_t>(reports.capacity))
+        header.stored > static_cast<uint64_t>(reports.capacity) ||
+        design::survey_count(header) > design::survey_room(header, reports.item_size()))
         throw std::runtime_error("an input item isn't a report of " + reports.describe());
     return header;
 }
@@ -104,7 +106,8 @@ const report_header& read_report(const std::byte* item, const layout& reports)
 size_t used_bytes(const report_header& header)
 {
     return sizeof header +
-           header.stored * (header.magic == plots_magic ? sizeof(plot) : sizeof(detection));
+           header.stored * (header.magic == plots_magic ? sizeof(plot) : sizeof(detection)) +
+           design::survey_count(header) * sizeof(design::survey);
 }
 
 } // namespace gr::gpuradar

@@ -3,6 +3,7 @@
 
 #include "blocks/arguments.h"
 #include "blocks/schedule.h"
+#include "design/cfar_masking.h"
 #include "design/main_lobe.h"
 #include "transport/stream_block.h"
 
@@ -84,6 +85,7 @@ private:
         setting.multipliers = std::make_shared<design::cfar_multipliers>(
             design::solve_cfar(setting.map, setting.window,
                                check_range("pfa", setting.pfa, 1e-15, 0.5), setting.exact));
+        design::check_finds_peaks(setting.map, setting.window, *setting.multipliers);
         setting.detector = lane()->make(engine::cfar_spec{
             setting.map, setting.window, *setting.multipliers, d_reports.capacity, max_cpis()});
         return setting;

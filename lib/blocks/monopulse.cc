@@ -78,6 +78,7 @@ private:
                                 d_azimuth.add_to(target.azimuth_deg, target.ratios[0]);
                                 d_elevation.add_to(target.elevation_deg, target.ratios[1]);
                             });
+            wrap_bearings(*out[0].row<report_header>(0, i));
         }
     }
 

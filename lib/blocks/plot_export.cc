@@ -4,8 +4,10 @@
 #include "blocks/arguments.h"
 #include "design/checks.h"
 #include "io/asterix.h"
+#include "io/columns.h"
 #include "io/file.h"
 #include "io/json_lines.h"
+#include "plots/distinct_targets.h"
 #include "transport/stream_block.h"
 
 #include <mutex>
@@ -79,7 +81,7 @@ public:
     asterix_sink_impl(const layout& plots, const std::string& path, io::asterix_radar radar,
                       const placement& where)
         : gr::block("asterix_sink", transport::no_ports(), transport::no_ports()),
-          encoding_sink(plots, path, where), d_radar(radar)
+          encoding_sink(plots, path, where), d_radar(radar), d_targets(plots)
     {
     }
 
@@ -90,12 +92,19 @@ public:
     }
 
 private:
-    io::packets encode(const layout& /*plots*/, const report_header& report) override
+    io::packets encode(const layout& plots, const report_header& report) override
     {
         const std::lock_guard lock(d_mutex);
-        const bool warned = d_totals.out_of_range > 0;
-        io::packets blocks = io::cat048(d_radar, report, d_totals);
-        if (!warned && d_totals.out_of_range > 0)
+        const asterix_totals before = d_totals;
+        const std::vector<const plot*>& targets = d_targets.of(report);
+        d_totals.repeated += report.stored - targets.size();
+        io::packets blocks = io::cat048(d_radar, io::mid_time_s(plots, report), targets, d_totals);
+        if (before.without_azimuth == 0 && d_totals.without_azimuth > 0)
+            d_logger->warn(
+                "CPI {:d} has a plot with no azimuth, which CAT048 needs; such plots are "
+                "left out, so give the antenna's pointing",
+                report.cpi);
+        if (before.out_of_range == 0 && d_totals.out_of_range > 0)
             d_logger->warn("CPI {:d} has a plot outside CAT048's 0 to 256 NM; such plots are left "
                            "out",
                            report.cpi);
@@ -103,6 +112,7 @@ private:
     }
 
     io::asterix_radar d_radar;
+    plots::distinct_targets d_targets;
     mutable std::mutex d_mutex;
     asterix_totals d_totals;
 };

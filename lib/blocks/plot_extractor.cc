@@ -50,12 +50,14 @@ private:
     {
         for (int i = 0; i < cpis.count; ++i) {
             const report_header& detections = read_report(in[0].row<std::byte>(0, i), d_input);
-            const std::vector<plot>& plots =
-                d_finders.current()->find(records_of<detection>(&detections), detections.stored);
+            const std::vector<plot>& plots = d_finders.current()->find(
+                records_of<detection>(&detections), detections.stored,
+                design::surveys_of(detections), design::survey_count(detections));
             report_header& report = *out[0].row<report_header>(0, i);
             report = detections;
             report.magic = plots_magic;
             report.found = report.stored = plots.size();
+            design::clear_surveys(report);
             const pointing looking = d_antenna.at(d_input, report.cpi);
             std::transform(plots.begin(), plots.end(), records_of<plot>(&report), [&](plot target) {
                 target.azimuth_deg = looking.azimuth_deg;
@@ -65,6 +67,8 @@ private:
                         offset_angle(target.azimuth_deg, d_input.beam_angles_deg[target.channel]);
                 return target;
             });
+            mark_bearings(report, !std::isnan(looking.azimuth_deg));
+            wrap_bearings(report);
         }
     }
 
@@ -76,6 +80,11 @@ private:
 };
 
 } // namespace
+
+int plot_extractor::noise_reach(int pulse_samples)
+{
+    return design::survey_reach(check_range("pulse_samples", pulse_samples, 0, limits::cells));
+}
 
 plot_extractor::sptr plot_extractor::make(const layout& input, double resolve_db,
                                           bool reject_sidelobes, const antenna& pointing,

@@ -30,6 +30,8 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
     output.cells = std::min(output.cells, input.share.own_end); // the beats that a DDC has passed
     output.share.own_end = limits::cells;
     output.range.fft_window = design::window(window, input.cells, sidelobe_db);
+    if (sweep.bandwidth() < 0)
+        output.range.replica = {1.0}; /*STANDIN*/
     output.range_start = 0.0 - speed_of_light / 2 * input.system_delay;
     output.range_step = speed_of_light * input.sample_rate * sweep.duration() /
                         (2.0 * input.cells * std::abs(sweep.bandwidth()));

@@ -3,6 +3,7 @@
 
 #include "blocks/arguments.h"
 #include "design/checks.h"
+#include "design/survey.h"
 #include "transport/stream_block.h"
 
 #include <tuple>
@@ -86,6 +87,13 @@ private:
         if ((whole.status & status::not_finite) != 0) {
             whole.status = status::not_finite;
             whole.found = whole.stored = whole.cells_tested = 0;
+        }
+        design::clear_surveys(whole);
+        for (size_t i = 0; i < in.size() && whole.stored > 0; ++i) {
+            const report_header& part = *in[i].row<report_header>(0, cpi);
+            std::for_each_n(design::surveys_of(part), design::survey_count(part), [&](auto& made) {
+                design::add_survey(whole, outputs()[0].stream().item_size(), made);
+            });
         }
     }
 };

@@ -32,14 +32,16 @@ antenna antenna::fixed(double azimuth_deg, std::optional<double> elevation_deg)
 antenna antenna::stepped(const std::vector<double>& azimuths_deg,
                          const std::vector<double>& elevations_deg, int dwell_cpis)
 {
-    check_range("the length of azimuths_deg", azimuths_deg.size(), 1, most_positions);
-    require(elevations_deg.size() <= 1 || elevations_deg.size() == azimuths_deg.size(),
+    const size_t positions = azimuths_deg.empty() ? elevations_deg.size() : azimuths_deg.size();
+    check_range("the length of azimuths_deg", positions, 1, most_positions);
+    require(elevations_deg.size() <= 1 || elevations_deg.size() == positions,
             "elevations_deg has {} values, but must have none, one, or one for each of the {} "
             "azimuths_deg",
-            elevations_deg.size(), azimuths_deg.size());
+            elevations_deg.size(), positions);
     antenna made;
     for (const double azimuth : azimuths_deg)
         made.d_azimuths_deg.push_back(check_range("azimuths_deg", azimuth, -360, 360));
+    made.d_azimuths_deg.resize(positions, NAN);
     for (const double elevation : elevations_deg)
         made.d_elevations_deg.push_back(check_range("elevations_deg", elevation, -90, 90));
     made.d_dwell_cpis = check_range("dwell_cpis", dwell_cpis, 1, 1 << 30);

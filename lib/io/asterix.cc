@@ -37,44 +37,51 @@ std::string source_time_and_type(const asterix_radar& radar, double time_s)
            big_endian(primary_detection + (radar.simulated ? simulated : 0), 1);
 }
 
-//! Item 120 with its calculated speed, in ten bits; empty if there is none or it doesn't fit.
+//! Item 120 with its calculated speed, in ten bits; empty if there is none or it doesn't fit. One
+//! PRF can't tell a speed from its folds, so every one is marked as doubtful.
 std::string doppler_speed(double range_rate_mps)
 {
     constexpr int calculated = 0x80;
+    constexpr int doubtful = 0x8000;
     const double speed = std::round(range_rate_mps);
     const bool fits = speed >= -512 && speed <= 511;
-    return fits ? big_endian(calculated, 1) + big_endian((std::llround(speed) + 1024) % 1024, 2)
+    return fits ? big_endian(calculated, 1) +
+                      big_endian(doubtful + (std::llround(speed) + 1024) % 1024, 2)
                 : "";
 }
 
 } // namespace
 
-packets cat048(const asterix_radar& radar, const report_header& report, asterix_totals& totals)
+packets cat048(const asterix_radar& radar, double time_s, const std::vector<const plot*>& plots,
+               asterix_totals& totals)
 {
     // A bit for each item, seven to a byte: the first four, and 120 as the twentieth.
     const std::string with_speed = big_endian(0xF10104, 3);
     const std::string without_speed = big_endian(0xF0, 1);
     const std::string heading = big_endian(category, 1) + big_endian(0, 2);
-    const std::string shared = source_time_and_type(radar, report.time_s);
+    const std::string shared = source_time_and_type(radar, time_s);
 
     packets blocks;
-    for (uint64_t index = 0; index < report.stored; ++index) {
-        const plot& found = records_of<plot>(&report)[index];
+    for (const plot* const each : plots) {
+        const plot& found = *each;
         const double range = std::round(found.range_m / range_step_m);
         if (!(range >= 0 && range <= UINT16_MAX)) {
             ++totals.out_of_range;
             continue;
         }
-        const bool has_azimuth = std::isfinite(found.azimuth_deg);
+        // A detection must have item 040, which has no value for an unknown azimuth.
+        if (!std::isfinite(found.azimuth_deg)) {
+            ++totals.without_azimuth;
+            continue;
+        }
         const std::string speed = doppler_speed(found.range_rate_mps);
         std::string record = speed.empty() ? without_speed : with_speed;
         record += shared;
         record += big_endian(std::llround(range), 2);
-        record += big_endian(has_azimuth ? step_of_cycle(found.azimuth_deg, 360, 1 << 16) : 0, 2);
+        record += big_endian(step_of_cycle(found.azimuth_deg, 360, 1 << 16), 2);
         pack(blocks, record += speed, heading);
         ++totals.plots;
         totals.too_fast += speed.empty() && !std::isnan(found.range_rate_mps) ? 1 : 0;
-        totals.without_azimuth += has_azimuth ? 0 : 1;
     }
     for (std::string& block : blocks)
         block.replace(1, 2, big_endian(static_cast<int64_t>(block.size()), 2));

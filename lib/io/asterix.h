@@ -15,7 +15,8 @@ struct asterix_radar {
     double start_time; //!< of time 0, in seconds since 1970 UTC
 };
 
-//! A report's plots as CAT048 data blocks. Adds to \p totals what did and didn't fit.
-packets cat048(const asterix_radar& radar, const report_header& report, asterix_totals& totals);
+//! Plots that hold at \p time_s as CAT048 data blocks. Adds to \p totals what did and didn't fit.
+packets cat048(const asterix_radar& radar, double time_s, const std::vector<const plot*>& plots,
+               asterix_totals& totals);
 
 } // namespace gr::gpuradar::io

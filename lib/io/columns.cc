@@ -23,7 +23,7 @@ std::array<double, 10> table<detection>::row(const layout& reports, const report
             10 * std::log10(power / found.noise)};
 }
 
-std::array<double, 10> table<plot>::row(const layout& /*reports*/, const report_header& report,
+std::array<double, 11> table<plot>::row(const layout& reports, const report_header& report,
                                         const plot& found)
 {
     return {static_cast<double>(report.cpi),
@@ -35,7 +35,8 @@ std::array<double, 10> table<plot>::row(const layout& /*reports*/, const report_
             found.snr_db,
             static_cast<double>(found.cells),
             found.azimuth_deg,
-            found.elevation_deg};
+            found.elevation_deg,
+            mid_time_s(reports, report)};
 }
 
 template <typename Record>

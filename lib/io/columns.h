@@ -14,6 +14,12 @@ struct column {
     int decimals; //!< in text
 };
 
+//! The middle of a report's CPI, which is when its plots' ranges and azimuths hold.
+inline double mid_time_s(const layout& reports, const report_header& report)
+{
+    return report.time_s + reports.time_s(1) / 2;
+}
+
 template <typename Record>
 struct table;
 
@@ -37,7 +43,7 @@ struct table<detection> {
 template <>
 struct table<plot> {
     static constexpr stream_kind kind = stream_kind::plots;
-    static constexpr std::array<column, 10> columns{{{"cpi", 0},
+    static constexpr std::array<column, 11> columns{{{"cpi", 0},
                                                      {"channel", 0},
                                                      {"time_s", 9},
                                                      {"range_m", 4},
@@ -46,8 +52,9 @@ struct table<plot> {
                                                      {"snr_db", 4},
                                                      {"cells", 0},
                                                      {"azimuth_deg", 4},
-                                                     {"elevation_deg", 4}}};
-    static std::array<double, 10> row(const layout& reports, const report_header& report,
+                                                     {"elevation_deg", 4},
+                                                     {"mid_time_s", 9}}};
+    static std::array<double, 11> row(const layout& reports, const report_header& report,
                                       const plot& found);
 };
 

@@ -26,7 +26,8 @@ packets json_lines(const layout& plots, const report_header& report,
                    std::optional<double> start_time)
 {
     packets lines;
-    const std::string utc = start_time ? quoted_utc(*start_time, report.time_s) : "null";
+    const std::string utc =
+        start_time ? quoted_utc(*start_time, mid_time_s(plots, report)) : "null";
     for (uint64_t record = 0; record < report.stored; ++record) {
         const auto values = table<plot>::row(plots, report, records_of<plot>(&report)[record]);
         std::string line = "{";

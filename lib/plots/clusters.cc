@@ -2,7 +2,6 @@
 #include "plots/clusters.h"
 
 #include "design/checks.h"
-#include "design/doppler_noise.h"
 #include "plots/interpolation.h"
 
 #include <tuple>
@@ -22,28 +21,17 @@ void sort_highest_first(std::vector<Pass>& passes)
     });
 }
 
-std::vector<float> noise_gains(const doppler_filters& filters)
-{
-    design::doppler_noise noise(filters);
-    std::vector<float> gains(filters.bins);
-    for (int bin = 0; bin < filters.bins; ++bin)
-        gains[bin] = std::max<float>(1e-30F, noise.covariance(bin, bin).real());
-    return gains;
-}
-
 } // namespace
 
-cluster_finder::cluster_finder(const layout& map, double resolve_db,
-                               std::array<float, 2> lobe_drops)
+cluster_finder::cluster_finder(const layout& map, double resolve_db, const spread& targets)
     : d_bins(map.doppler.bins), d_wraps(map.rows == d_bins && d_bins > 2),
       d_first_bin(map.doppler.first_bin),
       d_lobe_bins((d_bins + map.pulses_per_cpi - 1) / map.pulses_per_cpi),
       d_resolve(
           static_cast<float>(std::pow(10.0, check_range("resolve_db", resolve_db, 0, 300) / 10))),
-      d_lobe_drops(lobe_drops)
+      d_lobe_drops(targets.lobe_drops()), d_two_maps(map.clutter_map_doppler.bins > 0),
+      d_targets(targets)
 {
-    if (map.clutter_map_doppler.bins > 0)
-        d_noise_gains = {noise_gains(map.doppler), noise_gains(map.clutter_map_doppler)};
 }
 
 void cluster_finder::find(const detection* cells, uint32_t count, std::vector<peak>& peaks)
@@ -169,11 +157,10 @@ inline bool cluster_finder::higher(uint32_t first, uint32_t second) const
 
 float cluster_finder::level(uint32_t index) const
 {
-    const std::vector<float>& gains = d_noise_gains[map_of(d_cells[index])];
-    const int bins = static_cast<int>(gains.size());
-    if (bins == 0)
-        return d_nodes[index].power;
-    return d_nodes[index].power / gains[(d_cells[index].doppler_bin % bins + bins) % bins];
+    const detection& cell = d_cells[index];
+    const float power = d_nodes[index].power;
+    return d_two_maps ? power / d_targets.doppler(map_of(cell)).noise_gain(cell.doppler_bin)
+                      : power;
 }
 
 inline uint32_t cluster_finder::root(uint32_t index)

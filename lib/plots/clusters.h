@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "plots/peak.h"
-
-#include <gnuradio/gpuradar/layout.h>
-
-#include <array>
+#include "plots/spread.h"
 
 namespace gr::gpuradar::plots {
 
@@ -14,8 +10,8 @@ namespace gr::gpuradar::plots {
 class cluster_finder
 {
 public:
-    //! \p lobe_drops is each map's, as offset() takes it.
-    cluster_finder(const layout& map, double resolve_db, std::array<float, 2> lobe_drops);
+    //! \p targets must outlive this.
+    cluster_finder(const layout& map, double resolve_db, const spread& targets);
 
     //! \p cells are one channel's, in report order. Replaces \p peaks.
     void find(const detection* cells, uint32_t count, std::vector<peak>& peaks);
@@ -48,7 +44,8 @@ private:
     int d_lobe_bins; // a Doppler resolution cell
     float d_resolve;
     std::array<float, 2> d_lobe_drops;
-    std::array<std::vector<float>, 2> d_noise_gains; // by bin modulo d_bins
+    bool d_two_maps;
+    const spread& d_targets;
 
     const detection* d_cells = nullptr;
     std::vector<node> d_nodes;

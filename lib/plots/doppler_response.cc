@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "plots/doppler_response.h"
 
+#include "design/doppler_noise.h"
 #include "design/fourier.h"
-#include "plots/interpolation.h"
 
 #include <algorithm>
 
@@ -20,13 +20,27 @@ void append_gains(Iterator first, Iterator last, int points, std::vector<float>&
             static_cast<float>(std::sqrt(std::norm(response[(points - point) % points]))));
 }
 
+// Doppler is the turn of phase from pulse to pulse. Weights that float32 maps can't show don't
+// count.
+bool weighs_several_pulses(const doppler_filters& filters)
+{
+    if (!filters.bank.empty())
+        return filters.bank.size() > static_cast<size_t>(filters.bins);
+    return std::count_if(filters.window.begin(), filters.window.end(),
+                         [](double weight) { return std::abs(weight) > 1e-3; }) != 1;
+}
+
 } // namespace
 
 doppler_response::doppler_response(const doppler_filters& filters, int points)
-    : d_bins(std::max(filters.bins, 1)), d_points(points)
+    : d_bins(std::max(filters.bins, 1)), d_points(points),
+      d_tells_doppler(d_bins > 1 && weighs_several_pulses(filters)), d_noise(d_bins, 1.0F)
 {
     if (filters.bins == 0 || (filters.window.empty() && filters.bank.empty()))
         return;
+    design::doppler_noise noise(filters);
+    for (int bin = 0; bin < d_bins; ++bin)
+        d_noise[row_of(bin)] = std::max<float>(1e-30F, noise.covariance(bin, bin).real());
     d_tones.resize(d_bins);
     for (int bin = -(d_bins / 2); bin < d_bins - d_bins / 2; ++bin)
         d_centres.push_back(static_cast<int>(std::lround(1.0 * bin * points / d_bins)));
@@ -76,54 +90,20 @@ void doppler_response::find_fft_tones()
 // Filters in a clutter notch peak beside it, not where they are tuned.
 void doppler_response::find_bank_tones()
 {
-    std::vector<float> best(d_points);
+    d_best.resize(d_points);
     for (int row = 0; row < d_bins; ++row)
         for (int point = 0; point < d_points; ++point)
-            best[point] = std::max(best[point], gain(row, point));
+            d_best[point] = std::max(d_best[point], gain(row, point));
     for (int row = 0; row < d_bins; ++row) {
         std::vector<int> points{0};
         for (int point = 0; point < d_points; ++point) {
             if (gain(row, point) > gain(row, points[0]))
                 points[0] = point;
-            if (gain(row, point) >= 0.95F * best[point])
+            if (gain(row, point) >= 0.95F * d_best[point])
                 points.push_back(point);
         }
         keep_tones(row, points);
-        calibrate(row, best);
     }
-}
-
-void doppler_response::calibrate(int row, const std::vector<float>& best)
-{
-    std::vector<reading>& readings = d_readings.emplace_back();
-    const int per_bin = d_points / d_bins;
-    for (int away = -2 * per_bin; away <= 2 * per_bin; ++away) {
-        const int point = (d_centres[row] + away) & (d_points - 1);
-        const auto power = [&](int step) {
-            const float amplitude = gain((row + step + d_bins) % d_bins, point);
-            return amplitude * amplitude;
-        };
-        if (gain(row, point) < 0.7F * best[point] || best[point] < 0.1F)
-            continue;
-        const float apparent = offset(power(-1), power(0), power(1), 0.0F);
-        const int bin = row - d_bins / 2;
-        const auto actual =
-            static_cast<float>(1.0 * (d_centres[row] + away) * d_bins / d_points - bin);
-        if (readings.empty() || apparent > readings.back().apparent)
-            readings.push_back({apparent, apparent - actual});
-    }
-}
-
-float doppler_response::true_offset(int bin, float apparent) const
-{
-    if (d_readings.empty() || d_readings[row_of(bin)].size() < 2)
-        return apparent;
-    const std::vector<reading>& readings = d_readings[row_of(bin)];
-    const auto above = std::find_if(readings.begin() + 1, readings.end() - 1,
-                                    [apparent](reading one) { return one.apparent >= apparent; });
-    const reading below = above[-1];
-    const float part = (apparent - below.apparent) / (above->apparent - below.apparent);
-    return apparent - below.error - std::clamp(part, 0.0F, 1.0F) * (above->error - below.error);
 }
 
 float doppler_response::leakage(int peak, const doppler_response& other, int bin) const

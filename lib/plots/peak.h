@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/gpuradar/report.h>
+#include "design/survey.h"
 
 #include <cstddef>
 
@@ -14,6 +14,7 @@ struct peak {
     float power;   //!< the cell's, but never NaN, so that peaks can be sorted
     float level;   //!< power over the bin's noise gain, which compares across maps
     float leakage; //!< the amplitude that stronger targets may have put here
+    const design::survey* survey = nullptr; //!< if the detector made one
 };
 
 //! 0 for CFAR's map, 1 for the clutter map's.

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "plots/plot_finder.h"
 
-#include "design/fourier.h"
 #include "plots/clusters.h"
 #include "plots/interpolation.h"
+#include "plots/noise_gauge.h"
 #include "plots/sidelobes.h"
 
 #include <cstring>
@@ -16,52 +16,45 @@ using namespace plots;
 
 namespace {
 
-std::array<doppler_response, 2> doppler_responses(const layout& map)
+template <typename Record>
+std::tuple<int, int, int> place_of(const Record& record)
 {
-    const int finest =
-        std::max({map.pulses_per_cpi, map.doppler.bins, map.clutter_map_doppler.bins});
-    const auto points = static_cast<int>(design::power_of_two_from(size_t{8} * finest));
-    return {{{map.doppler, points}, {map.clutter_map_doppler, points}}};
-}
-
-float lobe_drop(const doppler_response& doppler)
-{
-    return doppler.neighbour_gain() > 0 ? drop(1.0F, doppler.neighbour_gain()) : 0.0F;
+    return {record.channel, record.doppler_bin, record.range_cell};
 }
 
 } // namespace
 
 struct plot_finder::parts {
     parts(const layout& detections, double resolve_db, bool reject_sidelobes)
-        : map(detections),
-          doppler(doppler_responses(map)), lobe_drops{lobe_drop(doppler[0]), lobe_drop(doppler[1])},
-          clusters(map, resolve_db, lobe_drops)
+        : map(detections), targets(map), clusters(map, resolve_db, targets), gauge(map, targets)
     {
         if (reject_sidelobes)
-            sidelobes.emplace(map, doppler);
+            sidelobes.emplace(map, targets);
     }
 
-    double doppler_bin(const detection& cell) const
+    const design::survey* survey_of(const detection& cell) const
     {
-        const float apparent = doppler_offset(cell, lobe_drops[map_of(cell)]);
-        const double bin = cell.doppler_bin +
-                           double{doppler[map_of(cell)].true_offset(cell.doppler_bin, apparent)};
-        const int bins = map.doppler.bins;
-        return 2 * bin < -bins ? bin + bins : 2 * bin >= bins ? bin - bins : bin;
+        const auto at = std::partition_point(surveys.begin(), surveys.end(), [&](const auto* made) {
+            return place_of(*made) < place_of(cell);
+        });
+        const bool has_one = at != surveys.end() && place_of(**at) == place_of(cell);
+        return has_one && cell.detector == detector_kind::cfar ? *at : nullptr;
     }
 
-    plot measure(const peak& top) const
+    plot measure(const peak& top, float noise)
     {
         const detection& cell = *top.cell;
         plot made{};
-        made.range_cell = cell.range_cell + double{range_offset(cell)};
-        made.doppler_bin = doppler_bin(cell);
-        made.range_m = map.range_m(made.range_cell);
+        made.doppler_bin = targets.doppler_bin(top, noise);
         made.doppler_hz = map.doppler_hz(made.doppler_bin);
         made.range_rate_mps = map.range_rate_mps(made.doppler_bin);
+        made.range_cell = cell.range_cell + double{range_offset(cell)};
+        if (!std::isnan(made.doppler_hz))
+            made.range_cell -= targets.range().coupling() * made.doppler_hz;
+        made.range_m = map.range_m(made.range_cell);
         made.azimuth_deg = made.elevation_deg = NAN;
         made.power = cell.power;
-        made.snr_db = 10 * std::log10(cell.power / cell.noise);
+        made.snr_db = 10 * std::log10(cell.power / noise);
         std::memcpy(made.ratios, cell.ratios, sizeof made.ratios);
         made.cells = top.cells;
         made.channel = cell.channel;
@@ -72,17 +65,21 @@ struct plot_finder::parts {
     void add_channel(const detection* cells, uint32_t count)
     {
         clusters.find(cells, count, peaks);
+        for (peak& top : peaks)
+            top.survey = survey_of(*top.cell);
         if (sidelobes)
             sidelobes->apply(peaks);
-        for (const peak& top : peaks)
-            found.push_back(measure(top));
+        gauge.consider(peaks);
+        for (size_t index = 0; index < peaks.size(); ++index)
+            found.push_back(measure(peaks[index], gauge.noise(peaks[index], index)));
     }
 
     const layout map;
-    const std::array<doppler_response, 2> doppler;
-    const std::array<float, 2> lobe_drops;
+    spread targets;
     cluster_finder clusters;
+    noise_gauge gauge;
     std::optional<sidelobe_filter> sidelobes;
+    std::vector<const design::survey*> surveys; // in report order
     std::vector<peak> peaks;
     std::vector<plot> found;
 };
@@ -94,8 +91,15 @@ plot_finder::plot_finder(const layout& detections, double resolve_db, bool rejec
 
 plot_finder::~plot_finder() = default;
 
-const std::vector<plot>& plot_finder::find(const detection* detections, size_t count)
+const std::vector<plot>& plot_finder::find(const detection* detections, size_t count,
+                                           const design::survey* surveys, size_t survey_count)
 {
+    std::vector<const design::survey*>& sorted = d_parts->surveys;
+    sorted.clear();
+    std::for_each_n(surveys, survey_count, [&](const auto& made) { sorted.push_back(&made); });
+    std::sort(sorted.begin(), sorted.end(),
+              [](const auto* one, const auto* other) { return place_of(*one) < place_of(*other); });
+
     std::vector<plot>& found = d_parts->found;
     found.clear();
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
@@ -103,10 +107,12 @@ const std::vector<plot>& plot_finder::find(const detection* detections, size_t c
             ++end;
         d_parts->add_channel(detections + begin, static_cast<uint32_t>(end - begin));
     }
-    std::sort(found.begin(), found.end(), [](const plot& first, const plot& second) {
-        return std::tie(first.channel, first.range_cell, first.doppler_bin) <
-               std::tie(second.channel, second.range_cell, second.doppler_bin);
-    });
+    const auto order = [](const plot& made) {
+        const double bin = std::isnan(made.doppler_bin) ? 0.0 : made.doppler_bin;
+        return std::make_tuple(made.channel, made.range_cell, bin, made.power);
+    };
+    std::sort(found.begin(), found.end(),
+              [&](const plot& one, const plot& other) { return order(one) < order(other); });
     return found;
 }
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/gpuradar/layout.h>
-#include <gnuradio/gpuradar/report.h>
+#include "design/survey.h"
 
 #include <memory>
 
@@ -21,7 +20,8 @@ public:
     ~plot_finder();
 
     //! The plots, in report order and with angles of NaN. Valid until the next call.
-    const std::vector<plot>& find(const detection* detections, size_t count);
+    const std::vector<plot>& find(const detection* detections, size_t count,
+                                  const design::survey* surveys = nullptr, size_t survey_count = 0);
 
 private:
     struct parts;

@@ -1,129 +1,119 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "plots/range_envelope.h"
 
-#include "design/fourier.h"
-
-#include <algorithm>
+#include "design/range_response.h"
+#include "design/survey.h"
+#include "design/windows.h"
+#include "plots/interpolation.h"
 
 namespace gr::gpuradar::plots {
 
 namespace {
 
-using design::phasor;
+using design::range_response;
+using design::ringing_cells;
 
-constexpr int delays = 8;   // tried within a cell
-constexpr int ringing = 32; // cells by which a receiver's band limit lengthens an echo
+constexpr int delays = range_response::delays;
 
-double signed_fraction(size_t k, size_t size)
+// A cell of the `centred` response once a real filter has delayed it. A brick wall's ringing falls
+// so slowly that it would explain away real targets well beyond a pulse that fills the band.
+std::complex<double> delayed_cell(const range_response& centred, int cell, int delay)
 {
-    return static_cast<double>(k) / size - (k < size / 2 ? 0 : 1);
+    constexpr int middle = ringing_cells * delays;
+    static const real_taps kernel = [] {
+        real_taps taps = design::kaiser_window(2 * middle + 1, 8.0);
+        for (int n = 1; n <= middle; ++n)
+            taps[middle - n] = taps[middle + n] *=
+                std::sin(M_PI * n / delays) / (M_PI * n / delays);
+        return taps;
+    }();
+    std::complex<double> sum;
+    for (int n = 1 - ringing_cells; n <= ringing_cells; ++n)
+        sum += centred.at(cell - n) * kernel[middle + n * delays - delay];
+    return sum;
 }
 
-// The DDC's gain at each of `size` frequencies across its output rate.
-real_taps ddc_gains(const range_filters& filters, size_t size)
+// Where a plot would put the target.
+double position(const range_response& target)
 {
-    real_taps gains(size, 1.0);
-    if (filters.ddc.empty())
-        return gains;
-    const size_t fine = design::power_of_two_from(16 * filters.ddc.size());
-    const complex_taps response = design::spectrum({filters.ddc.begin(), filters.ddc.end()}, fine);
-    for (size_t k = 0; k < size; ++k) {
-        const double point = std::abs(signed_fraction(k, size)) / filters.decimation * fine;
-        const auto below = static_cast<size_t>(point);
-        const double part = point - below;
-        gains[k] = (1 - part) * std::abs(response[below]) + part * std::abs(response[below + 1]);
-    }
-    return gains;
+    return target.peak + double{offset(static_cast<float>(target.level(-1)), 1.0F,
+                                       static_cast<float>(target.level(1)), 0.0F)};
 }
 
-// Of the compressed echo of a target whose Doppler is `shift` cycles a sample.
-complex_taps compressed_spectrum(const range_filters& filters, double shift, size_t size)
+bool is_real(const complex_taps& taps)
 {
-    complex_taps echo = filters.replica.empty() ? filters.filter : filters.replica;
-    for (size_t m = 0; m < echo.size(); ++m)
-        echo[m] *= phasor(shift * m);
-    complex_taps product = design::spectrum(echo, size);
-    const complex_taps filter = design::spectrum(filters.filter, size);
-    const real_taps ddc = ddc_gains(filters, size);
-    for (size_t k = 0; k < size; ++k)
-        product[k] *= std::conj(filter[k]) * ddc[k];
-    return product;
-}
-
-// Half the envelope of a range FFT, which is symmetric.
-std::vector<float> window_levels(const real_taps& window)
-{
-    const size_t length = window.size();
-    const size_t size = design::power_of_two_from(delays * length);
-    const complex_taps response = design::spectrum({window.begin(), window.end()}, size);
-    const auto gain = [&](double cells) {
-        return std::abs(response[std::llround(std::abs(cells) * size / length) % size]);
-    };
-    std::vector<float> levels(length / 2 + 1);
-    for (size_t cell = 0; cell < levels.size(); ++cell)
-        for (int step = -delays / 2; step <= delays / 2; ++step) {
-            const double offset = static_cast<double>(step) / delays;
-            levels[cell] = std::max<float>(levels[cell], gain(cell + offset) / gain(offset));
-        }
-    return levels;
+    return std::all_of(taps.begin(), taps.end(), [](auto tap) { return tap.imag() == 0; });
 }
 
 } // namespace
 
 range_envelope::range_envelope(const layout& map) : d_levels{1.0F}
 {
-    const range_filters& filters = map.range;
-    if (!filters.fft_window.empty()) {
-        d_period = static_cast<int>(filters.fft_window.size());
-        d_half = d_period / 2;
-        d_reach = d_period;
-        d_mirrored = map.cells <= (d_period + 1) / 2;
-        const std::vector<float> side = window_levels(filters.fft_window);
-        d_levels.assign(side.rbegin(), side.rend() - 1);
-        d_levels.insert(d_levels.end(), side.begin(), side.end());
-    } else if (!filters.filter.empty()) {
-        // A plain pulse's peak can be anywhere along a longer filter, hence no halving.
-        const size_t longer = std::max(filters.filter.size(), filters.replica.size());
-        d_reach = d_half =
-            static_cast<int>(longer + filters.ddc.size() / filters.decimation / 2 + ringing);
-        d_levels.assign(2 * d_half + 1, 0.0F);
-        const size_t size = design::power_of_two_from(d_levels.size());
-        for (const double doppler : {-0.5, 0.0, 0.5})
-            include(compressed_spectrum(filters, doppler * map.prf / map.sample_rate, size));
-        fill_nulls();
-        fade_ringing();
-    }
+    if (!map.range.fft_window.empty())
+        of_beats(map);
+    else if (!map.range.filter.empty())
+        of_pulses(map);
 }
 
-// include() delays through a brick wall. For a pulse that fills the band, its ringing falls so
-// slowly that it would explain away real targets well beyond the pulse. A real filter's dies out.
-void range_envelope::fade_ringing()
+void range_envelope::of_beats(const layout& map)
 {
-    for (int cell = 1; cell <= ringing; ++cell)
-        for (const int side : {-1, 1})
-            d_levels[d_half + side * (d_half - ringing + cell)] *=
-                static_cast<float>(std::pow(std::cos(M_PI / 2 * cell / ringing), 2));
+    d_reach = d_period = static_cast<int>(map.range.fft_window.size());
+    d_echo = d_half = d_period / 2;
+    d_mirrored = map.cells <= (d_period + 1) / 2;
+    // An approaching target's Doppler lowers an up-sweep's beat.
+    d_coupling = (!map.range.replica.empty() /*STANDIN*/ ? 1 : -1) * d_period / map.sample_rate;
+    d_levels.assign(2 * d_half + 1, 0.0F);
+    design::for_each_range_response(map, 0, [this](const range_response& target) {
+        for (int cell = 0; cell <= d_half; ++cell) {
+            float& level = d_levels[d_half + cell];
+            level = std::max<float>(level,
+                                    std::sqrt(std::max(target.level(-cell), target.level(cell))));
+        }
+    });
 }
 
-void range_envelope::include(const complex_taps& spectrum)
+void range_envelope::of_pulses(const layout& map)
 {
-    const size_t size = spectrum.size();
-    complex_taps delayed = spectrum;
-    complex_taps step(size);
-    for (size_t k = 0; k < size; ++k)
-        step[k] = phasor(-signed_fraction(k, size) / delays);
-    for (int delay = 0; delay < delays; ++delay) {
-        const complex_taps cells = design::inverse_spectrum(delayed);
-        const auto peak = std::max_element(cells.begin(), cells.end(), [](auto first, auto second) {
-            return std::norm(first) < std::norm(second);
-        });
-        const size_t first = peak - cells.begin() + size - d_half;
-        for (size_t n = 0; n < d_levels.size(); ++n)
-            d_levels[n] = std::max<float>(d_levels[n],
-                                          std::sqrt(std::norm(cells[(first + n) % size] / *peak)));
-        for (size_t k = 0; k < size; ++k)
-            delayed[k] *= step[k];
-    }
+    d_echo = design::echo_cells(map.range);
+    d_reach = d_half = d_echo + design::ddc_cells(map.range) + ringing_cells;
+    d_levels.assign(2 * d_half + 1, 0.0F);
+    range_response centred{};
+    double moved = 0.0; // cells, from −PRF/2 to PRF/2
+    design::for_each_range_response(map, ringing_cells, [&](const range_response& target) {
+        if (target.delay == 0)
+            centred = target;
+        if (target.delay == 0 && target.doppler == 0)
+            d_centred_neighbour = std::sqrt(std::max(target.level(-1), target.level(1)));
+        moved += target.doppler * position(target) / delays;
+        for (int cell = -d_half; cell <= d_half; ++cell) {
+            const int place = target.peak + cell;
+            const std::complex<double> value = std::abs(cell) > d_echo
+                                                   ? delayed_cell(centred, place, target.delay)
+                                                   : target.at(place);
+            float& level = d_levels[d_half + cell];
+            level = std::max<float>(level, std::sqrt(std::norm(value / target.at(target.peak))));
+        }
+    });
+    fill_nulls();
+    // A real pulse's spectrum is symmetric, so its Doppler can't move it either way.
+    if (!is_real(map.range.replica) || !is_real(map.range.filter))
+        d_coupling = moved / map.prf;
+    // A target that seems centred still straddles by its coupling, and as it walks through the CPI.
+    // A DDC's own filter rings wherever the target is.
+    const double speed = std::abs(map.range_rate_mps(map.doppler.bins / 2.0));
+    const double walked = std::isnan(speed) ? 0.0 : speed * map.time_s(1) / map.range_step;
+    if (map.range.ddc.empty())
+        d_least_ringing = static_cast<float>(std::max(0.1, walked + std::abs(moved)));
+}
+
+float range_envelope::ringing(const detection& peak) const
+{
+    const auto [lower, higher] = std::minmax(peak.neighbours[0], peak.neighbours[1]);
+    // From 0 for a centred target to 1 for one between two cells. Ringing grows twice as fast.
+    const float straddle =
+        (std::sqrt(higher / peak.power) - d_centred_neighbour) / (1 - d_centred_neighbour);
+    const float share = d_least_ringing + 3 * std::abs(straddle);
+    return lower >= 0 && share < 1 ? share : 1.0F;
 }
 
 // A real pulse's edges aren't band-limited, which moves the sidelobes' ripple about. Nulls are

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <gnuradio/gpuradar/layout.h>
+#include <gnuradio/gpuradar/report.h>
 
 #include <cstdlib>
 
 namespace gr::gpuradar::plots {
 
-//! The most that a point target puts in each range cell, as an amplitude over its strongest cell's.
+//! The most that a point target puts in each range cell, as an amplitude over its strongest cell's,
+//! and how far its Doppler moves it.
 class range_envelope
 {
 public:
@@ -17,25 +19,39 @@ public:
     int reach() const { return d_reach; }
     //! Whether a target has an image at minus its range and Doppler, as in real FMCW beats.
     bool mirrored() const { return d_mirrored; }
+    //! The cells by which a hertz of Doppler makes a target seem farther.
+    double coupling() const { return d_coupling; }
 
-    float at(int64_t cells_after) const
+    //! The share, up to 1, of the worst ringing that the target at \p peak may have. An echo rings
+    //! beyond its pulse only as far as it straddles two cells.
+    float ringing(const detection& peak) const;
+
+    float at(int64_t cells_after, float ringing) const
     {
         if (d_period > 0) {
             const int64_t apart = std::abs(cells_after) % d_period;
             cells_after = std::min(apart, d_period - apart);
         }
-        return std::abs(cells_after) <= d_half ? d_levels[d_half + cells_after] : 0.0F;
+        const int64_t distance = std::abs(cells_after);
+        if (distance > d_half)
+            return 0.0F;
+        const float level = d_levels[d_half + cells_after];
+        return distance > d_echo ? ringing * level : level;
     }
 
 private:
-    void include(const complex_taps& spectrum);
+    void of_beats(const layout& map);
+    void of_pulses(const layout& map);
     void fill_nulls();
-    void fade_ringing();
 
     int d_half = 0;
+    int d_echo = 0;   // the cells on each side that aren't ringing
     int d_period = 0; // of a range FFT
     int d_reach = 0;
     bool d_mirrored = false;
+    double d_coupling = 0.0;
+    float d_centred_neighbour = 0.0F; // the level beside a target that straddles nothing
+    float d_least_ringing = 1.0F;
     std::vector<float> d_levels;
 };
 

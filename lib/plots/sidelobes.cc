@@ -22,11 +22,10 @@ void sort_descending(std::vector<peak>& peaks, Key key)
 
 } // namespace
 
-sidelobe_filter::sidelobe_filter(const layout& map, const std::array<doppler_response, 2>& doppler)
-    : d_range(map), d_doppler(doppler)
+sidelobe_filter::sidelobe_filter(const layout& map, spread& targets) : d_targets(targets)
 {
     const int cells = map.share.first_cell + map.cells;
-    d_zone_cells = std::max(d_range.reach(), cells / most_zones) + 1;
+    d_zone_cells = std::max(targets.range().reach(), cells / most_zones) + 1;
     d_zones.resize(cells / d_zone_cells + 1);
     for (std::vector<source>& zone : d_zones)
         zone.reserve(most_sources);
@@ -53,11 +52,9 @@ void sidelobe_filter::sweep(std::vector<peak>& peaks, bool across_maps)
     for (peak& candidate : peaks) {
         if (explained(candidate, across_maps))
             continue;
-        const detection& cell = *candidate.cell;
-        std::vector<source>& zone = d_zones[zone_of(cell.range_cell)];
-        if (zone.size() < most_sources)
-            zone.push_back(
-                {cell.range_cell, cell.doppler_bin, std::sqrt(candidate.power), map_of(cell)});
+        std::vector<source>& zone = d_zones[zone_of(candidate.cell->range_cell)];
+        if (zone.size() < most_sources && &candidate != &peaks.back())
+            zone.push_back(d_targets.source_of(candidate));
         peaks[kept++] = candidate;
     }
     peaks.resize(kept);
@@ -75,23 +72,11 @@ bool sidelobe_filter::explained(peak& candidate, bool across_maps) const
         for (const source& from : d_zones[zone]) {
             if ((from.map != map_of(cell)) != across_maps)
                 continue;
-            candidate.leakage += leakage(from, cell);
+            candidate.leakage += d_targets.leakage(from, cell);
             if (candidate.leakage > 0.0F && spare < margin * candidate.leakage)
                 return true;
         }
     return false;
-}
-
-float sidelobe_filter::leakage(const source& from, const detection& cell) const
-{
-    const auto spread = [&](int sign) {
-        const float along_range = d_range.at(cell.range_cell - sign * from.cell);
-        if (along_range == 0.0F)
-            return 0.0F;
-        return along_range * d_doppler[from.map].leakage(sign * from.bin, d_doppler[map_of(cell)],
-                                                         cell.doppler_bin);
-    };
-    return from.amplitude * (spread(1) + (d_range.mirrored() ? spread(-1) : 0.0F));
 }
 
 int sidelobe_filter::zone_of(int cell) const

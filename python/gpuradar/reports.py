@@ -77,6 +77,8 @@ class Reports:
         columns |= {name: raw[name] for name in raw.dtype.names or ()}
         if stream.kind == "detections":
             columns |= _in_units(stream, raw)
+        else:
+            columns["mid_time_s"] = owner["time_s"] + stream.time_s(1) / 2
         table = np.empty(len(raw), [(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
         for name, column in columns.items():
             table[name] = column

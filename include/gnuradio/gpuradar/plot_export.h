@@ -9,8 +9,8 @@
 // message port "pdus", in PDUs that fit an Ethernet datagram and hold only whole plots.
 namespace gr::gpuradar {
 
-//! \brief Plots as JSON lines: an object for each, with the columns of plots.csv and "utc". What
-//! nothing supplies is null.
+//! \brief Plots as JSON lines: an object for each, with the columns of plots.csv and "utc", which
+//! is the middle of the CPI. What nothing supplies is null.
 class GPURADAR_API json_sink : virtual public radar_block
 {
 public:
@@ -27,10 +27,12 @@ struct asterix_totals {
     uint64_t plots = 0;           //!< encoded
     uint64_t out_of_range = 0;    //!< left out: not from 0 to 256 NM
     uint64_t too_fast = 0;        //!< encoded with no speed: not from −512 to 511 m/s
-    uint64_t without_azimuth = 0; //!< encoded as north
+    uint64_t without_azimuth = 0; //!< left out: a record must have one
+    uint64_t repeated = 0; //!< left out: a stronger plot in another channel is the same target
 };
 
-//! \brief Plots as ASTERIX CAT048 data blocks, with the items 010, 140, 020, 040 and 120.
+//! \brief Plots as ASTERIX CAT048 data blocks, with the items 010, 140, 020, 040 and 120. A
+//! target that several channels or beams detect is sent once.
 class GPURADAR_API asterix_sink : virtual public radar_block
 {
 public:

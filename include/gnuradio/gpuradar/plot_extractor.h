@@ -9,7 +9,8 @@ namespace gr::gpuradar {
 /*!
  * \brief Turns a report of detections into a report of plots, one for each target.
  *
- * It reads no map: the detector has put the cells around each detection into its record.
+ * It reads no map: the detector has put the cells around each detection into its record, and CFAR
+ * the noise around each strong peak into its report.
  */
 class GPURADAR_API plot_extractor : virtual public radar_block
 {
@@ -23,6 +24,10 @@ public:
      */
     static sptr make(const layout& input, double resolve_db = 3.0, bool reject_sidelobes = true,
                      const antenna& pointing = {}, const placement& where = {});
+
+    //! How many cells from a peak its noise is measured, behind a compression filter of so many
+    //! samples. Lanes that share the range give one lane's SNRs if they overlap by that much.
+    static int noise_reach(int pulse_samples);
 
     //! Follows pulse_compression::set_waveform().
     virtual uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi = next_cpi) = 0;

@@ -3,6 +3,7 @@
 #include "engine/cfar_cell.h"
 #include "engine/cpu/engines.h"
 #include "engine/cpu/report_writer.h"
+#include "engine/surveyor.h"
 
 namespace gr::gpuradar::engine::cpu {
 
@@ -52,6 +53,11 @@ public:
             for (int channel = shape.searched; channel < shape.channels; ++channel)
                 finite = finite && report.row_is_finite(channel, 0);
             report.close(finite);
+            report_header& closed = *out.reports.row<report_header>(0, cpi);
+            d_surveyor.add_to(closed, [&](uint64_t index) {
+                const detection& peak = records_of<detection>(&closed)[index];
+                return d_surveyor.measure(report.plane(peak.channel), peak);
+            });
         }
     }
 
@@ -175,6 +181,7 @@ private:
     }
 
     cfar_spec d_spec;
+    surveyor d_surveyor{d_spec};
     cfar_tables d_tables;
     cfar_rule d_rule;
     int d_cells;

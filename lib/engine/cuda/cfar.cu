@@ -5,6 +5,7 @@
 #include "engine/cfar_cell.h"
 #include "engine/cuda/collector.cuh"
 #include "engine/cuda/engines.h"
+#include "engine/cuda/surveyor.cuh"
 
 namespace gr::gpuradar::engine::cuda {
 
@@ -283,7 +284,7 @@ public:
           d_rule{map_shape(spec.input), spec.window,         spec.multipliers.clippings,
                  d_clippings.get(),     d_multipliers.get(), d_gains.get(),
                  d_inverse_gains.get()},
-          d_collector(gpu, spec.input, spec.capacity, spec.max_cpis)
+          d_collector(gpu, spec.input, spec.capacity, spec.max_cpis), d_surveyor(gpu, spec)
     {
     }
 
@@ -301,7 +302,8 @@ public:
         else
             search_tiles(job, cpis.count);
         d_collector.collect(maps, cpis.count, cfar_level{maps, d_rule}, detector_kind::cfar,
-                            out.reports);
+                            out.reports, d_surveyor.measurer(maps));
+        d_surveyor.add_to(out.reports, cpis.count);
     }
 
 private:
@@ -329,6 +331,7 @@ private:
     std::shared_ptr<float> d_multipliers, d_gains, d_inverse_gains;
     cfar_rule d_rule;
     collector d_collector;
+    device_surveyor d_surveyor;
 };
 
 } // namespace

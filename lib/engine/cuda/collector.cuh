@@ -97,11 +97,16 @@ static __global__ void __launch_bounds__(scan_threads)
 
 constexpr int record_warps = 8;
 
-//! A warp for each row. level(cpi, channel, row, cell) gives a cell_level.
-template <typename Level>
+struct nothing_more {
+    __device__ void operator()(int /*cpi*/, unsigned /*slot*/, const detection& /*found*/) const {}
+};
+
+//! A warp for each row. level(cpi, channel, row, cell) gives a cell_level, and more(cpi, slot,
+//! record) is called for each record.
+template <typename Level, typename More>
 __global__ void __launch_bounds__(32 * record_warps)
     write_records(const map_batch maps, const hit_list hits, const report_batch reports,
-                  const Level level, const detector_kind detector)
+                  const Level level, const detector_kind detector, const More more)
 {
     const int cpi = blockIdx.y;
     const unsigned row_in_cpi = blockIdx.x * record_warps + threadIdx.y;
@@ -126,9 +131,11 @@ __global__ void __launch_bounds__(32 * record_warps)
             const unsigned slot = place + __popc(word & ((1U << lane) - 1));
             if ((word >> lane & 1U) != 0 && slot < reports.capacity) {
                 const int cell = (first_word + owner) * 32 + lane;
-                records[slot] = describe_cell(
+                const detection found = describe_cell(
                     maps.shape, [&](int other) { return maps.plane(cpi, other); }, channel, row,
                     cell, level(cpi, channel, row, cell), detector);
+                records[slot] = found;
+                more(cpi, slot, found);
             }
             place += __popc(word);
             left -= __popc(word);
@@ -161,9 +168,9 @@ public:
     const hit_list& hits() const { return d_hits; }
 
     //! Turns the hits that queued kernels add into reports, and waits for them.
-    template <typename Level>
+    template <typename Level, typename More = nothing_more>
     void collect(const map_batch& maps, int cpis, const Level& level, detector_kind detector,
-                 const cube& reports)
+                 const cube& reports, const More& more = {})
     {
         // These kernels are small and wait on memory, so the lane's next ones may as well run
         // beside them. But a lone small CPI has no next ones, and changing streams would only delay
@@ -176,10 +183,10 @@ public:
             check(cudaStreamWaitEvent(d_aside.enter(), d_event.get()), "cudaStreamWaitEvent");
         }
         launch(writer, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, d_hits, d_reports);
-        launch(writer, write_records<Level>,
+        launch(writer, write_records<Level, More>,
                {dim3(parts_of<unsigned>(d_hits.rows_per_cpi, record_warps), cpis),
                 dim3(32, record_warps)},
-               maps, d_hits, d_reports, level, detector);
+               maps, d_hits, d_reports, level, detector, more);
         check(cudaEventRecord(d_event.get(), writer.enter()), "cudaEventRecord");
         check(cudaEventSynchronize(d_event.get()), "a kernel or copy");
         for (int cpi = 0; cpi < cpis; ++cpi) {

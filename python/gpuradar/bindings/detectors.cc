@@ -40,6 +40,7 @@ void bind_detectors(py::module& module)
     bind_block(module, "plot_extractor", "Turns detections into one plot for each target.",
                &plot_extractor::make, "input"_a, "resolve_db"_a = 3.0, "reject_sidelobes"_a = true,
                "antenna"_a = antenna())
+        .def_static("noise_reach", &plot_extractor::noise_reach, "pulse_samples"_a)
         .def("set_range_filters", &plot_extractor::set_range_filters, "filters"_a,
              "at_cpi"_a = next_cpi, without_gil());
     bind_block(module, "monopulse", "Adds each plot's angles off boresight.", &monopulse::make,

@@ -14,7 +14,8 @@ void bind_exports(py::module& module)
         .def_readonly("plots", &asterix_totals::plots)
         .def_readonly("out_of_range", &asterix_totals::out_of_range)
         .def_readonly("too_fast", &asterix_totals::too_fast)
-        .def_readonly("without_azimuth", &asterix_totals::without_azimuth);
+        .def_readonly("without_azimuth", &asterix_totals::without_azimuth)
+        .def_readonly("repeated", &asterix_totals::repeated);
     bind_block(module, "asterix_sink", "Writes and publishes plots as ASTERIX CAT048.",
                &asterix_sink::make, "plots"_a, "path"_a = "", "start_time"_a = py::none(),
                "sac"_a = 0, "sic"_a = 0, "simulated"_a = false)
