@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "air.h"
 
+#include <algorithm>
 #include <array>
 #include <sstream>
 
@@ -11,6 +12,8 @@ namespace {
 constexpr double speed_of_light = 299792458.0;
 
 double amplitude_of(double decibels) { return std::pow(10, decibels / 20); }
+
+sample turned(double turns) { return sample(std::polar(1.0, 2 * M_PI * std::fmod(turns, 1.0))); }
 
 //! A setting such as "1/2/3". A device address keeps commas for itself.
 std::vector<double> numbers(const uhd::device_addr_t& settings, const std::string& key)
@@ -59,55 +62,73 @@ air::air(const uhd::device_addr_t& settings)
     }
 }
 
-void air::transmit(int64_t tick, const std::vector<sample>& samples)
+void air::transmit(double time, const std::vector<sample>& samples)
 {
-    if (d_echoes.empty())
-        d_first_tick = std::max(d_first_tick, tick - half_filter);
-    for (const path& way : d_paths)
-        add_echo(way, tick, samples);
-}
-
-void air::add_echo(const path& way, int64_t tick, const std::vector<sample>& samples)
-{
-    const auto flight = [&](int64_t at) {
-        return 2 * (way.range + way.range_rate * static_cast<double>(at) / rate) / speed_of_light;
-    };
-    const double delay = d_delay + flight(tick) * rate;
-    const auto taps = delay_filter(delay - std::floor(delay));
-    const int64_t first = tick + std::llround(std::floor(delay)) - half_filter - d_first_tick;
-    const auto count = static_cast<int64_t>(samples.size());
-    d_echoes.resize(std::max<int64_t>(d_echoes.size(), first + count + taps.size()));
-
-    for (int64_t n = 0; n < count; ++n) {
+    for (size_t n = 0; n < samples.size(); ++n) {
         if (samples[n] == sample{})
             continue;
-        const double turns = (tx_frequency - rx_frequency) * (tick + n + delay) / rate -
-                             tx_frequency * flight(tick + n);
-        const sample echo = samples[n] * sample(std::polar(way.amplitude, 2 * M_PI * turns));
-        for (int64_t k = std::max<int64_t>(-first - n, 0); k < int64_t{taps.size()}; ++k)
-            d_echoes[first + n + k] += echo * taps[k];
+        const double at = time + static_cast<double>(n);
+        if (n == 0 || samples[n - 1] == sample{})
+            d_pulses.push_back({at, {}});
+        d_pulses.back().samples.push_back(
+            samples[n] * turned(transmitter.digital * (at - transmitter.started) / rate));
     }
 }
 
-std::vector<std::vector<sample>> air::receive(int64_t tick, size_t count,
+double air::flight(const path& way, double time) const
+{
+    return 2 * (way.range + way.range_rate * time / rate) / speed_of_light;
+}
+
+bool air::add_echo(const path& way, const pulse& sent, double time, std::vector<sample>& to) const
+{
+    const double delay = d_delay + flight(way, sent.time) * rate;
+    const double place = sent.time - time + delay;
+    const int64_t first = std::llround(std::floor(place)) - half_filter;
+    const auto count = static_cast<int64_t>(sent.samples.size());
+    const auto room = static_cast<int64_t>(to.size());
+    constexpr int64_t length = 2 * half_filter + 1;
+    if (first + count + length <= 0)
+        return false;
+    if (first >= room)
+        return true;
+
+    const auto taps = delay_filter(place - std::floor(place));
+    for (int64_t n = std::max<int64_t>(-first - length, 0); n < std::min(count, room - first);
+         ++n) {
+        const double at = sent.time + static_cast<double>(n);
+        // The digital oscillator's share of the Doppler is in the samples' own delay.
+        const double turns =
+            (transmitter.synthesiser - receiver.synthesiser) * (at + delay) / rate -
+            receiver.digital * (at + delay - receiver.started) / rate -
+            transmitter.synthesiser * flight(way, at);
+        const sample echo = sent.samples[n] * turned(turns) * static_cast<float>(way.amplitude);
+        for (int64_t k = std::max<int64_t>(-first - n, 0); k < std::min(length, room - first - n);
+             ++k)
+            to[first + n + k] += echo * taps[k];
+    }
+    return true;
+}
+
+std::vector<std::vector<sample>> air::receive(double time, size_t count,
                                               const std::vector<size_t>& channels)
 {
+    std::vector<sample> echoes(count);
+    const auto add_or_forget = [&](const pulse& sent) {
+        bool over = true;
+        for (const path& way : d_paths)
+            over = !add_echo(way, sent, time, echoes) && over;
+        return over;
+    };
+    d_pulses.erase(std::remove_if(d_pulses.begin(), d_pulses.end(), add_or_forget), d_pulses.end());
+
     std::vector<std::vector<sample>> heard;
-    const int64_t first = tick - d_first_tick;
-    const auto held = static_cast<int64_t>(d_echoes.size());
     for (const size_t channel : channels) {
         const sample gain(std::polar(amplitude_of(entry(d_gains_db, channel)),
                                      entry(d_phases_deg, channel) * M_PI / 180));
-        int64_t index = first;
-        for (sample& value : heard.emplace_back(count)) {
-            const sample echo = index >= 0 && index < held ? d_echoes[index] : sample{};
-            value = gain * (echo + sample{d_noise(d_random), d_noise(d_random)});
-            ++index;
-        }
+        for (sample& value : heard.emplace_back(echoes))
+            value = gain * (value + sample{d_noise(d_random), d_noise(d_random)});
     }
-    const int64_t past = std::max<int64_t>(first + static_cast<int64_t>(count), 0);
-    d_echoes.erase(d_echoes.begin(), d_echoes.begin() + std::min(past, held));
-    d_first_tick += past;
     return heard;
 }
 

@@ -12,8 +12,14 @@ namespace mock {
 
 using sample = std::complex<float>;
 
+//! A synthesiser, and the oscillator in the FPGA that makes up what it misses.
+struct tuning {
+    double synthesiser = 0, digital = 0; //!< Hz; the frequency is their sum
+    double started = 0;                  //!< the time at which the digital one had phase 0
+};
+
 //! What lies between the mock's transmitter and its receivers. It shares no code with the module.
-//! Time is in ticks of the sample clock.
+//! Time is in samples, and needn't be whole.
 class air
 {
 public:
@@ -21,27 +27,34 @@ public:
 
     explicit air(const uhd::device_addr_t& settings);
 
-    void transmit(int64_t tick, const std::vector<sample>& samples);
-    //! What each of \p channels hears from \p tick on. Earlier samples are gone for good.
-    std::vector<std::vector<sample>> receive(int64_t tick, size_t count,
+    void transmit(double time, const std::vector<sample>& samples);
+    //! What each of \p channels hears from \p time on. Earlier samples are gone for good.
+    std::vector<std::vector<sample>> receive(double time, size_t count,
                                              const std::vector<size_t>& channels);
 
-    double rate = 1e6, tx_frequency = 0, rx_frequency = 0; //!< Hz
+    double rate = 1e6; //!< Hz
+    tuning transmitter, receiver;
 
 private:
     struct path {
         double range, range_rate, amplitude;
     };
+    struct pulse {
+        double time;
+        std::vector<sample> samples;
+    };
 
-    void add_echo(const path& way, int64_t tick, const std::vector<sample>& samples);
+    //! In seconds, of what is sent at \p time.
+    double flight(const path& way, double time) const;
+    //! False if the echo was over before \p time.
+    bool add_echo(const path& way, const pulse& sent, double time, std::vector<sample>& to) const;
 
     double d_delay; //!< of the hardware, in samples
     std::vector<path> d_paths;
     std::vector<double> d_gains_db, d_phases_deg;
     std::normal_distribution<float> d_noise;
     std::mt19937 d_random;
-    std::deque<sample> d_echoes;
-    int64_t d_first_tick = 0; //!< of those
+    std::deque<pulse> d_pulses;
 };
 
 } // namespace mock
