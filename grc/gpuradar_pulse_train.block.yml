@@ -39,6 +39,11 @@ parameters:
     dtype: string
     default: ''
     hide: ${ 'none' if length_tag else 'part' }
+-   id: silent
+    label: Silent outputs
+    dtype: int
+    default: '0'
+    hide: ${ 'none' if silent else 'part' }
 -   id: ports
     label: Ports
     dtype: raw
@@ -65,6 +70,7 @@ asserts:
 - ${ start_time >= 0 }
 - ${ 1e-4 <= amplitude <= 1 }
 - ${ cpis >= 0 }
+- ${ 0 <= silent < 64 }
 
 templates:
     imports: |-
@@ -78,10 +84,13 @@ documentation: |-
     The Radar's waveform at its PRF, for a USRP Sink. It follows the Radar's waveform while \
     running, and rounds each pulse's time to a sample as the receiver does.
 
-    "Timed bursts" sends only the pulses, each with a tx_time tag. "Continuous" sends zeros \
-    between them. Start time is that of pulse 0 on the radio's clock: give the USRP Source and \
-    the Radio Monitor the same, and leave the sink's at its default. Length tag must be the \
-    sink's "TSB tag name"; if both are empty, bursts carry tx_sob and tx_eob.
+    "Timed bursts" sends each pulse with a tx_time tag and 64 zeros after it. "Continuous" sends \
+    zeros all the way between them, and so do bursts that would leave no room. Start time is \
+    that of pulse 0 on the radio's clock, unless a USRP Set-up chooses it. Length tag must be \
+    the sink's "TSB tag name"; if both are empty, bursts carry tx_sob and tx_eob.
+
+    Silent outputs carry zeros. A B210 with two receive channels needs one, into a second \
+    channel of the USRP Sink.
 
     Any message on "stop" ends the train. Connect the Radio Monitor's "ended" to it.
 

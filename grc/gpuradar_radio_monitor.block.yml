@@ -22,6 +22,11 @@ parameters:
     dtype: real
     default: '10'
     hide: part
+-   id: transmit_wait
+    label: 'Wait for TX faults (s)'
+    dtype: real
+    default: '0.25'
+    hide: part
 -   id: ports
     label: Ports
     dtype: raw
@@ -55,6 +60,7 @@ asserts:
 - ${ start_time >= -1 }
 - ${ cpis >= 0 }
 - ${ timeout >= 0 }
+- ${ 0 <= transmit_wait <= 10 }
 
 templates:
     imports: |-
@@ -63,11 +69,16 @@ templates:
     make: |-
         gpuradar.radio_monitor(${radar}.pulses, ${radar}.radio_format, ${start_time},
             ${cpis}, ${timeout}, backend='cpu')
+        self.${id}.set_transmit_wait(${transmit_wait})
 
 documentation: |-
     Goes between a USRP Source and the Radar Receiver. It starts the stream at pulse 0, and logs \
     late bursts, underflows, clipping and a silent channel with what to change. A radio that \
     runs at another rate than the Radar, or sends nothing for Timeout, ends the flowgraph.
+
+    It withholds the samples of a pulse that wasn't sent whole, so that its CPI is dropped. Where \
+    the radio acknowledges no bursts, samples wait for that news: without a transmitter, set \
+    the wait to 0.
 
     Start time is the Pulse Train's. Connect the USRP Sink's "async_msgs" to the input of that \
     name. Connect "ended" to the Pulse Train's "stop" and the USRP Source's "command", so that \

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from formats import summary_of, with_changes, write_toml
+from formats import summary_of, table, with_changes, write_toml
 from harness import ROOT, program
 
 RATE, CARRIER, PRF, PULSES = 5e6, 2.4e9, 10_000, 32
@@ -16,6 +16,7 @@ DELAY = 37.3  # samples
 GAINS_DB, PHASES_DEG = [0, -2.5, 1.5], [25, 100, -140]
 TARGETS = [(3000.0, 150.0), (7500.0, -240.0)]  # m at the start, m/s
 HARDWARE = {"delay": DELAY, "gains_db": GAINS_DB, "phases_deg": PHASES_DEG}
+CALIBRATED = {"calibration": "calibration.toml"}
 
 
 def uhd_environment():
@@ -90,3 +91,28 @@ def target_errors(plots, channels=1):
     ranges, rates = np.transpose(TARGETS)
     true_ranges = ranges + rates * (plots["time_s"] + (PULSES - 1) / 2 / PRF)
     return abs(plots["range_m"] - true_ranges).max(), abs(plots["range_rate_mps"] - rates).max()
+
+
+def calibrated(folder, mock=None, radar=None, loopback=None, **changes):
+    """Calibrates on a loopback with no targets, and then describes the radar in the open."""
+    radar = CALIBRATED | (radar or {})
+    loopback = {"echoes_db": [-200] * 2} | (loopback or {})
+    done = calibrate(describe(folder, loopback, radar=radar, **changes))
+    assert done.returncode == 0, done.stderr
+    return describe(folder, mock, radar=radar, **changes)
+
+
+def assert_true_targets(folder, channels=1):
+    range_error, rate_error = target_errors(table(folder / "plots.csv"), channels)
+    print(f"worst errors: {range_error:.2f} m, {rate_error:.2f} m/s")
+    assert range_error < CELL_M / 10
+    assert rate_error < BIN_MPS / 10
+
+
+def assert_replay_is_the_same(description):
+    live, replay = description.parent / "live", description.parent / "replay"
+    _, summary = process(description, "--input", live / "recording.sigmf-meta", name="replay")
+    assert summary["detections"] > 0
+    for name in ("detections.csv", "plots.csv"):
+        assert (replay / name).read_text() == (live / name).read_text()
+    return summary

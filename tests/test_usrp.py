@@ -13,46 +13,20 @@ import reference
 from formats import table
 from harness import command_of
 from mock_radar import (
-    BIN_MPS,
     CELL_M,
     CPI_SAMPLES,
     DELAY,
     RATE,
     TARGETS,
-    calibrate,
+    assert_replay_is_the_same,
+    assert_true_targets,
+    calibrated,
     describe,
     flags_for,
     process,
     target_errors,
     uhd_environment,
 )
-
-CALIBRATED = {"calibration": "calibration.toml"}
-
-
-def calibrated(folder, mock=None, radar=None, **changes):
-    """Calibrates on a loopback with no targets, and then describes the radar in the open."""
-    radar = CALIBRATED | (radar or {})
-    done = calibrate(describe(folder, {"echoes_db": [-200] * 2}, radar=radar, **changes))
-    assert done.returncode == 0, done.stderr
-    return describe(folder, mock, radar=radar, **changes)
-
-
-def assert_true_targets(folder, channels=1):
-    range_error, rate_error = target_errors(table(folder / "plots.csv"), channels)
-    print(f"worst errors: {range_error:.2f} m, {rate_error:.2f} m/s")
-    assert range_error < CELL_M / 10
-    assert rate_error < BIN_MPS / 10
-
-
-def assert_replay_is_the_same(description):
-    live, replay = description.parent / "live", description.parent / "replay"
-    _, summary = process(description, "--input", live / "recording.sigmf-meta", name="replay")
-    assert summary["detections"] > 0
-    for name in ("detections.csv", "plots.csv"):
-        assert (replay / name).read_text() == (live / name).read_text()
-    return summary
-
 
 def assert_valid_sigmf(folder, summary):
     sigmf = pytest.importorskip("sigmf")

@@ -12,17 +12,29 @@ namespace gr::gpuradar {
 
 namespace {
 
+// A radio's interpolating filters hold the end of a burst until more samples push it out.
+constexpr size_t tail = 64;
+// Samples from one burst to the next, in which the radio gets ready for its time.
+constexpr size_t rest = 16;
+
+bool is_bursts(const std::string& mode)
+{
+    return check_choice("mode", mode, {"bursts", "continuous"}) == 0;
+}
+
 class pulse_train_impl : public pulse_train, public transport::guarded_block
 {
 public:
     pulse_train_impl(const layout& pulses, const waveform& pulse, bool bursts, double amplitude,
                      uint64_t cpis, radio_format format, const std::string& length_tag,
                      const placement& where)
-        : gr::block("pulse_train", transport::no_ports(), format.ports(1)), guarded_block(where),
-          d_pulses(pulses), d_clock(pulses.sample_rate, pulses.prf, 0), d_bursts(bursts),
+        : gr::block("pulse_train", transport::no_ports(),
+                    gr::io_signature::make(1, limits::channels, static_cast<int>(format.size()))),
+          guarded_block(where), d_pulses(pulses), d_clock(pulses.sample_rate, pulses.prf, 0),
           d_amplitude(amplitude), d_format(format), d_end_pulse(cpis * pulses.rows),
           d_length_key(length_tag.empty() ? nullptr : pmt::intern(length_tag)),
-          d_waveforms(bytes_of(pulse))
+          d_waveforms(bytes_of(pulse)), d_wants_bursts(bursts),
+          d_next_radio_rate(pulses.sample_rate)
     {
         message_port_register_in(pmt::mp("stop"));
         set_msg_handler(pmt::mp("stop"), [this](const pmt::pmt_t&) { finish(); });
@@ -41,11 +53,34 @@ public:
         return d_waveforms.change(at_cpi, [&](const auto&) { return bytes_of(pulse); });
     }
 
+    void set_mode(const std::string& mode) override { d_wants_bursts = is_bursts(mode); }
+
+    void set_radio_rate(double hertz) override
+    {
+        d_next_radio_rate = check_radio_rate(hertz, d_pulses);
+    }
+
+    size_t burst_length() const override
+    {
+        return d_wants_bursts ? burst_of(d_waveforms.latest()) : 0;
+    }
+
 private:
+    uint64_t shortest_period() const
+    {
+        return static_cast<uint64_t>(d_pulses.sample_rate / d_pulses.prf + 1e-6);
+    }
+
+    //! The samples in a burst of \p pulse, or 0 if the period has no room for one.
+    size_t burst_of(const std::vector<std::byte>& pulse) const
+    {
+        const size_t burst = pulse.size() / d_format.size() + tail;
+        return burst + rest <= shortest_period() ? burst : 0;
+    }
+
     std::vector<std::byte> bytes_of(const waveform& pulse) const
     {
-        const auto period = static_cast<uint64_t>(d_pulses.sample_rate / d_pulses.prf + 1e-6);
-        require(pulse.duration() * d_pulses.sample_rate < period + 0.5,
+        require(pulse.duration() * d_pulses.sample_rate < shortest_period() + 0.5,
                 "the waveform's duration is {} s, but must fit the pulse period of {} s",
                 pulse.duration(), 1 / d_pulses.prf);
         const complex_taps replica = pulse.radio_samples(d_pulses.sample_rate);
@@ -73,6 +108,8 @@ private:
         while (delete_head_nowait(pmt::mp("stop"))) {
         }
         d_start_time = d_next_start_time;
+        d_radio_rate = d_next_radio_rate;
+        d_bursts = d_wants_bursts;
         const uint64_t rows = d_pulses.rows;
         d_pulse = (d_pulse + (d_sent > 0 ? 1 : 0) + rows - 1) / rows * rows;
         if (d_starts_over.exchange(false) || has_ended())
@@ -84,23 +121,34 @@ private:
     //! The samples that are sent for this pulse.
     size_t length() const
     {
-        return d_bursts ? d_waveforms.current().size() / d_format.size()
-                        : d_clock.start(d_pulse + 1) - d_clock.start(d_pulse);
+        if (d_bursts)
+            return burst_of(d_waveforms.current());
+        const size_t period = d_clock.start(d_pulse + 1) - d_clock.start(d_pulse);
+        return d_pulse + 1 == d_end_pulse ? period + tail : period;
+    }
+
+    void begin_cpi()
+    {
+        d_waveforms.begin({d_pulse / d_pulses.rows, 1, 1});
+        if (d_bursts && burst_of(d_waveforms.current()) == 0) {
+            d_bursts = false;
+            d_first_pulse = d_pulse;
+        }
     }
 
     void tag_start(uint64_t item)
     {
         if (d_bursts || d_pulse == d_first_pulse) {
             const uint64_t whole_train =
-                d_end_pulse > 0 ? d_clock.start(d_end_pulse) - d_clock.start(d_pulse) : INT64_MAX;
+                d_end_pulse > 0 ? d_clock.start(d_end_pulse) - d_clock.start(d_pulse) + tail
+                                : INT64_MAX;
             const auto burst = static_cast<long>(d_bursts ? length() : whole_train);
             add_item_tag(0, item, d_length_key ? d_length_key : d_start_key,
                          d_length_key ? pmt::from_long(burst) : pmt::PMT_T);
         }
         if (d_bursts || d_pulse % d_pulses.rows == 0) {
             const auto sample = static_cast<long double>(d_clock.start(d_pulse));
-            add_item_tag(0, item, d_time_key,
-                         rx_time::write(d_start_time + sample / d_pulses.sample_rate));
+            add_item_tag(0, item, d_time_key, rx_time::write(d_start_time + sample / d_radio_rate));
         }
     }
 
@@ -125,7 +173,7 @@ private:
         while (made < room && !has_ended()) {
             if (d_sent == 0) {
                 if (d_pulse % d_pulses.rows == 0)
-                    d_waveforms.begin({d_pulse / d_pulses.rows, 1, 1});
+                    begin_cpi();
                 tag_start(nitems_written(0) + made);
             }
             const size_t count = std::min(room - made, length() - d_sent);
@@ -139,12 +187,14 @@ private:
             if (!d_length_key && (d_bursts || has_ended()))
                 add_item_tag(0, nitems_written(0) + made - 1, d_end_key, pmt::PMT_T);
         }
+        for (size_t port = 1; port < output_items.size(); ++port)
+            std::fill_n(static_cast<std::byte*>(output_items[port]), made * d_format.size(),
+                        std::byte{});
         return made > 0 ? static_cast<int>(made) : WORK_DONE;
     }
 
     layout d_pulses;
     design::pulse_clock d_clock;
-    bool d_bursts;
     double d_amplitude;
     radio_format d_format;
     uint64_t d_end_pulse; //!< 0 for no end
@@ -154,10 +204,12 @@ private:
     pmt::pmt_t d_end_key = pmt::intern("tx_eob");
     schedule<std::vector<std::byte>> d_waveforms;
 
-    std::atomic<double> d_next_start_time{0.0};
+    std::atomic<bool> d_wants_bursts;
+    std::atomic<double> d_next_radio_rate, d_next_start_time{0.0};
     std::atomic<bool> d_starts_over{true};
-    double d_start_time = 0.0;
-    uint64_t d_first_pulse = 0; //!< of this run
+    double d_radio_rate = 0.0, d_start_time = 0.0;
+    bool d_bursts = false;
+    uint64_t d_first_pulse = 0; //!< of a continuous train
     uint64_t d_pulse = 0;
     size_t d_sent = 0; //!< samples of that pulse
 };
@@ -170,7 +222,7 @@ pulse_train::sptr pulse_train::make(const layout& pulses, const waveform& pulse,
                                     const std::string& length_tag, const placement& where)
 {
     check_input(pulses, {stream_kind::pulses}, {}, "pulses");
-    const bool bursts = check_choice("mode", mode, {"bursts", "continuous"}) == 0;
+    const bool bursts = is_bursts(mode);
     check_range("amplitude", amplitude, 1e-4, 1);
     const double cpi_samples = pulses.rows * pulses.sample_rate / pulses.prf;
     check_range("cpis", cpis, 0, static_cast<uint64_t>(0x1p61 / cpi_samples));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "blocks/radio_health.h"
 
-#include "blocks/radio_stream.h"
+#include "blocks/window_timing.h"
 
 namespace gr::gpuradar {
 
@@ -30,28 +30,27 @@ void measure(radio_totals& totals, size_t channel, const Part* parts, size_t cou
 
 } // namespace
 
-void count_events(radio_totals& totals, const pmt::pmt_t& message)
+void measure_windows(radio_totals& totals, const layout& pulses, radio_format format,
+                     const gr_vector_const_void_star& inputs, int64_t position, int items)
 {
-    static const pmt::pmt_t key = pmt::intern("event_code");
-    if (!pmt::is_pair(message) || !pmt::is_dict(pmt::cdr(message)))
-        return;
-    for (pmt::pmt_t events = pmt::dict_ref(pmt::cdr(message), key, pmt::PMT_NIL);
-         pmt::is_pair(events); events = pmt::cdr(events)) {
-        const std::string event = pmt::write_string(pmt::car(events));
-        totals.late_bursts += event == "time_error";
-        totals.underflows += event == "underflow" || event == "underflow_in_packet";
-        totals.packets_lost += event == "seq_error" || event == "seq_error_in_burst";
+    const window_timing timing(pulses);
+    const int64_t end = position + items;
+    for (uint64_t pulse = timing.first_unfinished(position);; ++pulse) {
+        const int64_t start =
+            timing.start(pulse / pulses.rows, static_cast<int>(pulse % pulses.rows));
+        if (start >= end)
+            break;
+        const int64_t first = std::max(start, position) - position;
+        const int64_t count = std::min(start + timing.length(), end) - position - first;
+        for (size_t port = 0; port < inputs.size(); ++port) {
+            if (format.is_int16)
+                measure<int>(totals, port, static_cast<const int16_t*>(inputs[port]) + 2 * first,
+                             count, radio_format::int16_full_scale);
+            else
+                measure<float>(totals, port, static_cast<const float*>(inputs[port]) + 2 * first,
+                               count, 1);
+        }
     }
-}
-
-void measure_level(radio_totals& totals, size_t channel, const int16_t* parts, size_t count)
-{
-    measure<int>(totals, channel, parts, count, radio_format::int16_full_scale);
-}
-
-void measure_level(radio_totals& totals, size_t channel, const float* parts, size_t count)
-{
-    measure<float>(totals, channel, parts, count, 1);
 }
 
 std::map<std::string, std::string> troubles(const radio_totals& totals, bool listened)
@@ -59,19 +58,25 @@ std::map<std::string, std::string> troubles(const radio_totals& totals, bool lis
     std::map<std::string, std::string> found;
     if (totals.late_bursts > 0)
         found["late"] = fmt::format(
-            "{} bursts reached the radio too late and weren't sent, so their pulses have no "
-            "echoes. If they were the first, start later (start_delay); otherwise lower the PRF "
+            "{} pulses reached the radio too late and weren't sent, so their CPIs are "
+            "dropped. If they were the first, start later (start_delay); otherwise lower the PRF "
             "or the load on the host, or send a continuous train",
             totals.late_bursts);
     if (totals.underflows > 0)
         found["underflow"] = fmt::format(
-            "the transmitter ran out of samples {} times (underflow), which cuts pulses short or "
-            "delays them; send bursts, or lower the sample rate or the load on the host",
+            "the transmitter ran out of samples {} times (underflow), and those CPIs are "
+            "dropped; send bursts, or lower the sample rate or the load on the host",
             totals.underflows);
     if (totals.packets_lost > 0)
-        found["packets"] = fmt::format("packets for the transmitter were lost {} times; check the "
-                                       "cable, the link's MTU and the host's send buffer",
-                                       totals.packets_lost);
+        found["packets"] = fmt::format(
+            "packets for the transmitter were lost {} times, and those CPIs are dropped; check the "
+            "cable, the link's MTU and the host's send buffer",
+            totals.packets_lost);
+    if (totals.told_too_late > 0)
+        found["told"] = fmt::format(
+            "{} of the transmitter's faults were reported after their samples had passed, so "
+            "those CPIs may have false plots; lower the load on the host",
+            totals.told_too_late);
     if (totals.late_start > 0)
         found["start"] = fmt::format(
             "the first sample came {:.6f} s after the start time, and the CPIs before it are "

@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/gpuradar/radio_monitor.h>
+#include "blocks/radio_stream.h"
 
-#include <pmt/pmt.h>
+#include <gnuradio/gpuradar/radio_monitor.h>
 
 #include <map>
 
 namespace gr::gpuradar {
 
-//! Counts a USRP Sink's message about its transmitter. Other messages are ignored.
-void count_events(radio_totals& totals, const pmt::pmt_t& message);
-
-//! Adds \p count samples of one channel to its level and its clipping.
-void measure_level(radio_totals& totals, size_t channel, const int16_t* parts, size_t count);
-void measure_level(radio_totals& totals, size_t channel, const float* parts, size_t count);
+//! Adds \p items samples, the first at \p position, to each channel's level and clipping. Only the
+//! windows count: leakage may well saturate a receiver between them.
+void measure_windows(radio_totals& totals, const layout& pulses, radio_format format,
+                     const gr_vector_const_void_star& inputs, int64_t position, int items);
 
 //! Each kind of trouble that \p totals show, in words that say what to change. Silence is judged
 //! only if the receiver has \p listened for long enough.

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/radio_monitor.h>
 
+#include "blocks/radio_clock.h"
 #include "blocks/radio_health.h"
-#include "blocks/radio_stream.h"
-#include "blocks/window_timing.h"
+#include "blocks/regridder.h"
+#include "blocks/transmit_ledger.h"
 #include "transport/guarded_block.h"
 
 #include <mutex>
 #include <set>
+#include <thread>
 
 namespace gr::gpuradar {
 
 namespace {
+
+// gr-uhd's thread for a transmitter's events sleeps for 0.1 s whenever they have paused.
+constexpr double usual_wait = 0.25;
+// Seconds without an acknowledgement after which they are taken to have ceased.
+constexpr double acknowledgement_wait = 2.0;
 
 class radio_monitor_impl : public radio_monitor, public transport::guarded_block
 {
@@ -20,16 +27,16 @@ public:
                        const placement& where)
         : gr::block("radio_monitor", format.ports(pulses.channels), format.ports(pulses.channels)),
           guarded_block(where), d_pulses(pulses), d_timing(pulses), d_format(format),
-          d_end(cpis > 0 ? d_timing.end(cpis - 1) : INT64_MAX), d_timeout(timeout),
-          d_clock(pulses.sample_rate)
+          d_end(cpis > 0 ? d_timing.end(cpis - 1) : INT64_MAX),
+          d_end_pulse(cpis > 0 ? cpis * pulses.rows : UINT64_MAX), d_timeout(timeout),
+          d_train_rate(pulses.sample_rate), d_clock(pulses), d_ledger(pulses, d_end_pulse),
+          d_regridder(format, pulses.channels)
     {
         clear_totals();
         message_port_register_out(pmt::mp("ended"));
         message_port_register_in(pmt::mp("async_msgs"));
-        set_msg_handler(pmt::mp("async_msgs"), [this](const pmt::pmt_t& message) {
-            const std::lock_guard lock(d_mutex);
-            count_events(d_totals, message);
-        });
+        set_msg_handler(pmt::mp("async_msgs"),
+                        [this](const pmt::pmt_t& message) { note_events(message); });
     }
 
     layout output_layout() const override { return d_pulses; }
@@ -37,7 +44,15 @@ public:
     void set_start_time(double seconds) override
     {
         d_start_time = check_range("start_time", seconds, -1, 1e10);
+        d_starts_over = true;
     }
+
+    void set_transmit_wait(double seconds) override
+    {
+        d_wait = check_range("seconds", seconds, 0, 10);
+    }
+
+    void set_radio_rate(double hertz) override { d_train_rate = check_radio_rate(hertz, d_pulses); }
 
     radio_totals totals() const override
     {
@@ -55,15 +70,17 @@ public:
 
     bool check_topology(int /*ninputs*/, int /*noutputs*/) override
     {
-        // A tenth of a second of room lets the radio ride out a pause in the chain.
-        request_input_room(static_cast<size_t>(std::min(0.05 * d_pulses.sample_rate, 0x1p23)));
+        // Beyond what waits, a tenth of a second lets the radio ride out a pause in the chain.
+        const double rate = d_pulses.sample_rate;
+        request_input_room(static_cast<size_t>(std::min(0.05 * rate, 0x1p23) +
+                                               std::min(0.55 * d_wait * rate, 0x1p26)));
         return true;
     }
 
     //! The scheduler asks a starved block a few times a second, so a dead radio can't hang it.
     void forecast(int /*noutput_items*/, gr_vector_int& required) override
     {
-        const bool ending = told_to_end() || d_position >= d_end || is_overdue();
+        const bool ending = told_to_end() || has_ended() || is_overdue();
         std::fill(required.begin(), required.end(), ending ? 0 : 1);
     }
 
@@ -74,15 +91,26 @@ private:
         d_totals = {};
         d_totals.clipped.resize(d_pulses.channels);
         d_totals.peak.resize(d_pulses.channels);
+        d_totals.sample_rate = d_train_rate;
     }
 
     void begin_run() override
     {
         clear_totals();
-        d_clock = d_start_time < 0 ? stream_clock(d_pulses.sample_rate)
-                                   : stream_clock(d_pulses.sample_rate, d_start_time.load());
-        d_position = 0;
+        if (d_starts_over.exchange(false) || d_start_time < 0) {
+            d_clock.start(d_start_time, d_train_rate);
+            d_ledger = transmit_ledger(d_pulses, d_end_pulse);
+        } else {
+            d_ledger.expect_a_break();
+        }
+        d_regridder.restart(0);
+        d_fraction = 0;
+        d_position = d_resume = 0;
+        d_next_spoiled = 0;
         d_expected.reset();
+        d_arrivals.clear();
+        d_arrived = d_waited = 0;
+        d_is_timed = d_reached_start = d_transmits = false;
         d_listened = false;
         d_logged.clear();
         d_last_heard = d_last_logged = monotonic_seconds();
@@ -93,6 +121,8 @@ private:
         message_port_pub(pmt::mp("ended"), pmt::make_dict()); // to gr-uhd, an empty command
         log_new_troubles();
     }
+
+    bool has_ended() const { return d_expected.value_or(0) >= d_end; }
 
     bool is_overdue() const
     {
@@ -107,14 +137,89 @@ private:
                 d_logger->warn("{:s}", words);
     }
 
-    void check_rate(int items)
+    void note_events(const pmt::pmt_t& message)
     {
-        get_tags_in_window(d_tags, 0, 0, items, d_rate_key);
-        for (const gr::tag_t& tag : d_tags)
-            require(std::abs(pmt::to_double(tag.value) / d_pulses.sample_rate - 1) < 1e-9,
-                    "the radio samples at {} Hz, but the radar's sample_rate is {} Hz; choose a "
-                    "rate that the radio has, for both",
-                    pmt::to_double(tag.value), d_pulses.sample_rate);
+        const std::lock_guard lock(d_mutex);
+        for (const transmit_event& event : transmit_event::read(message)) {
+            d_transmits = true;
+            if (const auto at = event.seconds ? d_clock.sample_at(*event.seconds) : std::nullopt)
+                d_ledger.note(event, *at, d_totals);
+            else
+                d_ledger.note_untimed(event, d_position,
+                                      d_position + static_cast<int64_t>(d_arrived - nitems_read(0)),
+                                      d_totals);
+        }
+    }
+
+    //! Follows the tags on the first of \p items, and cuts them short before the next time.
+    void follow_tags(int& items)
+    {
+        get_tags_in_window(d_tags, 0, 0, items);
+        const std::optional<long double> said = d_clock.read(d_tags, nitems_read(0), items);
+        const std::lock_guard lock(d_mutex);
+        d_totals.sample_rate = d_clock.rate();
+        const double drift = (d_clock.rate() / d_train_rate - 1) * static_cast<double>(d_position);
+        require(!d_transmits || std::abs(drift) < 0.05,
+                "the radio samples at {} Hz and the pulses are timed for {} Hz, so ranges drift; "
+                "add a USRP Set-up, or give this block and the pulse train set_radio_rate()",
+                d_clock.rate(), d_train_rate.load());
+        if (said &&
+            (!std::exchange(d_is_timed, true) || std::abs(*said - d_position - d_fraction) >= 0.5))
+            jump_to(*said);
+        if (d_position >= 0 && !std::exchange(d_reached_start, true))
+            d_totals.late_start = static_cast<double>(d_position) / d_pulses.sample_rate;
+    }
+
+    void jump_to(long double place)
+    {
+        const int64_t left = d_position - d_regridder.lag();
+        d_totals.overflows += d_reached_start && place > d_position;
+        d_position = std::llround(place);
+        d_fraction = static_cast<double>(place - d_position);
+        d_regridder.restart(d_fraction);
+        d_resume = std::max<int64_t>(d_position + d_regridder.lag(), 0);
+
+        // The receiver's digital oscillator starts again with its stream. So a CPI that spans the
+        // gap must be dropped, even if its windows are whole.
+        const uint64_t pulse = d_timing.first_unfinished(d_resume), cpi = pulse / d_pulses.rows;
+        const auto row = static_cast<int>(pulse % d_pulses.rows);
+        if (row > 0 && left < d_resume && !d_timing.overlaps(cpi, left, d_resume))
+            d_resume = d_timing.start(cpi, row) + 1;
+    }
+
+    //! Of the \p items from the sample \p at on, those that no event can spoil any more.
+    int settled(int64_t at, int items)
+    {
+        if (at < d_ledger.settled())
+            return static_cast<int>(std::min<int64_t>(items, d_ledger.settled() - at));
+        const double wait =
+            d_wait > 0 && d_ledger.is_acknowledging() ? acknowledgement_wait : d_wait.load();
+        while (!d_arrivals.empty() && d_last_heard - d_arrivals.front().second >= wait) {
+            d_waited = d_arrivals.front().first;
+            d_arrivals.pop_front();
+        }
+        if (d_waited <= nitems_read(0))
+            return 0;
+        items = static_cast<int>(std::min<uint64_t>(items, d_waited - nitems_read(0)));
+        d_ledger.settle(at + items);
+        return items;
+    }
+
+    void note_arrival(int items)
+    {
+        d_last_heard = monotonic_seconds();
+        while (!d_arrivals.empty() && d_arrivals.front().first <= nitems_read(0))
+            d_arrivals.pop_front();
+        if (nitems_read(0) + items > d_arrived)
+            d_arrivals.emplace_back(d_arrived = nitems_read(0) + items, d_last_heard);
+    }
+
+    void count_spoiled(int64_t begin, int64_t end)
+    {
+        const std::lock_guard lock(d_mutex);
+        uint64_t cpi = std::max(d_timing.first_unfinished(begin) / d_pulses.rows, d_next_spoiled);
+        for (; d_timing.overlaps(cpi, begin, end); d_next_spoiled = ++cpi)
+            ++d_totals.cpis_spoiled;
     }
 
     void tag_time(int64_t sample)
@@ -125,40 +230,19 @@ private:
             add_item_tag(port, nitems_written(port), rx_time::key(), time);
     }
 
-    void tag_any_gap()
+    void tag_any_gap(int64_t at)
     {
-        if (!d_expected) {
+        if (!d_expected)
             tag_time(0);
-            d_expected = 0;
-            const std::lock_guard lock(d_mutex);
-            d_totals.late_start = static_cast<double>(d_position) / d_pulses.sample_rate;
-        }
-        if (d_position != *d_expected)
-            tag_time(d_position);
+        if (at != d_expected.value_or(0))
+            tag_time(at);
     }
 
-    //! Only the windows count: leakage may well saturate a receiver between them.
-    void measure_windows(const gr_vector_const_void_star& inputs, int items)
+    void measure(const gr_vector_const_void_star& inputs, int items)
     {
-        const int64_t end = d_position + items;
         const std::lock_guard lock(d_mutex);
         d_totals.samples += items;
-        for (uint64_t pulse = d_timing.first_unfinished(d_position);; ++pulse) {
-            const int64_t start =
-                d_timing.start(pulse / d_pulses.rows, static_cast<int>(pulse % d_pulses.rows));
-            if (start >= end)
-                break;
-            const int64_t first = std::max(start, d_position) - d_position;
-            const int64_t count = std::min(start + d_timing.length(), end) - d_position - first;
-            for (size_t port = 0; port < inputs.size(); ++port) {
-                if (d_format.is_int16)
-                    measure_level(d_totals, port,
-                                  static_cast<const int16_t*>(inputs[port]) + 2 * first, count);
-                else
-                    measure_level(d_totals, port,
-                                  static_cast<const float*>(inputs[port]) + 2 * first, count);
-            }
-        }
+        measure_windows(d_totals, d_pulses, d_format, inputs, d_position, items);
         d_listened = static_cast<int64_t>(d_totals.samples) >= d_timing.end(0);
     }
 
@@ -166,10 +250,10 @@ private:
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) override
     {
-        if (d_position >= d_end)
+        if (has_ended())
             return WORK_DONE;
-        int items =
-            std::min(noutput_items, *std::min_element(ninput_items.begin(), ninput_items.end()));
+        const int available = *std::min_element(ninput_items.begin(), ninput_items.end());
+        int items = std::min(noutput_items, available);
         require(items > 0 || !is_overdue(),
                 "the receiver is silent: the radio has sent no samples for {} s. If it never did, "
                 "its start time had passed or is far off: start later (start_delay), and check "
@@ -177,38 +261,57 @@ private:
                 d_timeout);
         if (items == 0)
             return 0;
-        d_last_heard = monotonic_seconds();
+        note_arrival(available);
+        if (d_last_heard - d_last_logged > 0.25)
+            log_new_troubles();
+        follow_tags(items);
 
-        check_rate(items);
-        get_tags_in_window(d_tags, 0, 0, items, rx_time::key());
-        for (const int64_t said : d_clock.read(d_tags, nitems_read(0), items))
-            d_position = said;
-        const bool early = d_position < 0;
+        const int64_t at = d_position - d_regridder.lag();
+        bool passes = at >= d_resume;
         // After a gap that passes the end, one sample carries the tag that tells of it.
-        items = static_cast<int>(std::clamp<int64_t>((early ? 0 : d_end) - d_position, 1, items));
-        if (!early) {
-            tag_any_gap();
-            copy_samples(input_items, 0, output_items, 0, items, d_format.size());
-            measure_windows(input_items, items);
-            d_expected = d_position + items;
+        items = static_cast<int>(std::clamp<int64_t>((passes ? d_end : d_resume) - at, 1, items));
+        if (passes) {
+            items = settled(at, items);
+            if (items == 0) {
+                // The scheduler calls again at once, after it has handed over any messages.
+                std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                return 0;
+            }
+            passes = at >= d_end || !d_ledger.withholds(at, items);
+            if (!passes)
+                count_spoiled(at, at + items);
+        }
+        d_regridder.run(input_items, 0, output_items, 0, items);
+        if (passes) {
+            tag_any_gap(at);
+            measure(input_items, items);
+            d_ledger.passed(at + items);
+            d_expected = at + items;
         }
         d_position += items;
         consume_each(items);
-        if (d_last_heard - d_last_logged > 0.25)
-            log_new_troubles();
-        return early ? 0 : items;
+        return passes ? items : 0;
     }
 
     layout d_pulses;
     window_timing d_timing;
     radio_format d_format;
     int64_t d_end; //!< the sample to stop at
+    uint64_t d_end_pulse;
     double d_timeout;
-    std::atomic<double> d_start_time{-1.0};
-    pmt::pmt_t d_rate_key = pmt::intern("rx_rate");
+    std::atomic<double> d_train_rate, d_start_time{-1.0}, d_wait{usual_wait};
+    std::atomic<bool> d_starts_over{true};
 
-    stream_clock d_clock;
-    int64_t d_position = 0;            //!< of the next input sample, from the start time
+    radio_clock d_clock;
+    transmit_ledger d_ledger;
+    regridder d_regridder;
+    int64_t d_position = 0;      //!< of the next input sample, from the start time
+    double d_fraction = 0.0;     //!< of a sample, by which it comes after that
+    int64_t d_resume = 0;        //!< the first sample that can pass after the last gap
+    uint64_t d_next_spoiled = 0; //!< the first CPI that hasn't been counted as that
+    bool d_is_timed = false, d_reached_start = false, d_transmits = false;
+    std::deque<std::pair<uint64_t, double>> d_arrivals; //!< counts of items, and when they had come
+    uint64_t d_arrived = 0, d_waited = 0;               //!< counts of items
     std::optional<int64_t> d_expected; //!< where the output's readers take the stream to be
     std::vector<gr::tag_t> d_tags;
     double d_last_heard = 0.0, d_last_logged = 0.0; //!< s on the monotonic clock

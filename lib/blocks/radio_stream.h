@@ -38,15 +38,22 @@ inline const layout& check_continuous(const layout& pulses)
     return pulses;
 }
 
+//! A rate that is read back from a radio can differ in its eighth digit from the one asked for.
+inline double check_radio_rate(double hertz, const layout& pulses)
+{
+    require(std::abs(hertz / pulses.sample_rate - 1) <= 1e-7,
+            "the radio samples at {} Hz, but the radar's sample_rate is {} Hz; choose a rate that "
+            "the radio has, for both",
+            hertz, pulses.sample_rate);
+    return hertz;
+}
+
 //! Turns "rx_time" tags into sample indices.
 class stream_clock
 {
 public:
-    //! Without an \p origin in seconds, the first tag is sample 0.
-    explicit stream_clock(double sample_rate, std::optional<long double> origin = {})
-        : d_sample_rate(sample_rate), d_origin(origin)
-    {
-    }
+    //! The first tag counts from the stream's first sample.
+    explicit stream_clock(double sample_rate) : d_sample_rate(sample_rate) {}
 
     //! The indices that \p tags give to item \p first. Cuts \p items short before any later tag.
     std::vector<int64_t> read(const std::vector<gr::tag_t>& tags, uint64_t first, int& items)

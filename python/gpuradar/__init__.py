@@ -17,6 +17,7 @@ from .notebook import Results, process
 from .python_blocks import guarded
 from .radar import Radar
 from .radio.calibrator import LoopbackCalibrator
+from .radio.setup import UsrpSetup
 from .receiver import receiver
 from .recording_source import recording_source
 from .reports import Reports

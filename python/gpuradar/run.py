@@ -51,9 +51,12 @@ class Run:
     """The flowgraph of a radar with a source. Add sinks, then `execute` it."""
 
     def __init__(self, radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> None:
-        self.radar, self.split = radar, split
         self.graph = gr.top_block("radar")
         self.source = radar.source()
+        if radar.description.usrp:
+            tuned = self.source.description_as_tuned()
+            radar = radar if tuned == radar.description else Radar(tuned)
+        self.radar, self.split = radar, split
         self.chain = Chain(self.graph, radar, self.source, lanes, split)
         self.faults: list[str] = []
         self.interrupted = False
@@ -73,7 +76,7 @@ class Run:
         detections.into(self.graph, block=self.detections)
         plots.into(self.graph, block=self.plots)
         if folder and (usrp := self.radar.description.usrp) and usrp.record:
-            self.source.record(self.graph, folder)
+            self.source.record(self.graph, folder, self.radar.pulses)
 
     def add_map_sink(self, folder: Path) -> None:
         maps, paths = self.chain.maps, (str(folder / "maps.npy"), str(folder / "maps_cpi.npy"))

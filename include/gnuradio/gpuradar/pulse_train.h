@@ -11,6 +11,8 @@ namespace gr::gpuradar {
  *
  * Pulse n starts at the sample nearest to n/prf after the start time, rounded as the framer rounds
  * its windows. Any message on the port "stop" ends the train.
+ *
+ * Any outputs after the first carry zeros, for a radio that can't open just one transmit channel.
  */
 class GPURADAR_API pulse_train : virtual public radar_block
 {
@@ -19,8 +21,10 @@ public:
 
     /*!
      * \param pulses the receiver's layout, for its sample rate, PRF and pulses per CPI
-     * \param mode "bursts": only the pulses, each with a "tx_time". "continuous": one burst, with
-     *        zeros between the pulses and a "tx_time" on each CPI
+     * \param mode "bursts": each pulse has a "tx_time", and ends with 64 zeros that push it through
+     *        the radio's filters. "continuous": one burst, with zeros between the pulses and a
+     *        "tx_time" on each CPI. Bursts turn continuous at a pulse that leaves under 80 samples
+     *        of its period
      * \param start_time of pulse 0, in s on the radio's clock
      * \param amplitude of the pulse's largest sample, over full scale
      * \param cpis how many to send; 0 for no end
@@ -38,6 +42,12 @@ public:
     //! Changes the waveform from a CPI on, and returns that CPI. The transmitter runs ahead of the
     //! receiver, so call this first and give the receiver the CPI that it returns.
     virtual uint64_t set_waveform(const waveform& pulse, int64_t at_cpi = next_cpi) = 0;
+    //! For the next run.
+    virtual void set_mode(const std::string& mode) = 0;
+    //! For the next run: the radio's own sample rate, within 1e-7 of the layout's, for the times.
+    virtual void set_radio_rate(double hertz) = 0;
+    //! The samples in a burst of the latest waveform; 0 if that is sent continuously.
+    virtual size_t burst_length() const = 0;
 };
 
 } // namespace gr::gpuradar

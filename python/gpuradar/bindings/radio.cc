@@ -16,7 +16,10 @@ void bind_radio(py::module& module)
                "length_tag"_a = "")
         .def("set_start_time", &pulse_train::set_start_time, "seconds"_a)
         .def("set_waveform", &pulse_train::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
-             without_gil());
+             without_gil())
+        .def("set_mode", &pulse_train::set_mode, "mode"_a)
+        .def("set_radio_rate", &pulse_train::set_radio_rate, "hertz"_a)
+        .def("burst_length", &pulse_train::burst_length);
 
     py::class_<radio_totals>(module, "radio_totals")
         .def_readonly("samples", &radio_totals::samples)
@@ -25,13 +28,19 @@ void bind_radio(py::module& module)
         .def_readonly("packets_lost", &radio_totals::packets_lost)
         .def_readonly("late_start", &radio_totals::late_start)
         .def_readonly("clipped", &radio_totals::clipped)
-        .def_readonly("peak", &radio_totals::peak);
+        .def_readonly("peak", &radio_totals::peak)
+        .def_readonly("overflows", &radio_totals::overflows)
+        .def_readonly("cpis_spoiled", &radio_totals::cpis_spoiled)
+        .def_readonly("told_too_late", &radio_totals::told_too_late)
+        .def_readonly("sample_rate", &radio_totals::sample_rate);
     bind_block(module, "radio_monitor", "Starts a radio's stream at pulse 0, and watches over it.",
                &radio_monitor::make, "pulses"_a, "format"_a = "sc16", "start_time"_a = -1.0,
                "cpis"_a = 0, "timeout"_a = 10.0)
         .def("set_start_time", &radio_monitor::set_start_time, "seconds"_a)
         .def("totals", &radio_monitor::totals)
-        .def("warnings", &radio_monitor::warnings);
+        .def("warnings", &radio_monitor::warnings)
+        .def("set_transmit_wait", &radio_monitor::set_transmit_wait, "seconds"_a)
+        .def("set_radio_rate", &radio_monitor::set_radio_rate, "hertz"_a);
 
     bind_block(module, "leakage_lock", "Times a stream by the transmitter's leakage.",
                &leakage_lock::make, "pulses"_a, "waveform"_a, "format"_a = "fc32",

@@ -25,7 +25,7 @@ def channels(given: Given) -> Ports:
 @Sizer
 def pulse_train(given: Given) -> Ports:
     blocks.pulse_train(given.radar.pulses, given.radar.waveform, backend="cpu")
-    return {"samples": Port(GRC_FORMATS[given.format])}
+    return {"samples": Port(GRC_FORMATS[given.format], 1, 1 + given.silent)}
 
 
 @Sizer

@@ -2,12 +2,13 @@
 """The section that makes the radar a live one."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 from ..errors import InputError
 from . import limits
 from .sources import Source
-from .values import Choice, Flag, Number, Several, Text, Whole, refusal
+from .values import Choice, Flag, Number, Several, Text, Value, Whole, is_list, refusal
 
 # Given none of these, UHD would ask every network for any radio, and take the first.
 ADDRESS = Text(
@@ -16,6 +17,19 @@ ADDRESS = Text(
 FREQUENCY = Number(0, 1e12, "Hz")
 GAIN = Number(-100, 200, "dB")
 CHANNEL = Whole(0, limits.CHANNELS - 1)
+
+
+class PerBoard(Value):
+    """One source for all boards, or a list with one for each."""
+
+    def read(self, value: Any, name: str, folder: Path) -> str | tuple[str, ...]:
+        each = Text("external")
+        return (Several(each, limits.CHANNELS) if is_list(value) else each).read(
+            value, name, folder
+        )
+
+    def wanted(self) -> str:
+        return Several(Text("external"), limits.CHANNELS).wanted()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +41,8 @@ class Usrp(Source):
     record: Annotated[bool, Flag()] = False
     start_delay: Annotated[float, Number(0.01, 3600, "s")] = 0.5
     timeout: Annotated[float, Number(0.1, 3600, "s")] = 5.0
-    clock_source: Annotated[str | None, Text("external")] = None
-    time_source: Annotated[str | None, Text("external")] = None
+    clock_source: Annotated[str | tuple[str, ...] | None, PerBoard()] = None
+    time_source: Annotated[str | tuple[str, ...] | None, PerBoard()] = None
     rx_subdev: Annotated[str | None, Text("A:0 B:0")] = None
     rx_channels: Annotated[tuple[int, ...], Several(CHANNEL, limits.CHANNELS)] = ()
     rx_antenna: Annotated[str | None, Text("RX2")] = None

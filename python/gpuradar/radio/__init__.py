@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A live radar: the USRP as a source, and its calibration. Only `usrp` needs UHD."""
+"""A live radar: the USRP as a source, and its calibration. Calibration needs no UHD."""

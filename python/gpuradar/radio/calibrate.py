@@ -19,7 +19,7 @@ from ..run import run_to_end
 from .calibrator import LoopbackCalibrator
 from .loopback import loopback_pulses
 
-MOST_CPIS = 16  # to find one that no overflow has damaged
+MOST_CPIS = 16  # to find one that is whole
 
 
 def parser() -> Parser:
@@ -78,5 +78,5 @@ def _calibrate(options: Namespace) -> int:
     if faults := run_to_end(graph, source):
         raise RuntimeError("; ".join(faults))
     if not (calibrator.result or calibrator.failure):
-        raise RuntimeError("overflows damaged every CPI; lower the load on the host")
+        raise RuntimeError("overflows or late pulses spoiled every CPI; lower the load on the host")
     return 0 if calibrator.result else 1

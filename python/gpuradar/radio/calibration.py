@@ -13,7 +13,7 @@ from ..description.reader import Section, Table, entries, plain
 from ..description.values import Number, Several
 from ..errors import InputError, reading
 from ..files import write_whole
-from ..recordings.recording import same_number
+from ..recordings.recording import same_setting
 
 FORMAT_VERSION = 1
 
@@ -61,7 +61,7 @@ def load_calibration(path: Path, radar: Radar) -> Calibration:
             ours = getattr(radar, key)
             if ours is None:
                 raise InputError(f"holds only at one {key}, which [radar] lacks; add it")
-            if not same_number(ours, theirs):
+            if not same_setting(key, ours, theirs):
                 raise InputError(
                     f"was made with {key} = {theirs:.12g}, but the radar has {ours:.12g}; run "
                     "radar_calibrate.py again"

@@ -2,21 +2,21 @@
 """The [usrp] as a source."""
 
 import math
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
-from gnuradio import gr, uhd
+from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..booking import NEXT_CPI
 from ..description import Description
 from ..gpuradar_python import layout
-from .tuning import FORMAT, LENGTH_TAG, open_usrp
+from .opening import FORMAT, LENGTH_TAG, open_usrp, set_time
+from .setup import UsrpSetup
 
 RECORDING = "recording"
-LONGEST_READ = 0.005  # s of samples; more would save little and delay every CPI
-BURSTS_IN_VIEW = 8  # the sink sorts the tags of all that it sees, for each burst that it sends
 
 
 class UsrpSource(gr.hier_block2):
@@ -28,24 +28,29 @@ class UsrpSource(gr.hier_block2):
     def __init__(self, description: Description, pulses: layout, waveform: blocks.waveform) -> None:
         given, ddc = description.usrp, description.ddc
         assert given is not None
-        self._given, self._pulses = given, pulses
+        self._description, self._given, self._pulses = description, given, pulses
         self.monitor = blocks.radio_monitor(
             pulses, FORMAT, -1, given.cpis, given.start_delay + given.timeout, backend="cpu"
         )
         super().__init__("usrp", gr.io_signature(0, 0, 0), self.monitor.output_signature())
         self.train = self._pulse_train(waveform) if given.transmit else None
         self.receiver, self.transmitter = open_usrp(given, pulses, ddc.if_frequency if ddc else 0)
+        self._setup = UsrpSetup(
+            self.receiver,
+            self.monitor,
+            self.transmitter,
+            self.train,
+            given.start_delay,
+            given.timeout,
+            lambda: set_time(self.receiver, given),
+        )
 
-        self.receiver.set_recv_timeout(0.1, False)  # many packets in a call
-        self.receiver.set_max_noutput_items(math.ceil(LONGEST_READ * pulses.sample_rate))
         for port in range(pulses.channels):
             self.connect((self.receiver, port), (self.monitor, port), (self, port))
         self.msg_connect(self.monitor, "ended", self.receiver, "command")
         if self.train and self.transmitter:
-            if given.tx_mode == "bursts":
-                burst = math.ceil(waveform.duration * pulses.sample_rate)
-                self.transmitter.set_max_noutput_items(BURSTS_IN_VIEW * burst)
-            self.connect(self.train, self.transmitter)
+            for port in range(self.transmitter.input_signature().min_streams()):
+                self.connect((self.train, port), (self.transmitter, port))
             self.msg_connect(self.transmitter, "async_msgs", self.monitor, "async_msgs")
             self.msg_connect(self.monitor, "ended", self.train, "stop")
         self.arm()
@@ -60,13 +65,20 @@ class UsrpSource(gr.hier_block2):
 
     def arm(self) -> None:
         """Sets pulse 0, for the transmitter and the receiver, to start_delay from now."""
-        rate, delay = self._pulses.sample_rate, self._given.start_delay
-        sample = math.ceil((self.receiver.get_time_now().get_real_secs() + delay) * rate)
-        self.start_time = datetime.now(timezone.utc) + timedelta(seconds=delay)
-        self.receiver.set_start_time(uhd.time_spec(sample / rate))
-        self.monitor.set_start_time(sample / rate)
-        if self.train:
-            self.train.set_start_time(sample / rate)
+        self._setup.arm()
+        self.start_time = datetime.now(timezone.utc) + timedelta(seconds=self._given.start_delay)
+
+    def description_as_tuned(self) -> Description:
+        """With the carrier that the transmitter reached. Behind converters, that isn't known."""
+        described = self._description
+        if self.transmitter is None or self._given.rx_frequency is not None:
+            return described
+        carrier = self.transmitter.get_center_freq(0)
+        return replace(
+            described,
+            radar=replace(described.radar, carrier_frequency=carrier),
+            usrp=replace(self._given, tx_frequency=carrier),
+        )
 
     def finish(self) -> None:
         """Ends the stream, and with it the transmission."""
@@ -78,9 +90,10 @@ class UsrpSource(gr.hier_block2):
             raise ValueError("the waveform can't be set, as [usrp] transmit is false")
         return self.train.set_waveform(waveform, at_cpi)
 
-    def record(self, graph: gr.hier_block2, folder: Path) -> None:
-        """Adds a SigMF sink for exactly the samples that the chain gets."""
-        sink = blocks.sigmf_sink(self._pulses, str(folder / RECORDING), FORMAT, backend="cpu")
+    def record(self, graph: gr.hier_block2, folder: Path, pulses: layout | None = None) -> None:
+        """Adds a SigMF sink for exactly the samples that the chain gets, as `pulses` if given."""
+        path = str(folder / RECORDING)
+        sink = blocks.sigmf_sink(pulses or self._pulses, path, FORMAT, backend="cpu")
         for port in range(self._pulses.channels):
             graph.connect((self, port), (sink, port))
 
@@ -95,4 +108,8 @@ class UsrpSource(gr.hier_block2):
             "clipped_samples": totals.clipped,
             "peak_dbfs": [round(20 * math.log10(p), 1) if p else None for p in totals.peak],
             "warnings": self.monitor.warnings(),
+            "overflows": totals.overflows,
+            "cpis_spoiled": totals.cpis_spoiled,
+            "told_too_late": totals.told_too_late,
+            "sample_rate": totals.sample_rate,
         }

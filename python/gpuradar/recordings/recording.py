@@ -12,6 +12,8 @@ from pathlib import Path
 from ..description import limits
 from ..errors import InputError
 
+CARRIER_TOLERANCE = 1e-5
+
 # A run of samples: the first, and one past the last, or None if it has no end.
 Span = tuple[int, int | None]
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
@@ -159,6 +161,12 @@ def tuned(recording: Recording, carriers: Iterable[tuple[int, float]]) -> Record
             changes.append((sample, hertz))
     only = changes[0][1] if len(changes) == 1 else None
     return replace(recording, carrier_frequency=only, tunings=tuple(changes))
+
+
+def same_setting(key: str, first: float, second: float) -> bool:
+    """`same_number`, but a carrier may be as far off as a radio's synthesiser leaves it."""
+    near = key == "carrier_frequency" and math.isclose(first, second, rel_tol=CARRIER_TOLERANCE)
+    return near or same_number(first, second)
 
 
 def side_by_side(parts: Sequence[Recording], names: Sequence[object]) -> Recording:

@@ -14,7 +14,7 @@ from ..errors import InputError, InputWarning, reading
 from . import datatypes
 from .opening import name_of, open_input
 from .pauses import with_pauses
-from .recording import Recording, Span, same_number
+from .recording import Recording, Span, same_setting
 from .samples import load_replica
 
 # As in pulse_clock.cc: a tie stays one though its terms were rounded to double.
@@ -100,7 +100,7 @@ def _selection(radar: Radar, given: Input) -> Span:
 
 
 def _agreed(key: str, ours: Any, theirs: Any, source: str) -> Any:
-    if ours is not None and theirs is not None and not same_number(ours, theirs):
+    if ours is not None and theirs is not None and not same_setting(key, ours, theirs):
         raise InputError(
             f"[radar] {key} is {ours:.12g}, but {source} says {theirs:.12g}; correct one, or "
             "remove the key from [radar]"

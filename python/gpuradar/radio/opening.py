@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Opens gr-uhd's blocks as [usrp] describes them. What the radio can't do exactly is refused."""
+"""Opens gr-uhd's blocks as [usrp] describes them. What the radio can't do is refused."""
 
 import math
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,11 +13,10 @@ from ..description import Usrp
 from ..description.values import refusal
 from ..errors import InputError
 from ..gpuradar_python import layout
-from ..recordings.recording import same_number
+from .setup import checked_rate
 
 FORMAT = "sc16"
 LENGTH_TAG = "burst_length"
-TUNING_LEAD = 0.1  # s for a timed command to reach the radio
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def open_usrp(given: Usrp, pulses: layout, if_frequency: float) -> tuple[Any, An
         assert given.tx_gain is not None and given.tx_frequency is not None
         tx = _Side(
             "tx",
-            [given.tx_channel],
+            _tx_channels(source, given, len(rx.channels)),
             given.tx_subdev,
             given.tx_antenna,
             given.tx_gain,
@@ -70,8 +68,16 @@ def open_usrp(given: Usrp, pulses: layout, if_frequency: float) -> tuple[Any, An
     _set_references(source, given)
     for block, side in sides:
         _set_up(block, side, pulses.sample_rate)
-    _tune_together(source, sides)
+    for block, side in sides:
+        _tune(block, side)
     return source, sink
+
+
+def _tx_channels(source: Any, given: Usrp, receivers: int) -> list[int]:
+    """A B210 runs two receivers only with two transmitters. The second is fed zeros."""
+    with _blaming("the rx channels", "give ones that the radio has"):
+        needs_both = receivers == 2 and source.get_usrp_info(0)["mboard_id"] == "B210"
+    return [given.tx_channel, given.tx_channel ^ 1] if needs_both else [given.tx_channel]
 
 
 def _open(make: Any, address: str, side: _Side, *more: str) -> Any:
@@ -79,20 +85,40 @@ def _open(make: Any, address: str, side: _Side, *more: str) -> Any:
         return make(address, uhd.stream_args(FORMAT, channels=list(side.channels)), *more)
 
 
+def _per_board(source: Any, given: Usrp, key: str) -> Sequence[str]:
+    """Empty if the key is absent."""
+    sources: str | tuple[str, ...] | None = getattr(given, key)
+    boards: int = source.get_num_mboards()
+    if isinstance(sources, str):
+        return [sources] * boards
+    if sources and len(sources) != boards:
+        wanted = f"one source, or one for each of the radio's {boards} boards"
+        raise refusal(f"[usrp] {key}", list(sources), wanted)
+    return sources or ()
+
+
 def _set_references(source: Any, given: Usrp) -> None:
-    boards = range(source.get_num_mboards())
-    if len(boards) > 1 and not given.time_source:
+    if (boards := source.get_num_mboards()) > 1 and not given.time_source:
         raise InputError(
-            f"[usrp] time_source is missing, and {len(boards)} boards need it to start together; "
+            f"[usrp] time_source is missing, and {boards} boards need it to start together; "
             "add it and clock_source"
         )
+    clocks, times = (_per_board(source, given, key) for key in ("clock_source", "time_source"))
     with _blaming("clock_source or time_source", "check them and their cables"):
-        for board in boards:
-            if given.clock_source:
-                source.set_clock_source(given.clock_source, board)
-            if given.time_source:
-                source.set_time_source(given.time_source, board)
-        if given.time_source:
+        for board, name in enumerate(clocks):
+            source.set_clock_source(name, board)
+        for board, name in enumerate(times):
+            source.set_time_source(name, board)
+
+
+def set_time(source: Any, given: Usrp) -> None:
+    """Gives all boards one time. Those on a MIMO cable take it from the board at its other end."""
+    sources = _per_board(source, given, "time_source")
+    leaders = [board for board, name in enumerate(sources) if name != "mimo"]
+    with _blaming("time_source", "check it and its cable"):
+        if len(leaders) == 1 and sources[0] in ("none", "internal", "mimo"):
+            source.set_time_now(uhd.time_spec(0.0), leaders[0])
+        elif sources:
             source.set_time_unknown_pps(uhd.time_spec(0.0))
 
 
@@ -102,31 +128,25 @@ def _set_up(block: Any, side: _Side, sample_rate: float) -> None:
     ):
         if side.subdev:
             block.set_subdev_spec(side.subdev, uhd.ALL_MBOARDS)
-        block.set_samp_rate(sample_rate)
         ranges = [block.get_gain_range(port) for port in range(len(side.channels))]
-    if not same_number(block.get_samp_rate(), sample_rate):
-        wanted = f"one that the radio has, such as {block.get_samp_rate():.12g}"
-        raise refusal("[radar] sample_rate", sample_rate, wanted)
+    with _blaming("the sample rate", "lower [radar] sample_rate"):
+        block.set_samp_rate(sample_rate)
+    checked_rate(block, sample_rate)
     for port, gains in enumerate(ranges):
         if not gains.start() <= side.gain <= gains.stop():
             wanted = f"from {gains.start():g} to {gains.stop():g} dB on this radio"
             raise refusal(f"[usrp] {side.name}_gain", side.gain, wanted)
-        block.set_gain(side.gain, port)
+        is_silent = side.name == "tx" and port > 0
+        block.set_gain(gains.start() if is_silent else side.gain, port)
         if side.antenna:
             if side.antenna not in (known := block.get_antennas(port)):
                 raise refusal(f"[usrp] {side.name}_antenna", side.antenna, " or ".join(known))
             block.set_antenna(side.antenna, port)
 
 
-def _tune_together(source: Any, sides: list[tuple[Any, _Side]]) -> None:
-    """Oscillators that are tuned at one instant keep their phases from run to run, if any do."""
-    source.set_command_time(source.get_time_now() + uhd.time_spec(TUNING_LEAD), uhd.ALL_MBOARDS)
-    ports = [(block, side, port) for block, side in sides for port in range(len(side.channels))]
-    for block, side, port in ports:
+def _tune(block: Any, side: _Side) -> None:
+    for port in range(len(side.channels)):
         block.set_center_freq(side.frequency, port)
-    source.clear_command_time(uhd.ALL_MBOARDS)
-    time.sleep(TUNING_LEAD)
-    for block, side, port in ports:
         if not math.isclose(got := block.get_center_freq(port), side.frequency, abs_tol=10.0):
             raise InputError(
                 f"the radio can't tune to {side.frequency:.12g} Hz, and went to {got:.12g}; change "
