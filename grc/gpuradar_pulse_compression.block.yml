@@ -30,8 +30,8 @@ parameters:
 -   id: window
     label: Window
     dtype: enum
-    default: hamming
-    options: [rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev]
+    default: auto
+    options: [auto, rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev]
     option_labels: [Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor, Chebyshev]
     hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: sidelobe_db

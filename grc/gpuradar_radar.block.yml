@@ -77,7 +77,7 @@ parameters:
 - {id: max_length, label: 'Longest pulse (samples, 0: this one)', category: Waveform, dtype: int,
    default: '0', hide: part}
 - {id: pulse_compression_window, label: Range window, category: Waveform, dtype: enum,
-   default: hamming, options: [rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
+   default: auto, options: [auto, rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
    option_labels: [Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor, Chebyshev],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: pulse_compression_sidelobe_db, label: Sidelobes (dB down), category: Waveform, dtype: real,

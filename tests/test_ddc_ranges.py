@@ -77,8 +77,9 @@ def test_a_chirp_of_any_length_is_where_it_starts(backend, decimation, duration)
 )
 def test_so_is_any_other_pulse_of_real_samples(backend, waveform, pulse, compression):
     description = describe(waveform, pulse_compression=compression)
-    found = range_in(description, windows(pulse).real, backend)
-    assert found == pytest.approx(RANGE_M, abs=CLOSE_M)
+    # Over a whole cell, since a pointed peak is interpolated towards the nearest cell.
+    found = [range_in(description, windows(pulse, START + n).real, backend) for n in range(4)]
+    assert np.mean(found) == pytest.approx(RANGE_M + 1.5 * SAMPLE_M, abs=CLOSE_M)
 
 
 def test_a_replica_that_was_measured_behind_the_ddc_has_no_lag(backend, tmp_path):

@@ -58,13 +58,13 @@ def test_absent_sections_are_off_or_take_their_defaults():
 
 def test_to_dict_goes_through_json_and_loads_back_equal():
     radar, _ = resolve(load_description(changed(EVERY_STAGE)))
-    assert (radar.radar.channels, radar.antenna.azimuth_deg) == (2, (0, 0))
+    assert (radar.radar.channels, radar.antenna.azimuth_deg) == (2, ())
     assert radar.to_dict()["antenna"]["start_time"] == "2025-06-01T12:00:00Z"
     assert load_description(json.loads(json.dumps(radar.to_dict()))) == radar
 
 
 def test_a_file_from_notepad_reads_as_a_clean_one(tmp_path):
-    text = PLAIN.replace("128", "128.0").upper() + '[Pulse-Compression]\nWindow = "Hamming"'
+    text = PLAIN.replace("128", "128.0").upper() + '[Pulse-Compression]\nWindow = "Auto"'
     (tmp_path / "mon été.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert load_description(tmp_path / "mon été.toml") == load_description(changed(""))
 

@@ -103,7 +103,7 @@ def test_a_star_import_brings_no_modules():
 def _default(argument):
     """Of an argument in either language, as a value that compares with the other's."""
     text = argument.partition("=")[2].strip()
-    if text in ("{}", "[]", "None", "antenna()"):
+    if text in ("{}", "[]", "None", "nullptr", "antenna()"):
         return "empty"
     words = {"": "'required'", "true": "True", "false": "False", "next_cpi": "-1"}
     return ast.literal_eval(words.get(text, text))

@@ -4,7 +4,8 @@
 #include "blocks/arguments.h"
 #include "blocks/stage_block.h"
 #include "design/filters.h"
-#include "design/pulse_lag.h"
+
+#include <boost/algorithm/string/predicate.hpp>
 
 namespace gr::gpuradar {
 
@@ -17,7 +18,7 @@ struct recipe {
     double sidelobe_db;
     int mismatched_taps;
     int main_lobe;
-    double axis_lag; //!< s: the first waveform's pulse_lag, which the range axis allows for
+    double axis_lag; //!< s: the first waveform's ddc_lag, which the range axis allows for
 
     //! The output's layout, if all of the filter's whole overlaps were kept.
     layout compress(const waveform& pulse) const
@@ -30,7 +31,9 @@ struct recipe {
         range.replica = pulse.samples(input.sample_rate);
         const int length = static_cast<int>(range.replica.size());
         if (mismatched_taps == 0) {
-            range.filter = design::matched_filter(range.replica, window, sidelobe_db);
+            range.filter = design::matched_filter(
+                range.replica, boost::iequals(window, "auto") ? pulse.usual_window() : window,
+                sidelobe_db);
         } else {
             check_range("mismatched_taps", mismatched_taps, length, input.cells);
             const double resolution = input.sample_rate / std::abs(pulse.bandwidth());
@@ -41,7 +44,7 @@ struct recipe {
             output.range_start += lead * input.range_step;
         }
         // The axis stays as it is, so a later waveform's filter takes up any difference.
-        const double lag = design::pulse_lag(pulse, input.sample_rate, range.decimation);
+        const double lag = pulse.ddc_lag(input.sample_rate, range.decimation);
         range.filter = design::delayed(range.filter, (lag - axis_lag) * input.sample_rate);
         output.range_start -= speed_of_light / 2 * axis_lag;
         output.cells = input.cells - static_cast<int>(range.filter.size()) + 1;
@@ -95,10 +98,9 @@ pulse_compression::sptr pulse_compression::make(const layout& input, const wavef
                 "pulses of complex64 (real samples need a DDC first)");
     check_range("main_lobe", main_lobe, 0, input.cells);
     check_range("max_length", max_length, 0, input.cells);
-    recipe filters{
-        input,       window,
-        sidelobe_db, mismatched_taps,
-        main_lobe,   design::pulse_lag(pulse, input.sample_rate, input.range.decimation)};
+    recipe filters{input,       window,
+                   sidelobe_db, mismatched_taps,
+                   main_lobe,   pulse.ddc_lag(input.sample_rate, input.range.decimation)};
     layout output = filters.compress(pulse);
     output.cells = std::min(output.cells, input.cells - max_length + 1);
     return gnuradio::make_block_sptr<pulse_compression_impl>(std::move(filters), output, fused,

@@ -179,6 +179,19 @@ complex_taps mismatched_filter(const complex_taps& replica, int taps, int main_l
     return filter;
 }
 
+complex_taps delayed(const complex_taps& filter, double samples)
+{
+    if (std::abs(samples) < 1e-9)
+        return filter;
+    const size_t size = power_of_two_from(4 * filter.size());
+    complex_taps bins = spectrum(filter, size);
+    for (size_t k = 0; k < size; ++k)
+        bins[k] *= phasor(-samples * std::remainder(static_cast<double>(k) / size, 1.0));
+    complex_taps later = inverse_spectrum(bins);
+    later.resize(filter.size());
+    return with_unit_energy(later);
+}
+
 real_taps ddc_low_pass(double sample_rate, double if_frequency, int decimation, double bandwidth,
                        bool real_input)
 {

@@ -21,6 +21,9 @@ complex_taps mismatched_filter(const complex_taps& replica, int taps, int main_l
 real_taps ddc_low_pass(double sample_rate, double if_frequency, int decimation, double bandwidth,
                        bool real_input);
 
+//! \p filter, later by a fraction of a sample, at the same length and with unit energy.
+complex_taps delayed(const complex_taps& filter, double samples);
+
 //! A low-pass that, once it is moved by half of \p span, passes FMCW beats from 0 to \p span.
 struct beat_filter {
     real_taps taps;

@@ -178,6 +178,20 @@ complex_taps waveform::samples(double sample_rate) const
     return made;
 }
 
+double waveform::ddc_lag(double sample_rate, int decimation) const
+{
+    if (d_kind == "file")
+        return 0.0;
+    const double sent = std::round(d_duration * (sample_rate * decimation));
+    const double expected = std::round(d_duration * sample_rate);
+    return ((sent - 1) / decimation - (expected - 1)) / 2 / sample_rate;
+}
+
+std::string waveform::usual_window() const
+{
+    return d_kind == "lfm" || d_kind == "file" ? "hamming" : "rect";
+}
+
 complex_taps waveform::radio_samples(double sample_rate, double if_frequency) const
 {
     const double length = d_duration * check_positive("sample_rate", sample_rate);

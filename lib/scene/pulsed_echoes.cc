@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "design/checks.h"
-#include "design/pulse_lag.h"
 #include "design/windows.h"
 #include "scene/echo_model.h"
 #include "scene/timing.h"
@@ -171,7 +170,7 @@ std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const wavef
                 0, 1 << 22);
     // Echoes are drawn from the replica, and put where a pulse sent at the full rate would be.
     layout lagging = pulses;
-    lagging.system_delay += design::pulse_lag(pulse, pulses.sample_rate / decimation, decimation);
+    lagging.system_delay += pulse.ddc_lag(pulses.sample_rate / decimation, decimation);
     return std::make_unique<pulsed_echoes>(
         lagging, design::with_unit_energy(pulse.samples(pulses.sample_rate / decimation)),
         decimation);

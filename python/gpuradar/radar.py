@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A described radar: its layouts, and the block for each of its stages."""
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -97,25 +96,26 @@ class Radar:
             )
 
     def without_simulated_lag(self) -> "Radar":
-        """For a run that gives results and no samples. Call it before `layouts` is read.
+        """For a simulation whose samples go only to its own chain. Call it before `layouts`.
 
-        Behind a DDC a pulse lags its replica, and compression moves the range axis by that. This
-        radar's simulator sends that much earlier, so its cells lie where they would with no DDC.
+        Behind a DDC a pulse lags its replica, and compression moves the range axis by that. The
+        simulator now sends that much earlier, so its cells lie where they would with no DDC.
         """
         described = self.description
-        if not (described.simulation and described.ddc and described.waveform.duration):
-            return self
-        if described.radar.mode == "fmcw":
-            return self
-        rate, decimation = self.processing_rate, described.ddc.decimation
-        sent, expected = (
-            math.floor(described.waveform.duration * each + 0.5)
-            for each in (rate * decimation, rate)
-        )
-        early = copy(self)
-        early._system_delay = -((sent - 1) / decimation - (expected - 1)) / 2 / rate
-        early.pulses = early._pulses(self.pulses.type)
-        return early
+        if described.simulation and described.ddc and described.radar.mode == "pulsed":
+            decimation = described.ddc.decimation
+            self._system_delay = -self.waveform.ddc_lag(self.processing_rate, decimation)
+            self.pulses = self._pulses(self.pulses.type)
+        return self
+
+    def description_as_used(self, maps: layout) -> Description:
+        """With the defaults that follow the waveform written out, for CFAR on `maps`."""
+        compression, cfar = self.description.pulse_compression, self.description.cfar
+        if compression.window == "auto" and compression.filter == "matched":
+            compression = replace(compression, window=self.waveform.usual_window())
+        train, guard = blocks.cfar.range_cells(maps, cfar.train_range, cfar.guard_range)
+        cfar = replace(cfar, train_range=train, guard_range=guard)
+        return replace(self.description, pulse_compression=compression, cfar=cfar)
 
     @property
     def radio_format(self) -> str:
@@ -242,13 +242,12 @@ class Radar:
     def compression(self, pulses: layout, max_length: int = 0, **where: Any) -> radar_block:
         """Pulse compression or, in FMCW mode, the range FFT."""
         given = self.description.pulse_compression
-        common = (pulses, self.waveform, given.window, given.sidelobe_db)
         with _section("pulse_compression"):
             if self.description.radar.mode == "fmcw":
-                return blocks.range_fft(*common, **where)
-            return blocks.pulse_compression(
-                *common, given.taps or 0, given.main_lobe or 0, max_length, **where
-            )
+                window = self.waveform.usual_window() if given.window == "auto" else given.window
+                return blocks.range_fft(pulses, self.waveform, window, given.sidelobe_db, **where)
+            shaping = (given.window, given.sidelobe_db, given.taps or 0, given.main_lobe or 0)
+            return blocks.pulse_compression(pulses, self.waveform, *shaping, max_length, **where)
 
     def mtd(self, profiles: layout, **where: Any) -> radar_block:
         """MTD, with any [mti] as its own canceller."""

@@ -145,5 +145,5 @@ class Run:
             "seconds": round(self.seconds, 6),
             "interrupted": self.interrupted,
             "faults": self.faults,
-            "description": self.radar.description.to_dict(),
+            "description": self.radar.description_as_used(self.chain.lane_maps[0].layout).to_dict(),
         }

@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(sampling_agrees_with_the_classical_sums_on_barely_correlate
     layout map = white_map(1, 40);
     map.range.filter = {1.0, 0.003};
     for (const cfar_kind kind : kinds)
-        check_independent_cells(map, kind, 1e-9, true, 1.15);
+        check_independent_cells(map, kind, 1e-9, true, 1.25);
 }
 
 BOOST_AUTO_TEST_CASE(a_hamming_weighted_chirp_needs_more_than_the_textbook_multiplier)

@@ -87,6 +87,7 @@ struct radar {
     void add(double cell, double bin, double snr_db)
     {
         const double rate = bin * bin_mps;
+        cell -= pulse.ddc_lag(10e6, shown.decimation) * 10e6; // the map's axis doesn't allow for it
         shown.targets.push_back(
             target_at(cell * cell_m - rate * input.time_s(1) / 2, rate, snr_db));
     }
@@ -188,6 +189,7 @@ BOOST_FIXTURE_TEST_CASE(a_plot_has_its_peaks_values_and_the_layouts_units, radar
         {0, {}, 4, 90, 100, 1, 20, {9, 9, 9, 9}, {}},
         {1, {}, -2, 50, 1000, 10, 200, {9, 9, 9, 9}, {{1, 2}, {3, 4}}},
         {1, {}, 4, 10, 100, 1, 20, {9, 9, 9, 9}, {}}};
+    map.range = {}; // or a chirp's Doppler would move the ranges
     const std::vector<plot> found = plot_finder(map, 3, true).find(cells.data(), cells.size());
     BOOST_REQUIRE(found.size() == 3);
     const plot& last = found[2];

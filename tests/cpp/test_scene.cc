@@ -78,7 +78,9 @@ BOOST_AUTO_TEST_CASE(snr_range_and_doppler_are_the_same_through_every_receiver)
             const layout pulses =
                 layout::pulses(40e6, 4999, 16, 1024, 1, carrier, 2e-6, type, variant != 1, 0.5e-6);
             const double seconds = pulses.time_s(3) + pulses.time_s(1) / 2;
-            scene shown = without_noise({target_at(115 * cell_m + 30 * seconds, -30, 40)});
+            // Its pulse lags the replica by 1.5 samples of 4, and so is centred on a cell.
+            scene shown =
+                without_noise({target_at((115 - 0.375) * cell_m + 30 * seconds, -30, 40)});
             scene empty;
             for (scene* each : {&shown, &empty}) {
                 each->if_frequency = 70.1e6;

@@ -17,17 +17,17 @@ public:
     using sptr = std::shared_ptr<pulse_compression>;
 
     /*!
-     * \param window weights the replica in time, unless the filter is a mismatched one
+     * \param window weights the replica in time, unless the filter is a mismatched one. "auto" is
+     *        the waveform's usual_window()
      * \param mismatched_taps the length of a least-squares mismatched filter; 0 for a matched one
      * \param main_lobe the lags, in samples, within which a mismatched filter sees no sidelobes; 0
      *        for the waveform's resolution
      * \param max_length samples in the longest replica that set_waveform() will be given
      * \param fused false takes cuFFT even where a fused kernel would serve, for comparison
      */
-    static sptr make(const layout& input, const waveform& pulse,
-                     const std::string& window = "hamming", double sidelobe_db = 35.0,
-                     int mismatched_taps = 0, int main_lobe = 0, int max_length = 0,
-                     bool fused = true, const placement& where = {});
+    static sptr make(const layout& input, const waveform& pulse, const std::string& window = "auto",
+                     double sidelobe_db = 35.0, int mismatched_taps = 0, int main_lobe = 0,
+                     int max_length = 0, bool fused = true, const placement& where = {});
 
     //! Changes the waveform from a CPI on, and returns that CPI. The CFAR and the plot
     //! extractor behind this block follow at the same CPI.

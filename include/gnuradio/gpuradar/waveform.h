@@ -34,6 +34,14 @@ public:
     //! The pulse as a radio has it ahead of any DDC, \p if_frequency Hz off its tuning. A measured
     //! replica is interpolated, to a whole multiple of its own rate.
     complex_taps radio_samples(double sample_rate, double if_frequency = 0.0) const;
+    //! The seconds by which the pulse, sent at the rate before a DDC, lies behind its replica at
+    //! the \p sample_rate after it: both start at time 0, and the pulse has more samples. That is
+    //! (decimation − 1)/2 input samples if it lasts whole output samples. A measured replica has
+    //! none, since it is the pulse as the DDC gives it.
+    double ddc_lag(double sample_rate, int decimation) const;
+    //! The window that pulse compression's "auto" gives it. A taper in time lowers a linear
+    //! chirp's sidelobes, and would only cost a code, a non-linear chirp or a plain pulse SNR.
+    std::string usual_window() const;
 
 private:
     waveform(std::string kind, double duration, complex_taps chips);

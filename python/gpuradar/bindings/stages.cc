@@ -57,7 +57,7 @@ void bind_stages(py::module& module)
         .def("set_weights", &beamformer::set_weights, "weights"_a, "at_cpi"_a = next_cpi,
              without_gil());
     bind_block(module, "pulse_compression", "Correlates each pulse with the waveform's filter.",
-               &pulse_compression::make, "input"_a, "waveform"_a, "window"_a = "hamming",
+               &pulse_compression::make, "input"_a, "waveform"_a, "window"_a = "auto",
                "sidelobe_db"_a = 35.0, "mismatched_taps"_a = 0, "main_lobe"_a = 0,
                "max_length"_a = 0, "fused"_a = true)
         .def("set_waveform", &pulse_compression::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,

@@ -15,7 +15,8 @@ void bind_layout(py::module& module)
         .def_readonly("decimation", &range_filters::decimation)
         .def_readonly("replica", &range_filters::replica)
         .def_readonly("filter", &range_filters::filter)
-        .def_readonly("fft_window", &range_filters::fft_window);
+        .def_readonly("fft_window", &range_filters::fft_window)
+        .def_readonly("down_sweep", &range_filters::down_sweep);
     py::class_<doppler_filters>(module, "doppler_filters")
         .def_readonly("canceller", &doppler_filters::canceller)
         .def_readonly("bins", &doppler_filters::bins)
@@ -94,6 +95,8 @@ void bind_values(py::module& module)
         .def_property_readonly("duration", &waveform::duration)
         .def_property_readonly("bandwidth", &waveform::bandwidth)
         .def("samples", &waveform::samples, "sample_rate"_a)
+        .def("ddc_lag", &waveform::ddc_lag, "sample_rate"_a, "decimation"_a)
+        .def("usual_window", &waveform::usual_window)
         .def("radio_samples", &waveform::radio_samples, "sample_rate"_a, "if_frequency"_a = 0.0);
 
     py::class_<pointing>(module, "pointing")

@@ -45,6 +45,7 @@ class LiveRadar(Radar):
         max_length: int = 0,
     ) -> None:
         super().__init__(description, sample_type, gated)
+        self.without_simulated_lag()
         self.max_length = max_length
         self._made: defaultdict[str, WeakSet[Any]] = defaultdict(WeakSet)
         self._weights: Any = None

@@ -29,7 +29,8 @@ Rows = tuple[tuple[complex, ...], ...] | Path | None
 Points = tuple[tuple[float, float], ...] | None
 
 LEVELLED_WINDOWS = ("kaiser", "taylor", "chebyshev")
-WINDOW = Choice("rect", "hamming", "hann", "blackman_harris", *LEVELLED_WINDOWS)
+WINDOWS = ("rect", "hamming", "hann", "blackman_harris", *LEVELLED_WINDOWS)
+WINDOW = Choice(*WINDOWS)
 LEVELLED = when("window", *LEVELLED_WINDOWS)
 SIDELOBES = Number(13, 200, "dB")
 PFA = Number(1e-15, 0.5)
@@ -110,10 +111,14 @@ class Beamformer(Section):
 @dataclass(frozen=True, kw_only=True)
 class PulseCompression(Section):
     filter: Annotated[str, Choice("matched", "mismatched")] = "matched"
-    window: Annotated[str, WINDOW, when("filter", "matched")] = "hamming"
+    window: Annotated[str, Choice("auto", *WINDOWS)] = "auto"
     sidelobe_db: Annotated[float, SIDELOBES, LEVELLED] = 35.0
     taps: Annotated[int | None, Whole(1, 16384), when("filter", "mismatched", needed=True)] = None
     main_lobe: Annotated[int | None, Whole(1, 16384), when("filter", "mismatched")] = None
+
+    def check(self, name: str) -> None:
+        if self.filter == "mismatched" and self.window not in ("auto", "hamming"):
+            raise InputError(f'{name} window applies only with filter = "matched"; remove it')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,13 +214,16 @@ class Monopulse(Section):
             raise InputError(f"{name} has no slope or curve; add azimuth_slope or azimuth_curve")
 
 
-STEPPED = When("to a list of positions", lambda antenna: len(antenna.azimuth_deg) > 1)
+STEPPED = When(
+    "to a list of positions",
+    lambda given: max(len(given.azimuth_deg), len(given.elevation_deg)) > 1,
+)
 ROTATING = When("with rpm", lambda antenna: antenna.rpm is not None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Antenna(Section):
-    """azimuth_deg has an entry for each position, and none if the pointing isn't known."""
+    """azimuth_deg has an entry for each position, and none if the azimuth isn't known."""
 
     azimuth_deg: Annotated[tuple[float, ...], Several(AZIMUTH, 4096)] = ()
     elevation_deg: Annotated[tuple[float, ...], Several(ELEVATION, 4096)] = ()
@@ -225,12 +233,12 @@ class Antenna(Section):
     start_time: Annotated[datetime | None, Time()] = None
 
     def __post_init__(self) -> None:
-        if len(self.azimuth_deg) <= 1 and (self.elevation_deg or self.rpm is not None):
+        if len(self.azimuth_deg) == 1 or (not self.azimuth_deg and self.rpm is not None):
             positions = max(len(self.elevation_deg), 1)
             object.__setattr__(self, "azimuth_deg", (self.azimuth_deg or (0.0,)) * positions)
 
     def check(self, name: str) -> None:
-        if len(self.elevation_deg) not in (0, 1, len(self.azimuth_deg)):
+        if self.azimuth_deg and len(self.elevation_deg) not in (0, 1, len(self.azimuth_deg)):
             raise InputError(
                 f"{name} elevation_deg has {len(self.elevation_deg)} entries and azimuth_deg "
                 f"{len(self.azimuth_deg)}; give one elevation, or one for each azimuth"
