@@ -95,3 +95,20 @@ def test_a_map_with_another_doppler_axis_is_a_fault():
     bench.graph.run()
     (fault,) = gpuradar.take_faults()
     assert "isn't the maps" in fault
+
+
+@pytest.mark.parametrize("recorder", [True, False], ids=["sigmf_sink", "radio_monitor"])
+def test_a_radios_blocks_end_with_a_fault_when_their_inputs_part(tmp_path, recorder):
+    bench, stream = Bench(), pulses_of(X, prf=RATE / 64, gated=False)
+    if recorder:
+        block = gpuradar.sigmf_sink(stream, str(tmp_path / "both"), "fc32")
+    else:
+        block = gpuradar.radio_monitor(stream, "fc32")
+        block.set_transmit_wait(0)
+    for channel, spans in enumerate([[], [(3 * CPI, 20)]]):
+        bench.graph.connect(source_losing(channel, *spans), (block, channel))
+        if not recorder:
+            bench.graph.connect((block, channel), blocks.null_sink(8))
+    bench.graph.run()
+    (fault,) = gpuradar.take_faults()
+    assert "put input 1 20 samples from input 0" in fault

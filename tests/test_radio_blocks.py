@@ -41,13 +41,15 @@ def test_bursts_are_timed_to_the_nearest_sample_with_ties_going_up(length_tag):
         stream(200.25), chirp(20), "bursts", 1.7e9, 0.5, 2, length_tag=length_tag, **CPU
     )
     samples, tags = sent_by(train)
-    np.testing.assert_allclose(samples, np.tile(0.5 * replica(chirp(20)), 8), atol=1e-6)
+    np.testing.assert_allclose(
+        samples, np.tile(np.pad(0.5 * replica(chirp(20)), (0, 64)), 8), atol=1e-6
+    )
     offsets, times = zip(*tags.pop("tx_time"), strict=True)
-    assert offsets == tuple(range(0, 160, 20))
+    assert offsets == tuple(range(0, 8 * 84, 84))
     ticks = [(whole - 1_700_000_000 + part) * RATE for whole, part in times]
     assert ticks == pytest.approx(starts(8, 200.25), abs=0.01)
-    marks = {"tx_sob": [(i, True) for i in offsets], "tx_eob": [(i + 19, True) for i in offsets]}
-    assert tags == ({"length": [(i, 20) for i in offsets]} if length_tag else marks)
+    marks = {"tx_sob": [(i, True) for i in offsets], "tx_eob": [(i + 83, True) for i in offsets]}
+    assert tags == ({"length": [(i, 84) for i in offsets]} if length_tag else marks)
 
 
 def test_a_continuous_train_changes_its_waveform_at_the_stated_cpi():
@@ -55,7 +57,7 @@ def test_a_continuous_train_changes_its_waveform_at_the_stated_cpi():
     train = gpuradar.pulse_train(stream(200.25), first, "continuous", 0, 1, 3, "sc16", **CPU)
     assert train.set_waveform(second, 2) == 2
     parts, tags = sent_by(train, blocks.vector_sink_s(2))
-    expected = np.zeros(starts(13, 200.25)[-1], complex)
+    expected = np.zeros(starts(13, 200.25)[-1] + 64, complex)
     for pulse, start in enumerate(starts(12, 200.25)):
         samples = replica(first if pulse < 2 * ROWS else second)
         expected[start : start + len(samples)] = samples

@@ -153,10 +153,8 @@ def test_range_survives_behind_a_stock_file_source(capture, how, front):
     plots = radar.run(how)
     assert gpuradar.take_faults() == []
     assert_in_place(plots, cell)
-    # The filter's delay is never flushed, and unlock() makes it longer.
-    whole = CPIS - (front == "filtered" and how == "lock")
-    assert plots.headers["cpi"][-1] == whole - 1
-    assert radar.brake.taken + radar.chain.cpis_dropped == whole
+    assert plots.headers["cpi"][-1] == CPIS - 1
+    assert radar.brake.taken + radar.chain.cpis_dropped == CPIS
 
 
 def test_a_rewound_file_starts_over(capture):

@@ -46,4 +46,4 @@ def test_a_radio_block_is_made_with_the_ports_drawn(
     signatures = (made.input_signature(), made.output_signature())
     for ports, signature in zip((block.sinks, block.sources), signatures, strict=True):
         drawn = [port.item_size for port in ports if port.domain == "stream"]
-        assert drawn == [signature.sizeof_stream_item(i) for i in range(signature.max_streams())]
+        assert drawn == [signature.sizeof_stream_item(i) for i in range(signature.min_streams())]

@@ -5,6 +5,7 @@
 #include "design/checks.h"
 #include "io/parallel_reader.h"
 #include "transport/guarded_block.h"
+#include "transport/unlock_sensor.h"
 
 #include <filesystem>
 #include <map>
@@ -65,7 +66,7 @@ private:
     {
         d_reader.emplace(io::parallel_reader::usual_threads());
         d_next_sample.reset();
-        if (!std::exchange(d_ended, false))
+        if (d_sensor.is_unlock(*this) || !std::exchange(d_ended, false))
             return;
         d_progress = 0;
         for (cursor& place : d_cursors)
@@ -175,6 +176,7 @@ private:
     std::optional<io::parallel_reader> d_reader; //!< during a run
     std::optional<uint64_t> d_next_sample;
     bool d_ended = false;
+    transport::unlock_sensor d_sensor;
     std::atomic<uint64_t> d_progress{0};
     std::atomic<uint64_t> d_bytes_left_over{0};
     mutable std::mutex d_mutex;

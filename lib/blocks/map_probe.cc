@@ -12,6 +12,7 @@
 
 #include <cmath>
 #include <mutex>
+#include <thread>
 
 namespace gr::gpuradar {
 
@@ -59,15 +60,19 @@ private:
         cpi_block::end_run();
     }
 
-    //! Consumed maps are their writers' to overwrite. After stop(), or when another reader has
-    //! ended the stream, a writer may still be at work.
+    //! Consumed maps are their writers' to overwrite, so each writer must have ended without
+    //! writing more. After stop(), one may still be at work.
     bool last_maps_remain() const
     {
+        // The first input to end ends this block, and the other writers follow in a moment.
+        const double deadline = monotonic_seconds() + (detail()->done() ? 1.0 : 0.0);
         for (int port = 0; port < detail()->ninputs(); ++port) {
             const gr::buffer_reader_sptr input = detail()->input(port);
+            const gr::block_detail_sptr writer = input->buffer()->link()->detail();
+            while (!writer->done() && monotonic_seconds() < deadline)
+                std::this_thread::yield();
             const gr::thread::scoped_lock lock(*input->mutex());
-            if (!input->done() || !input->buffer()->link()->detail()->done() ||
-                input->items_available() > 0)
+            if (!writer->done() || input->items_available() > 0)
                 return false;
         }
         return true;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/radio_monitor.h>
 
+#include "blocks/port_times.h"
 #include "blocks/radio_clock.h"
 #include "blocks/radio_health.h"
 #include "blocks/regridder.h"
@@ -103,6 +104,7 @@ private:
         } else {
             d_ledger.expect_a_break();
         }
+        d_ports.forget();
         d_regridder.restart(0);
         d_fraction = 0;
         d_position = d_resume = 0;
@@ -154,6 +156,7 @@ private:
     //! Follows the tags on the first of \p items, and cuts them short before the next time.
     void follow_tags(int& items)
     {
+        d_ports.check(*this, d_pulses.channels, items);
         get_tags_in_window(d_tags, 0, 0, items);
         const std::optional<long double> said = d_clock.read(d_tags, nitems_read(0), items);
         const std::lock_guard lock(d_mutex);
@@ -303,6 +306,7 @@ private:
     std::atomic<bool> d_starts_over{true};
 
     radio_clock d_clock;
+    port_times d_ports{d_pulses.sample_rate};
     transmit_ledger d_ledger;
     regridder d_regridder;
     int64_t d_position = 0;      //!< of the next input sample, from the start time

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/sigmf_sink.h>
 
+#include "blocks/port_times.h"
 #include "blocks/radio_stream.h"
 #include "io/file.h"
 #include "transport/guarded_block.h"
@@ -67,6 +68,8 @@ public:
     }
 
 private:
+    void begin_run() override { d_ports.forget(); }
+
     //! The captures come last, so that one write both adds one and closes the document again.
     void add_metadata(const std::string& text)
     {
@@ -100,6 +103,7 @@ private:
                              chunk_bytes / d_step);
         if (!d_position)
             add_capture(0);
+        d_ports.check(*this, d_pulses.channels, items);
         get_tags_in_window(d_tags, 0, 0, items, rx_time::key());
         for (const int64_t said : d_clock.read(d_tags, nitems_read(0), items))
             if (said != *d_position)
@@ -117,6 +121,7 @@ private:
     radio_format d_format;
     int d_step; //!< bytes in a sample of every channel
     stream_clock d_clock;
+    port_times d_ports{d_pulses.sample_rate};
     io::file d_data, d_meta;
     std::vector<char> d_chunk;
     std::vector<gr::tag_t> d_tags;

@@ -43,7 +43,7 @@ class UsrpSetup:
         train: blocks.pulse_train | None = None,
         start_delay: float = 3.0,
         timeout: float = 5.0,
-        set_time: Callable[[], None] = lambda: None,
+        set_time: Callable[[], None] | None = None,
     ) -> None:
         from gnuradio import uhd  # the rest of the module runs without it
 
@@ -57,7 +57,8 @@ class UsrpSetup:
         self._wait_for_references()
         self._open_streams()
         self._rate = checked_rate(source, monitor.output_layout().sample_rate)
-        set_time()
+        if set_time:
+            set_time()
         self._tune()
         self._wait_for_oscillators()
 
