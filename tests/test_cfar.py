@@ -104,28 +104,39 @@ def test_the_chain_agrees_with_the_reference_behind_a_canceller(backend, train, 
     assert_same_decisions(as_mask(records, power.shape), power, exact * estimate)
 
 
-# SO and OS exceed the bound on some other draws of the noise: docs/accuracy.md has by how much.
-@pytest.mark.parametrize(("kind", "draws"), [("ca", 12), ("go", 12), ("so", 1), ("os", 1)])
-def test_a_100_db_target_spoils_no_distant_threshold(backend, kind, draws):
-    quiet = np.concatenate([noise((1, 1, 32, 1024), seed) for seed in range(draws)])
+@pytest.mark.parametrize("kind", ["ca", "go", "so", "os"])
+def test_a_100_db_target_moves_distant_thresholds_only_by_float32s_rounding(backend, kind):
+    samples, cells, train, guard = 1024, np.arange(940), 16, 3
+    quiet = np.concatenate([noise((1, 1, 32, samples), seed) for seed in range(48)])
     loud = quiet.copy()
     loud[..., 400:485] += (1e5 / np.sqrt(85 * 32) * reference.lfm(8.5e-6, 8e6, RATE)).astype("c8")
 
-    def thresholds(x):
-        bench = Bench()
-        last = bench.feed(x, gpuradar.pulse_compression(pulses_of(x), chirp(85), backend=backend))
+    def estimated_amplitudes(x):
+        bench, pulses = Bench(), pulses_of(x)
+        compression = gpuradar.pulse_compression(pulses, chirp(85), backend=backend)
+        last = bench.then(bench.repeat(x, pulses, backend=backend), compression)
         last = bench.then(last, gpuradar.mtd(last.output_layout(), backend=backend))
         maps = last.output_layout()
-        cfar = bench.then(last, gpuradar.cfar(maps, kind, threshold=True, backend=backend))
-        bench.reports(cfar)
+        cfar = gpuradar.cfar(maps, kind, 1e-6, train, guard, threshold=True, backend=backend)
+        bench.reports(bench.then(last, cfar))
         taken = bench.tap(cfar, maps, 1)
         bench.run()
-        return taken()
+        return np.sqrt(taken() / [cfar.multiplier(0, int(cell)) for cell in cells])
 
-    distant = np.abs(np.arange(940) - 400) > 85 + 19
-    np.testing.assert_allclose(
-        thresholds(loud)[..., distant], thresholds(quiet)[..., distant], 1e-3
-    )
+    # Each pass of an FFT and of its inverse adds half a squared unit of rounding, relative to the
+    # echo's energy, which the FFT spreads over its points. Half of that is in phase with the noise.
+    deviation = 2.0**-24 * np.sqrt(np.log2(samples) * 1e10 / samples / 2)
+    # A mean divides the variance by its independent cells: a Hamming window over 0.8 of the band
+    # leaves one in 1.7. OS takes a single cell, and GO and SO may take the shorter side.
+    sides = np.clip([cells - guard, cells[::-1] - guard], 0, train)
+    shorter = np.where(sides.min(0) > 0, sides.min(0), train)
+    averaged = {"ca": sides.sum(0), "go": shorter, "so": shorter, "os": np.ones_like(cells)}[kind]
+    bound = 5.5 * deviation / np.sqrt(np.maximum(averaged / 1.7, 1))  # once in 25 million cells
+
+    distant = np.abs(cells - 400) > 85 + train + guard
+    worst = (abs(estimated_amplitudes(loud) - estimated_amplitudes(quiet)) / bound)[..., distant]
+    print(f"\n{kind}: {worst.max():.2f} of a bound of {np.median(bound):.1e}")
+    assert worst.max() < 1
 
 
 def test_a_full_report_counts_what_it_loses(transport):

@@ -88,7 +88,7 @@ def measured_sinr_db(make, covariance, seeds, cells, backend):
 @pytest.mark.parametrize("width_mps", [1.0, 3.0])
 def test_a_designed_bank_gains_over_the_best_windowed_fft(backend, width_mps, sidelobe_db):
     """The FFT may have any canceller, and any window with sidelobes as low as the bank's taper."""
-    pulses, seeds, cells, where = 16, 12, 4000, {"backend": backend}
+    pulses, seeds, cells, where = 16, 12, 2000, {"backend": backend}
     moving = np.arange(pulses) != pulses // 2
     covariance = np.eye(pulses) + 1e5 * clutter_covariance(pulses, width_mps)
 

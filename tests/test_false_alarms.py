@@ -35,7 +35,7 @@ CFARS = {
 }
 DETECTORS = [*CFARS, "clutter map"]
 CAPACITY, ROWS, CELLS = 128, 64, 256
-PFAS, CPIS = (1e-3, 1e-4), 1600
+PFAS, CPIS = (1e-3, 1e-4), 3000
 
 
 def add_noise_maps(bench, seed, cpis, where):
