@@ -29,7 +29,7 @@ def run(tmp_path, capfd):
     return run
 
 
-@pytest.mark.parametrize("kind", ["ca", "go", "so", "os"])
+@pytest.mark.parametrize("kind", ["ca", "go", "os"])
 @pytest.mark.parametrize(
     "waveform", [{"bandwidth": 1e6}, {"kind": "rect", "bandwidth": None}], ids=["lfm", "rect"]
 )

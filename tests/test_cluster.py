@@ -41,7 +41,7 @@ def client():
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs the application in this process. Returns its result folder."""
-    monkeypatch.setattr("gnuradio.gpuradar.app.main.signal.signal", lambda *_: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
 
     def run(name, description, *flags, status=0):
         (tmp_path / "radar.toml").write_text(description)
@@ -346,7 +346,7 @@ def test_a_kill_leaves_whole_lines(client, tmp_path):
             file.write("9,0,0.00")  # as when the kill cuts a write short
         running.kill()
         running.stderr.read()  # ends when all that it started has ended too
-    assert {line.count(",") for line in plots.read_text().splitlines()} == {9}
+    assert {line.count(",") for line in plots.read_text().splitlines()} == {10}
 
 
 def test_a_chunk_that_fails_ends_the_run_with_those_before_it(client, run, tmp_path, capsys):

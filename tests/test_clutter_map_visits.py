@@ -22,7 +22,7 @@ def turning(cpis_per_turn, sectors=0):
 ANTENNAS = {
     "dwelling": (gpuradar.antenna.stepped([0, 10, 20], dwell_cpis=4), 3, 4, 1),
     "one listed position": (gpuradar.antenna.stepped([0], dwell_cpis=4), 1, 1, 1),
-    "a sector for each CPI": (turning(3.7), 3, 3.7 / 3, 1),
+    "a sector for each CPI": (turning(3.71), 3, 3.71 / 3, 1),
     "wide sectors": (turning(12, 3), 3, 4, 4),
     "uneven sectors, backwards": (turning(-7.3, 2), 2, 3.65, 3),
     "one sector": (turning(3, 1), 1, 3, 3),

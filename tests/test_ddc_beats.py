@@ -41,7 +41,7 @@ def range_of(beat):
 def sweeps(beats, if_frequency, real):
     """Of targets that approach at a quarter of the PRF, about 35 dB over the noise."""
     pulse, t = np.arange(PULSES)[:, None], np.arange(SAMPLES) / RATE
-    x = sum(np.exp(2j * np.pi * (beat * t - pulse / 4)) for beat in beats)
+    x = sum(np.exp(2j * np.pi * (beat * t - pulse / 4 - t * PRF / 4)) for beat in beats)
     x = x * np.exp(2j * np.pi * if_frequency * (t + pulse / PRF)) + noise((PULSES, SAMPLES))
     return x.real.astype(np.float32) if real else x.astype(np.complex64)
 
@@ -155,6 +155,6 @@ def test_the_false_alarm_rate_holds_to_both_ends_of_the_map(backend, receiver):
         records = sink.take().records
         for part, cells in {"near": range(24), "far": range(maps.cells)[-24:]}.items():
             own = records[np.isin(records["range_cell"], cells)]
-            counts = np.bincount(own["cpi"] * rows + (own["doppler_bin"] % rows).astype("u8"))
+            counts = np.bincount(own["cpi"].astype(int) * rows + own["doppler_bin"] % rows)
             allowance = SAMPLED * (kind != "ca")
             assert_design_rate(counts, pfa * cpis * rows * 24, allowance, label=f"{kind}, {part}")

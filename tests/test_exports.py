@@ -15,6 +15,7 @@ from dateutil.parser import isoparse
 from gnuradio import blocks, gpuradar
 from gnuradio.gpuradar import reports
 from harness import Bench, source_of
+from scenes import describe
 from small_recording import (
     CPIS,
     CUBE,
@@ -47,7 +48,7 @@ def decoded_by_tshark(path):
     subprocess.run(
         ["text2pcap", "-q", "-u", "8600,8600", "-", capture], input=dump.encode(), check=True
     )
-    names = [*FIELDS, "120_CAL_CAL"]
+    names = [*FIELDS, "120_CAL_CAL", "120_CAL_D"]
     command = [
         "tshark",
         "-n",
@@ -72,23 +73,49 @@ def test_tshark_decodes_the_programs_plots(tmp_path):
     sizes = {"prf": 400, "window_delay": 1e-3}
     description = write_cube(
         tmp_path,
+        CUBE[0],
         radar=sizes,
         antenna=antenna,
-        cfar={"pfa": 0.2, "capacity": 4000},
-        plots={"reject_sidelobes": False},
+        cfar={"pfa": 0.45, "capacity": 4000},
+        plots={"reject_sidelobes": False, "resolve_db": 0},
     )
     done = run_program(description, "--asterix", "--sac", 25, "--sic", 201)
     plots, decoded = done.table("plots.csv"), decoded_by_tshark(done.folder / "plots.ast")
     assert len(list(data_blocks((done.folder / "plots.ast").read_bytes()))) > CPIS
     assert [set(decoded[name]) for name in FIELDS[:4]] == [{25}, {201}, {1}, {0}]
     for theirs, ours, step in (
-        (decoded["140_VALUE"], 43201.25 + plots["time_s"], 1 / 128),
+        (decoded["140_VALUE"], 43201.25 + plots["mid_time_s"], 1 / 128),
         (decoded["040_RHO"] * 1852, plots["range_m"], RANGE_STEP),
         (decoded["040_THETA"], plots["azimuth_deg"] % 360, AZIMUTH_STEP),
         (decoded["120_CAL_CAL"], plots["range_rate_mps"], 1),
     ):
         np.testing.assert_allclose(theirs, ours, rtol=0, atol=step / 2 + 1e-4)
+    assert set(decoded["120_CAL_D"]) == {1}  # doubtful, as it may be folded
     assert done.summary["asterix_out_of_range"] == done.summary["asterix_too_fast"] == 0
+
+
+def test_a_target_that_every_channel_or_beam_sees_is_sent_once(tmp_path):
+    beams = {"spacing": 0.05, "angles_deg": [-40, -20, 0, 20, 40]}
+    targets = [(900, -20), (900, 40), (1500, 5)]
+    for name, sections in {"channels": {}, "beams": {"beamformer": beams}}.items():
+        seen = [{"range_m": m, "azimuth_deg": deg, "snr_db": 35} for m, deg in targets]
+        described = describe(seen, radar={"channels": 8}, antenna={"azimuth_deg": 0}, **sections)
+        (tmp_path / "summary.json").write_text(
+            json.dumps({"format_version": 1, "description": described})
+        )
+        done = run_program(tmp_path / "summary.json", "--asterix", out=tmp_path / name)
+        decoded = decoded_by_tshark(done.folder / "plots.ast")
+        places = np.round(decoded["040_RHO"] * 1852, -2), np.round(decoded["040_THETA"])
+        sent = sorted(zip(*places, strict=True))
+        assert sent == ([(900, 40), (900, 340), (1500, 0)] if sections else [(900, 0), (1500, 0)])
+        assert done.summary["asterix_repeated"] == done.summary["plots"] - len(sent) > 0
+
+
+def test_a_plot_with_no_azimuth_is_not_sent_as_north(tmp_path, capfd):
+    done = run_program(write_cube(tmp_path, CUBE[0]), "--asterix")
+    assert done.summary["asterix_without_azimuth"] == done.summary["plots"] > 0
+    assert (done.folder / "plots.ast").read_bytes() == b""
+    assert "give [antenna] azimuth_deg" in capfd.readouterr().err
 
 
 def plots_layout():
@@ -119,25 +146,25 @@ def test_what_cat048_cannot_hold_is_counted_and_never_wrapped(tmp_path):
         sink,
         time_s=3.5,
         range_m=[-10, 0, 1852, 3704, 5556, 65535 * RANGE_STEP, 256 * 1852],
-        range_rate_mps=[0, -512, 511.6, -513, np.nan, 511, 0],
+        range_rate_mps=[0, -512, 0, -513, 511.6, 511, 0],
         azimuth_deg=[0, 359.999, np.nan, -90, 720 + 45, 180, 0],
     ).run()
     totals = sink.totals()
     assert (totals.plots, totals.out_of_range, totals.too_fast, totals.without_azimuth) == (
-        5,
+        4,
         2,
         2,
         1,
     )
     decoded = decoded_by_tshark(path)
-    assert decoded["040_RHO"] == pytest.approx([0, 1, 2, 3, 65535 / 256])
-    assert decoded["040_THETA"].tolist() == [0, 0, 270, 45, 180]
+    assert decoded["040_RHO"] == pytest.approx([0, 2, 3, 65535 / 256])
+    assert decoded["040_THETA"].tolist() == [0, 270, 45, 180]
     assert decoded["120_CAL_CAL"].tolist() == [-512, 511]
     assert (set(decoded["140_VALUE"]), set(decoded["020_SIM"])) == ({2.5}, {1})
 
 
 def test_the_program_warns_of_plots_beyond_cat048(tmp_path, capfd):
-    done = run_program(write_cube(tmp_path, radar={"window_delay": 4e-3}), "--asterix")
+    done = run_program(write_cube(tmp_path, CUBE[0], radar={"window_delay": 4e-3}), "--asterix")
     assert done.summary["asterix_out_of_range"] == done.summary["plots"] > 0
     assert (done.status, (done.folder / "plots.ast").read_bytes()) == (0, b"")
     assert "were left out of plots.ast" in capfd.readouterr().err
@@ -154,7 +181,7 @@ def test_json_lines_hold_the_rows_of_plots_csv_and_the_recordings_time(tmp_path,
     for plot, row in zip(map(json.loads, lines), table, strict=True):
         utc = plot.pop("utc")
         assert plot == {n: None if np.isnan(row[n]) else row[n] for n in table.dtype.names}
-        expected = start and start + timedelta(seconds=row["time_s"])
+        expected = start and start + timedelta(seconds=row["mid_time_s"])
         assert (utc and isoparse(utc)) == expected
 
 
@@ -162,7 +189,7 @@ def test_a_live_radars_plots_are_timed_from_its_first_pulse(tmp_path):
     _, summary = mock_radar.process(mock_radar.describe(tmp_path), "--json-lines")
     last = json.loads((tmp_path / "live/plots.jsonl").read_text().splitlines()[-1])
     since = isoparse(last["utc"]) - isoparse(summary["start_time"])
-    assert since.total_seconds() == pytest.approx(last["time_s"], abs=1e-6)
+    assert since.total_seconds() == pytest.approx(last["mid_time_s"], abs=1e-6)
 
 
 @pytest.mark.parametrize("make", [gpuradar.asterix_sink, gpuradar.json_sink])
@@ -203,7 +230,7 @@ def test_a_report_sink_publishes_each_cpis_columns_and_records(tmp_path, name):
             ours["time_s"][0],
         )
         assert meta.pop("found") == len(ours) > 0
-        assert len(meta) == 8
+        assert len(meta) == (9 if name == "plots" else 8)
         for column, values in meta.items():
             np.testing.assert_allclose(values, ours[column], rtol=1e-12)
         raw = np.frombuffer(data, reports.PLOT if name == "plots" else reports.DETECTION)

@@ -68,7 +68,7 @@ def test_a_pfa_holds_from_one_cpi_on_every_lane(backend, split, stated):
 def test_a_waveform_holds_from_one_cpi_on_every_lane(backend, split):
     def change(chain):
         chain.set_pfa(0.1, 7)
-        return chain.set_waveform(gpuradar.waveform.lfm(2e-6, -8e6))
+        return chain.set_waveform(gpuradar.waveform.lfm(2e-6, -8e6), 9)
 
     at, reports = reports_with(change, backend, 3, split)
     cells = [reports.records["range_cell"][reports.records["cpi"] == n].tolist() for n in range(20)]

@@ -256,7 +256,7 @@ def test_a_lane_that_fails_ends_the_run_with_the_finished_cpis(
             self.graph.connect(before, self.corrupter, after)
 
     monkeypatch.setattr(application, "Run", FailingRun)
-    monkeypatch.setattr(application.signal, "signal", lambda *_: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
     (tmp_path / "radar.toml").write_text(scene.DESCRIPTION + "[simulation]\ncpis = 0\n")
     flags = [tmp_path / "radar.toml", "--split", split, "--out", tmp_path, "--no-picture"]
     assert application.main([str(flag) for flag in flags]) == 1

@@ -49,10 +49,10 @@ def wait_for_cpi(child, folder, cpi):
 
 
 def assert_whole_lines(folder):
-    for name in ("detections.csv", "plots.csv"):
+    for name, commas in (("detections.csv", 9), ("plots.csv", 10)):
         text = (folder / name).read_text()
         assert text.endswith("\n")
-        assert {line.count(",") for line in text.splitlines()} == {9}
+        assert {line.count(",") for line in text.splitlines()} == {commas}
 
 
 @pytest.mark.parametrize("stopper", [signal.SIGINT, signal.SIGTERM])

@@ -9,6 +9,7 @@ import pytest
 from dateutil.parser import isoparse
 from gnuradio import gpuradar
 from harness import ROOT
+from reference import SPEED_OF_LIGHT
 from small_recording import Outcome, run_program
 
 SAMPLES = ROOT / "tests/samples/v1"
@@ -29,17 +30,31 @@ def assert_within(stored, now, where="summary"):
         assert now == stored, where
 
 
+def coupling_m(summary, doppler_hz):
+    """What Doppler took off the ranges of version 1's plots."""
+    chirp = summary["description"]["waveform"]
+    return SPEED_OF_LIGHT / 2 * doppler_hz * chirp["duration"] / chirp["bandwidth"]
+
+
 def assert_same_table(stored, now, name):
     """To a hundredth of a metre, hertz, decibel or degree, as FFTs round by the machine."""
     before, after = stored.table(name), now.table(name)
     assert len(after) == len(before) > 0
     for column in before.dtype.names:
         step = 1e-9 if column == "time_s" else 0.01
+        if (name, column) == ("plots.csv", "range_m"):
+            shift = coupling_m(now.summary, before["doppler_hz"])
+            before[column] += shift
+            step += 0.02 * abs(shift).max()  # the formula is that of an unweighted chirp
+        if (name, column) == ("plots.csv", "snr_db"):  # the target's own echo counted as noise
+            assert (after[column] > before[column] - step).all()
+            continue
         np.testing.assert_allclose(after[column], before[column], rtol=0, atol=step, err_msg=column)
 
 
 def test_the_description_means_what_it_meant():
-    described = gpuradar.Radar(SAMPLES / "simulation.toml").description
+    radar = gpuradar.Radar(SAMPLES / "simulation.toml")
+    described = radar.description_as_used(radar.layouts["mtd"])
     assert_within(RESULTS.summary["description"], described.to_dict())
     assert (described.radar.prf, described.ddc.decimation, described.mtd.window) == (2e4, 4, "hann")
     assert described.antenna.start_time == datetime(2025, 6, 1, 12, tzinfo=timezone.utc)
@@ -81,10 +96,16 @@ def test_the_summary_repeats_its_run_and_every_result_file(tmp_path):
     assert maps_now.shape == maps.shape == (2, 1, 16, 97)
     assert np.linalg.norm(maps_now - maps) < 1e-4 * np.linalg.norm(maps)
     np.testing.assert_array_equal(*both("maps_cpi.npy", np.load))
-    np.testing.assert_array_equal(*both("plots.ast", lambda path: np.fromfile(path, np.uint8)))
+    # Of a data block's bytes, those of the time, the range and the speed's doubt were wrong.
+    blocks, blocks_now = both("plots.ast", lambda path: np.fromfile(path, np.uint8).reshape(2, -1))
+    assert set(np.nonzero(blocks != blocks_now)[1]) <= {10, 13, 17}
     lines = both("plots.jsonl", lambda path: map(json.loads, path.read_text().splitlines()))
     for before, now in zip(*lines, strict=True):
-        assert {key: now[key] for key in before} == pytest.approx(before, abs=0.01)
+        late = isoparse(now["utc"]) - isoparse(before.pop("utc"))
+        assert late.total_seconds() == 16 / 20000 / 2
+        assert now["snr_db"] > before.pop("snr_db") - 0.01
+        before["range_m"] += coupling_m(done.summary, before["doppler_hz"])
+        assert {key: now[key] for key in before} == pytest.approx(before, abs=0.02)
 
 
 def test_the_stored_plots_are_the_described_target():

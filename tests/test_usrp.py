@@ -28,6 +28,7 @@ from mock_radar import (
     uhd_environment,
 )
 
+
 def assert_valid_sigmf(folder, summary):
     sigmf = pytest.importorskip("sigmf")
     recording = sigmf.sigmffile.fromfile(str(folder / "recording.sigmf-meta"))

@@ -42,7 +42,7 @@ def echoes(pulse, snr_db):
     amplitude = 10 ** (snr_db / 20) / np.sqrt(PULSES * len(pulse))
     doppler = np.exp(2j * np.pi * 5 / PULSES * np.arange(PULSES))
     x[..., CELL : CELL + len(pulse)] += amplitude * np.outer(doppler, pulse)
-    return x
+    return x.ravel()
 
 
 @pytest.mark.parametrize("kind", ["go", "os"])
@@ -86,5 +86,5 @@ def test_lanes_that_share_the_range_overlap_by_the_wider_window(backend):
 
 def test_a_row_shorter_than_the_pulses_window_is_still_searched():
     described = {"radar": RADAR | {"samples_per_pulse": 130}, "waveform": plain(10e-6)[0]}
-    done = gpuradar.process(described, noise((1, 1, PULSES, 130)), backend="cpu")
+    done = gpuradar.process(described, noise((PULSES, 130)), backend="cpu")
     assert done.summary["cells_tested"] == 31 * PULSES

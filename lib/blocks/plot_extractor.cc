@@ -37,20 +37,33 @@ public:
     }
 
 private:
-    std::shared_ptr<plot_finder> finder_for(const range_filters& filters) const
+    struct fitted_finder {
+        std::shared_ptr<plot_finder> finder;
+        uint64_t pulse_id;
+    };
+
+    fitted_finder finder_for(const range_filters& filters) const
     {
         layout changed = d_input;
         changed.range = filters;
-        return std::make_shared<plot_finder>(changed, d_resolve_db, d_reject_sidelobes);
+        return {std::make_shared<plot_finder>(changed, d_resolve_db, d_reject_sidelobes),
+                transport::changed_pulse::id_of(filters)};
     }
 
-    int admit(const engine::batch& cpis) override { return d_finders.begin(cpis); }
+    int admit(const engine::batch& cpis) override
+    {
+        const int count = d_finders.begin(cpis);
+        if (const auto& pulse = inputs()[0].pulse();
+            pulse && pulse->id != d_finders.current().pulse_id)
+            d_finders.amend(finder_for(pulse->applied_to(d_input.range)));
+        return count;
+    }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
     {
         for (int i = 0; i < cpis.count; ++i) {
             const report_header& detections = read_report(in[0].row<std::byte>(0, i), d_input);
-            const std::vector<plot>& plots = d_finders.current()->find(
+            const std::vector<plot>& plots = d_finders.current().finder->find(
                 records_of<detection>(&detections), detections.stored,
                 design::surveys_of(detections), design::survey_count(detections));
             report_header& report = *out[0].row<report_header>(0, i);
@@ -76,7 +89,7 @@ private:
     double d_resolve_db;
     bool d_reject_sidelobes;
     antenna d_antenna;
-    schedule<std::shared_ptr<plot_finder>> d_finders;
+    schedule<fitted_finder> d_finders;
 };
 
 } // namespace

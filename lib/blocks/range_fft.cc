@@ -30,15 +30,14 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
     output.cells = std::min(output.cells, input.share.own_end); // the beats that a DDC has passed
     output.share.own_end = limits::cells;
     output.range.fft_window = design::window(window, input.cells, sidelobe_db);
-    if (sweep.bandwidth() < 0)
-        output.range.replica = {1.0}; /*STANDIN*/
+    output.range.down_sweep = sweep.bandwidth() < 0;
     output.range_start = 0.0 - speed_of_light / 2 * input.system_delay;
     output.range_step = speed_of_light * input.sample_rate * sweep.duration() /
                         (2.0 * input.cells * std::abs(sweep.bandwidth()));
     return gnuradio::make_block_sptr<fixed_stage_block<range_fft>>(
         "range_fft", where, input, output, [&](int max_cpis) {
             return engine::range_fft_spec{input, output.range.fft_window, output.cells,
-                                          sweep.bandwidth() < 0, max_cpis};
+                                          output.range.down_sweep, max_cpis};
         });
 }
 

@@ -147,12 +147,13 @@ float noise_gauge::training_spill(const detection& cell, const design::cfar_wind
 }
 
 // The peak's own row has its clutter as well as its noise, so it comes first. The other rows stand
-// in where the targets cover all of it, as they do behind a range FFT or in a short window.
+// in where the targets cover all of it, as they do behind a range FFT or in a short window. If
+// they may cover those too, the SNR is a lower bound.
 float noise_gauge::surveyed(const detection& cell, const design::survey& survey)
 {
     d_own_row.clear();
     d_other_rows.clear();
-    float quietest = cell.noise;
+    d_spoilt.clear();
     for (int index = 0; index < survey_grid::blocks; ++index) {
         const design::survey_block place = survey.grid.block(index);
         const float power = survey.powers.mean[index] * levelling(cell, place.rows_on);
@@ -163,12 +164,13 @@ float noise_gauge::surveyed(const detection& cell, const design::survey& survey)
         add_spill(cell, place.rows_on, place.first, place.step, place.cells);
         if (mean(d_spill.begin(), d_spill.end()) <= clean_share * power)
             (place.rows_on == 0 ? d_own_row : d_other_rows).push_back({power, place.cells});
-        quietest = std::min(quietest, power);
+        else if (place.rows_on != 0)
+            d_spoilt.push_back({power, place.cells});
     }
     const block own = censored_mean(d_own_row);
     const block other = censored_mean(d_other_rows);
     if (own.cells == 0)
-        return other.cells > 0 ? other.power : quietest;
+        return other.cells > 0 ? other.power : censored_mean(d_spoilt).power;
     // A few cells give a rough estimate, so the other rows join them unless they disagree.
     if (own.cells >= survey_grid::side_blocks * survey_grid::block_cells ||
         own.power > 2 * other.power)

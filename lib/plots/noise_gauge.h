@@ -41,7 +41,7 @@ private:
     std::vector<source> d_strongest; // of the channel
     std::vector<source> d_sources;   // around the peak
     std::vector<float> d_spill;      // the power that those put in some cells
-    std::vector<block> d_own_row, d_other_rows;
+    std::vector<block> d_own_row, d_other_rows, d_spoilt;
 };
 
 } // namespace gr::gpuradar::plots

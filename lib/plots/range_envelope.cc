@@ -61,7 +61,7 @@ void range_envelope::of_beats(const layout& map)
     d_echo = d_half = d_period / 2;
     d_mirrored = map.cells <= (d_period + 1) / 2;
     // An approaching target's Doppler lowers an up-sweep's beat.
-    d_coupling = (!map.range.replica.empty() /*STANDIN*/ ? 1 : -1) * d_period / map.sample_rate;
+    d_coupling = (map.range.down_sweep ? 1 : -1) * d_period / map.sample_rate;
     d_levels.assign(2 * d_half + 1, 0.0F);
     design::for_each_range_response(map, 0, [this](const range_response& target) {
         for (int cell = 0; cell <= d_half; ++cell) {

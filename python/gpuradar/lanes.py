@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .errors import InputError
-from .gpuradar_python import cfar, cuda_devices, layout, why_not_cuda
+from .gpuradar_python import cfar, cuda_devices, layout, plot_extractor, why_not_cuda
 from .radar import Radar
 
 Devices = str | Sequence[int | str] | None
@@ -71,7 +71,7 @@ def shares(radar: Radar, count: int, split: str, max_length: int = 0) -> list[la
         raise InputError(f"there are {count} lanes for {cells} range cells; use fewer devices")
     given, decimation = radar.description.cfar, filtered.range.decimation
     window = cfar.range_cells(radar.layouts["compression"], given.train_range, given.guard_range)
-    reach = max(sum(window), 1)  # plots need the cells beside a peak
+    reach = max(sum(window), plot_extractor.noise_reach(filtered.cells - cells + 1))
     half_filter = len(filtered.range.ddc) // 2
 
     def share(own_begin: int, own_end: int) -> layout:

@@ -22,7 +22,7 @@ def waveform_of(section: Waveform, sample_rate: float) -> blocks.waveform:
 
 
 def antenna_of(section: Antenna | None) -> blocks.antenna:
-    if section is None or not section.azimuth_deg:
+    if section is None or not (section.azimuth_deg or section.elevation_deg):
         return blocks.antenna()
     if section.rpm is None:
         return blocks.antenna.stepped(

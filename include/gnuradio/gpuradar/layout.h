@@ -40,11 +40,12 @@ enum class sample_type { complex64, float32, int16, complex_int16, mask };
 
 //! The filters that have shaped echoes and noise along range. Empty ones weren't applied.
 struct range_filters {
-    real_taps ddc;        //!< the DDC's low-pass, at the rate before decimation
-    int decimation = 1;   //!< the DDC's
-    complex_taps replica; //!< the transmitted pulse, at the layout's sample rate
-    complex_taps filter;  //!< h in y[k] = Σ x[k+m]·conj(h[m])
-    real_taps fft_window; //!< FMCW: the range FFT's window, as long as the FFT
+    real_taps ddc;           //!< the DDC's low-pass, at the rate before decimation
+    int decimation = 1;      //!< the DDC's
+    complex_taps replica;    //!< the transmitted pulse, at the layout's sample rate
+    complex_taps filter;     //!< h in y[k] = Σ x[k+m]·conj(h[m])
+    real_taps fft_window;    //!< FMCW: the range FFT's window, as long as the FFT
+    bool down_sweep = false; //!< FMCW: which way Doppler moves a beat's range
 };
 
 //! The filters that have shaped echoes and noise along the pulses of a CPI.

@@ -29,7 +29,7 @@ public:
     //! samples. Lanes that share the range give one lane's SNRs if they overlap by that much.
     static int noise_reach(int pulse_samples);
 
-    //! Follows pulse_compression::set_waveform().
+    //! As cfar::set_range_filters().
     virtual uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi = next_cpi) = 0;
 };
 

@@ -15,7 +15,8 @@ inline constexpr int64_t next_cpi = -1;
  * \brief What all of the module's blocks offer.
  *
  * At the start, and after a gap, a block tags the first row of a CPI with "gpuradar_cpi": a tuple
- * of its layout's hash, the CPI index and the time in seconds. Without tags, CPIs count from 0.
+ * of its layout's hash, the CPI index and the time in seconds. Once the waveform has changed, the
+ * replica and its filter follow. Without tags, CPIs count from 0.
  */
 class GPURADAR_API radar_block : virtual public gr::block
 {

@@ -17,7 +17,7 @@ inline constexpr uint16_t not_finite = 1; //!< the CPI had a NaN or an infinity;
 inline constexpr uint16_t overflowed = 2; //!< records were lost for want of capacity
 } // namespace status
 
-//! The start of a report. \c stored records follow; the bytes after them mean nothing.
+//! The start of a report. \c stored records follow; the bytes after them are the module's own.
 struct report_header {
     uint32_t magic;
     uint16_t version;
@@ -27,7 +27,7 @@ struct report_header {
     uint64_t cells_tested;
     uint64_t found;
     uint64_t stored;
-    uint64_t reserved[2];
+    uint64_t reserved[2]; //!< the module's blocks tell each other of noise and bearings here
 };
 
 enum class detector_kind : uint16_t { cfar, clutter_map };

@@ -12,7 +12,9 @@ from ..run import Run, stated_start
 LOSSES = {
     "asterix_out_of_range": "plots were left out of plots.ast, as CAT048 holds only 0 to 256 NM",
     "asterix_too_fast": "plots have no speed in plots.ast, as CAT048 holds only −512 to 511 m/s",
-    "asterix_without_azimuth": "plots lie due north in plots.ast; give [antenna] azimuth_deg",
+    "asterix_without_azimuth": (
+        "plots were left out of plots.ast, as CAT048 needs an azimuth; give [antenna] azimuth_deg"
+    ),
 }
 
 
@@ -46,4 +48,5 @@ class Exports:
         if self._asterix is None:
             return {}
         totals = self._asterix.totals()
-        return {key: getattr(totals, key.removeprefix("asterix_")) for key in LOSSES}
+        counts = (*LOSSES, "asterix_repeated")
+        return {key: getattr(totals, key.removeprefix("asterix_")) for key in counts}

@@ -64,7 +64,7 @@ def _show_map(
     axes.set_ylabel("Range rate (m/s), positive when receding" if in_speed else "Doppler (Hz)")
     axes.figure.colorbar(image, label="Power (dB)")
     column = "range_rate_mps" if in_speed else "doppler_hz"
-    return detections[column], plots[column]
+    return detections[column], np.nan_to_num(plots[column])  # an unknown one is drawn at 0
 
 
 def _show_profile(

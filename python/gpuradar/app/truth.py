@@ -35,10 +35,10 @@ def write_truth(path: Path, source: simulator, cpis: range) -> None:
 
 
 def nearest_plot(true: target_truth, plots: NDArray[Any], stream: layout) -> Any | None:
-    """The strongest plot within two cells of a target, whose Doppler may be folded."""
+    """The strongest plot within two cells of a target, whose Doppler may be folded or unknown."""
     cells = (plots["range_m"] - true.range_m) / stream.range_step
     folded = (plots["doppler_hz"] - true.doppler_hz + stream.prf / 2) % stream.prf - stream.prf / 2
-    near = plots[np.hypot(cells, folded / stream.doppler_hz(1)) < 2]
+    near = plots[np.hypot(cells, np.nan_to_num(folded) / stream.doppler_hz(1)) < 2]
     return near[near["snr_db"].argmax()] if len(near) else None
 
 

@@ -106,4 +106,7 @@ class range_doppler(Display):
         shown = self._plots.get(cpi, self._plots.get(max(self._plots, default=0)))
         if shown is not None:
             pens = [pg.mkPen(colour, width=1.5) for colour in colours(shown)]
-            self.marks.setData(shown["range_m"], shown["doppler_bin"] * self._step, pen=pens)
+            heights = (
+                np.nan_to_num(shown["doppler_bin"]) * self._step
+            )  # an unknown one is drawn at 0
+            self.marks.setData(shown["range_m"], heights, pen=pens)
