@@ -109,9 +109,11 @@ def assert_true_targets(folder, channels=1):
     assert rate_error < BIN_MPS / 10
 
 
-def assert_replay_is_the_same(description):
+def assert_replay_is_the_same(description, *flags):
     live, replay = description.parent / "live", description.parent / "replay"
-    _, summary = process(description, "--input", live / "recording.sigmf-meta", name="replay")
+    _, summary = process(
+        description, *flags, "--input", live / "recording.sigmf-meta", name="replay"
+    )
     assert summary["detections"] > 0
     for name in ("detections.csv", "plots.csv"):
         assert (replay / name).read_text() == (live / name).read_text()

@@ -69,14 +69,14 @@ def test_a_synthesiser_too_coarse_for_the_carrier_is_helped_out_in_one_stream(tm
     assert summary["description"]["radar"]["carrier_frequency"] == OFF_STEP + 3e3
 
 
-def test_a_b210_runs_two_receivers_though_its_clock_changes_for_them(tmp_path):
+def test_a_b210_runs_two_receivers_though_its_clock_changes_for_them(tmp_path, backend):
     """Its count of 3 s at 32 MHz reads 2.4 s at the 40 MHz of one channel, and 4.8 s at 20."""
     mock = {"model": "b210", "uptime": 3} | scene(start_delay=5.3)
     description = calibrated(tmp_path, mock, radar={"channels": 2}, usrp={"record": True})
-    _, summary = process(description)
+    _, summary = process(description, "--backend", backend)
     assert (summary["cpis"], summary["radio"]["warnings"]) == (6, [])
     assert_true_targets(tmp_path / "live", channels=2)
-    assert_replay_is_the_same(description)
+    assert_replay_is_the_same(description, "--backend", backend)
 
 
 def test_a_b210_is_calibrated_on_both_channels(tmp_path):
@@ -87,15 +87,15 @@ def test_a_b210_is_calibrated_on_both_channels(tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["bursts", "continuous"])
-def test_ranges_and_speeds_hold_when_the_stream_restarts_between_samples(tmp_path, mode):
+def test_ranges_and_speeds_hold_when_the_stream_restarts_between_samples(tmp_path, mode, backend):
     """The receiver's digital oscillator restarts too, which no CPI may span."""
     mock = NO_DELAY | {"overflows": 12, "overflow_spacing": 3 * CPI_SAMPLES}
     usrp = {"cpis": 60, "record": True, "tx_mode": mode}
     description = describe(tmp_path, mock, usrp=usrp)
-    _, summary = process(description)
+    _, summary = process(description, "--backend", backend)
     assert summary["gaps"] == 12
     assert_true_targets(tmp_path / "live")
-    assert_replay_is_the_same(description)
+    assert_replay_is_the_same(description, "--backend", backend)
 
 
 def test_a_rate_that_differs_in_its_eighth_digit_does_not_drift(tmp_path):
