@@ -86,15 +86,15 @@ def test_a_standard_output_on_a_full_disk_is_told_at_the_end(tmp_path):
     assert (done.returncode, Outcome(1, tmp_path).summary["cpis"]) == (1, 2)
 
 
-def test_names_need_not_be_utf_8(tmp_path, backend):
+def test_names_need_not_be_utf_8(tmp_path):
     (folder := tmp_path / LATIN).mkdir()
     recording = write_sigmf(folder / LATIN, STREAMS[0])
     description = write_description(folder).rename(folder / f"{LATIN}.toml")
     flags = ("--input", recording, "--save-maps", "--json-lines", "--asterix")
-    first = run_program(description, *flags, backend=backend, picture=True)
+    first = run_program(description, *flags, picture=True)
     assert (first.status, first.summary["cpis"]) == (0, CPIS)
     assert first.summary["description"]["input"]["path"] == [str(recording)]
-    again = run_program(first.folder / "summary.json", out=tmp_path / "again", backend=backend)
+    again = run_program(first.folder / "summary.json", out=tmp_path / "again")
     assert again.lines() == first.lines()
 
 

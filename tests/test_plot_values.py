@@ -73,11 +73,13 @@ def test_a_code_hides_no_target_beyond_its_own_length(backend, apart):
 
 
 @pytest.mark.parametrize("delay", [0, 0.1, 0.25, 0.5])
-def test_nor_does_one_that_straddles_two_cells(backend, delay):
-    targets = [target(100 + delay, 6, 70), target(135 + delay, 6, 25)]
-    described = describe(targets, CPIS, waveform={"kind": "barker", "duration": 1.3e-6})
-    plots = outcome_of(described, backend).plots
-    assert plots["range_cell"] == pytest.approx([100 + delay, 135 + delay] * CPIS, abs=0.6)
+def test_nor_does_one_that_straddles_two_cells_and_rings(backend, delay):
+    targets = [target(100 + delay, 6, 70), target(135 + delay, 6, 25 + 20 * delay)]
+    code, cfar = {"kind": "barker", "duration": 1.3e-6}, {"kind": "os", "pfa": 1e-6}
+    outcome = outcome_of(describe(targets, CPIS, waveform=code, cfar=cfar), backend)
+    detected = outcome.detections["cpi"][abs(outcome.detections["range_cell"] - 135.5) < 1]
+    plotted = outcome.plots["cpi"][abs(outcome.plots["range_cell"] - 135.5) < 1.5]
+    assert set(plotted) == set(detected) != set()  # the ringing raises the thresholds
 
 
 @pytest.mark.parametrize(
@@ -179,9 +181,13 @@ def test_a_fir_bank_tells_the_doppler_of_targets_clear_of_its_notch(backend):
     assert outcome_of(described, backend).plots["doppler_bin"] == pytest.approx(bins * 5, abs=0.15)
 
 
-@pytest.mark.parametrize("sections", [{"mtd": {"window": "hann"}}, {"mti": {"pulses": 3}}], ids=str)
-def test_one_pulse_tells_no_doppler(backend, sections):
-    plots = one_target(3, -30, 40, backend, **sections)
+@pytest.mark.parametrize(
+    ("pulses", "sections"),
+    [(3, {"mtd": {"window": "hann"}}), (3, {"mti": {"pulses": 3}}), (2, {})],
+    ids=str,
+)
+def test_one_pulse_or_two_bins_tell_no_doppler(backend, pulses, sections):
+    plots = one_target(pulses, -30, 40, backend, **sections)
     assert np.isnan(plots["doppler_hz"]).all() and np.isnan(plots["range_rate_mps"]).all()
 
 

@@ -3,6 +3,7 @@
 
 import numpy as np
 import pytest
+from counting import SAMPLED, assert_design_rate
 from gnuradio import gpuradar
 from harness import RATE, noise
 from scenes import CELL_M, PRF, PULSES
@@ -57,7 +58,7 @@ def test_a_wide_pulse_does_not_mask_itself(backend, name, kind):
 
 def window_for(waveform, **given):
     maps = gpuradar.Radar({"radar": RADAR, "waveform": waveform}).layouts["mtd"]
-    return gpuradar.cfar.range_cells(maps, **given)
+    return tuple(gpuradar.cfar.window_cells(maps, **given)[:2])
 
 
 @pytest.mark.parametrize("bandwidth", [4e6, 5e6, 8e6])
@@ -82,6 +83,31 @@ def test_lanes_that_share_the_range_overlap_by_the_wider_window(backend):
     )
     assert whole["range_cell"].tolist() == shared["range_cell"].tolist()
     assert whole["threshold"] == pytest.approx(shared["threshold"], rel=1e-4)
+
+
+@pytest.mark.parametrize("snr_db", [30, 60])
+@pytest.mark.parametrize(
+    ("name", "samples"), [("10 µs plain", 256), ("10 µs plain", 640), ("1 MHz chirp", 256)]
+)
+def test_an_echo_that_fills_its_row_is_found_wherever_it_is(backend, name, samples, snr_db):
+    waveform, pulse = WIDE[name]
+    starts = np.linspace(0, samples - len(pulse), 12).astype(int)
+    x = noise((len(starts), PULSES, samples))
+    echo = np.outer(np.exp(2j * np.pi * 5.4 / PULSES * np.arange(PULSES)), pulse)
+    for cpi, start in zip(x, starts, strict=True):
+        cpi[:, start : start + len(pulse)] += 10 ** (snr_db / 20) / np.sqrt(echo.size) * echo
+    described = {"radar": RADAR | {"samples_per_pulse": samples}, "waveform": waveform}
+    plots = gpuradar.process(described, x.ravel(), backend=backend).plots
+    assert plots["range_cell"] == pytest.approx(starts, abs=4 if snr_db == 30 else 0.5)
+
+
+def test_the_false_alarm_rate_holds_in_such_a_row(backend):
+    sizes, cpis = {"samples_per_pulse": 119, "prf": 1e3}, 3000
+    described = {"radar": RADAR | sizes, "waveform": plain(2e-6)[0], "cfar": {"pfa": 1e-2}}
+    done = gpuradar.process(described, noise((cpis * PULSES, 119)).ravel(), backend=backend)
+    assert done.summary["description"]["cfar"]["train_doppler"] == 13
+    counts = np.bincount(done.detections["cpi"].astype(int), minlength=cpis)
+    assert_design_rate(counts, 1e-2 * done.summary["cells_tested"], SAMPLED)
 
 
 def test_a_row_shorter_than_the_pulses_window_is_still_searched():

@@ -13,9 +13,22 @@ namespace {
 
 constexpr int longest = 1024; // reach of a window
 
+//! A window's counts as they were given.
+struct given_cells {
+    std::optional<int> train_range, guard_range;
+    int train_doppler, guard_doppler;
+
+    void apply(const layout& map, design::cfar_window& window) const
+    {
+        const auto cells =
+            cfar::window_cells(map, train_range, guard_range, train_doppler, guard_doppler);
+        window = {window.kind, cells[0], cells[1], cells[2], cells[3], window.os_rank};
+    }
+};
+
 struct cfar_setting {
     layout map;
-    std::optional<int> train_range, guard_range; //!< as given
+    given_cells given;
     design::cfar_window window;
     double pfa;
     bool exact;
@@ -95,8 +108,7 @@ private:
     {
         setting.map.range = filters;
         design::cfar_window& window = setting.window;
-        std::tie(window.train_range, window.guard_range) =
-            range_cells(setting.map, setting.train_range, setting.guard_range);
+        setting.given.apply(setting.map, window);
         check_window(setting.map, window);
         if (const int lobe = design::main_lobe_cells(filters);
             lobe > window.guard_range && window.train_range > 0)
@@ -135,8 +147,9 @@ private:
 
 } // namespace
 
-std::pair<int, int> cfar::range_cells(const layout& input, std::optional<int> train_range,
-                                      std::optional<int> guard_range)
+std::array<int, 4> cfar::window_cells(const layout& input, std::optional<int> train_range,
+                                      std::optional<int> guard_range, int train_doppler,
+                                      int guard_doppler)
 {
     // These suit a pulse of about one cell. A wider one gets more of both: guard cells to cover it,
     // and training cells to hold as many independent samples of noise.
@@ -144,11 +157,19 @@ std::pair<int, int> cfar::range_cells(const layout& input, std::optional<int> tr
     constexpr int usual_guard = 3;
     const int lobe = std::max(design::main_lobe_cells(input.range), usual_guard);
     const int wanted = (usual_train * lobe + usual_guard - 1) / usual_guard;
+    // In a row that one echo may fill, only the other Doppler rows show the noise.
+    const int resolution = (input.doppler.bins + input.pulses_per_cpi - 1) / input.pulses_per_cpi;
+    const int rows_beside = std::min((input.rows - 1) / 2, longest) - 2 * resolution;
+    if (!train_range && !guard_range && train_doppler == 0 && guard_doppler == 0 &&
+        lobe > usual_guard && input.cells < 6 * lobe && input.cells > 1 &&
+        input.rows == input.doppler.bins && rows_beside > 0)
+        return {0, 1, std::min(rows_beside, usual_train * resolution), 2 * resolution};
     // The guard comes first, but must leave training cells in the window and in the row.
     const int least_train = std::clamp(train_range.value_or(longest / 4), 0, longest);
     const int room = std::min(longest - least_train, std::max((input.cells - 2) / 2, usual_guard));
     const int guard = guard_range.value_or(std::min(lobe, room));
-    return {train_range.value_or(std::min(wanted, longest - std::clamp(guard, 0, longest))), guard};
+    return {train_range.value_or(std::min(wanted, longest - std::clamp(guard, 0, longest))), guard,
+            train_doppler, guard_doppler};
 }
 
 cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
@@ -157,14 +178,12 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
                       double os_rank, int capacity, bool mask, bool threshold,
                       const placement& where)
 {
-    const auto [train, guard] = range_cells(check_map(input), train_range, guard_range);
-    const design::cfar_window window{
-        static_cast<design::cfar_kind>(check_choice("kind", kind, {"ca", "go", "so", "os"})),
-        train,
-        guard,
-        train_doppler,
-        guard_doppler,
-        os_rank};
+    const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
+    design::cfar_window window{};
+    window.kind =
+        static_cast<design::cfar_kind>(check_choice("kind", kind, {"ca", "go", "so", "os"}));
+    window.os_rank = os_rank;
+    given.apply(check_map(input), window);
     check_window(input, window);
     const bool exact = check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
 
@@ -173,8 +192,8 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
          {std::pair{mask, sample_type::mask}, std::pair{threshold, sample_type::float32}})
         if (wanted)
             outputs.emplace_back(input.first_channels(input.searched)).type = type;
-    return gnuradio::make_block_sptr<cfar_impl>(
-        cfar_setting{input, train_range, guard_range, window, pfa, exact}, outputs, where);
+    return gnuradio::make_block_sptr<cfar_impl>(cfar_setting{input, given, window, pfa, exact},
+                                                outputs, where);
 }
 
 } // namespace gr::gpuradar

@@ -34,27 +34,34 @@ public:
                found.power >= found.neighbours[2] && found.power >= found.neighbours[3];
     }
 
-    GPURADAR_HOST_DEVICE design::survey_powers measure(const map_plane& map,
-                                                       const detection& peak) const
+    static constexpr int parts = design::survey_grid::blocks + design::survey_powers::beside;
+
+    //! Measures one of the \c parts of the survey of a peak, so that threads can share them.
+    GPURADAR_HOST_DEVICE void measure_part(const map_plane& map, int doppler_bin, int range_cell,
+                                           int part, design::survey_powers& powers) const
     {
-        const design::survey_grid grid = grid_of(peak);
-        const int row = peak.doppler_bin - d_shape.first_bin;
-        const int cell = peak.range_cell - d_shape.first_cell;
-        design::survey_powers powers{};
-        for (int index = 0; index < design::survey_grid::blocks; ++index) {
-            const design::survey_block block = grid.block(index);
-            const int block_row = d_shape.wrap(row + block.rows_on);
-            float sum = 0.0F;
-            // A fixed count, so that a GPU has all of a block's loads under way at once.
-            for (int i = 0; i < design::survey_grid::block_cells; ++i)
-                sum += i < block.cells ? map.power(block_row, cell + block.first + i * block.step)
-                                       : 0.0F;
-            powers.mean[index] = block.cells > 0 ? sum / static_cast<float>(block.cells) : 0.0F;
-        }
-        for (int index = 0; index < design::survey_powers::beside; ++index) {
+        const int row = doppler_bin - d_shape.first_bin;
+        const int cell = range_cell - d_shape.first_cell;
+        if (const int index = part - design::survey_grid::blocks; index >= 0) {
             const int other = (row + design::survey_powers::rows_to(index)) % d_shape.rows;
             powers.column[index] = map.power(d_shape.wrap(other), cell);
+            return;
         }
+        const design::survey_block block = grid_of(range_cell).block(part);
+        const int block_row = d_shape.wrap(row + block.rows_on);
+        float sum = 0.0F;
+        // A fixed count, so that a GPU has all of a block's loads under way at once.
+        for (int i = 0; i < design::survey_grid::block_cells; ++i)
+            sum +=
+                i < block.cells ? map.power(block_row, cell + block.first + i * block.step) : 0.0F;
+        powers.mean[part] = block.cells > 0 ? sum / static_cast<float>(block.cells) : 0.0F;
+    }
+
+    design::survey_powers measure(const map_plane& map, const detection& peak) const
+    {
+        design::survey_powers powers{};
+        for (int part = 0; part < parts; ++part)
+            measure_part(map, peak.doppler_bin, peak.range_cell, part, powers);
         return powers;
     }
 
@@ -66,17 +73,21 @@ public:
             const detection& found = records_of<detection>(&report)[index];
             if (!is_peak(found))
                 continue;
-            const design::survey made{d_window,         found.channel,  found.doppler_bin,
-                                      found.range_cell, grid_of(found), powers_of(index)};
+            const design::survey made{d_window,
+                                      found.channel,
+                                      found.doppler_bin,
+                                      found.range_cell,
+                                      grid_of(found.range_cell),
+                                      powers_of(index)};
             if (is_strong(found, made))
                 design::add_survey(report, d_item_size, made);
         }
     }
 
 private:
-    GPURADAR_HOST_DEVICE design::survey_grid grid_of(const detection& peak) const
+    GPURADAR_HOST_DEVICE design::survey_grid grid_of(int range_cell) const
     {
-        const int nearer = peak.range_cell - d_shape.first_cell;
+        const int nearer = range_cell - d_shape.first_cell;
         const int farther = d_shape.cells - 1 - nearer;
         return {d_shape.rows, d_step, nearer < d_reach ? nearer : d_reach,
                 farther < d_reach ? farther : d_reach};

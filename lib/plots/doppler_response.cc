@@ -34,7 +34,7 @@ bool weighs_several_pulses(const doppler_filters& filters)
 
 doppler_response::doppler_response(const doppler_filters& filters, int points)
     : d_bins(std::max(filters.bins, 1)), d_points(points),
-      d_tells_doppler(d_bins > 1 && weighs_several_pulses(filters)), d_noise(d_bins, 1.0F)
+      d_tells_doppler(d_bins > 2 && weighs_several_pulses(filters)), d_noise(d_bins, 1.0F)
 {
     if (filters.bins == 0 || (filters.window.empty() && filters.bank.empty()))
         return;

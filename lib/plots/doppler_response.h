@@ -15,7 +15,7 @@ public:
     int bins() const { return d_bins; }
     int points() const { return d_points; }
     bool is_bank() const { return !d_bank.empty(); }
-    //! False if there is one filter, or they all weigh just one pulse.
+    //! False if there are too few filters to give a sign, or they all weigh just one pulse.
     bool tells_doppler() const { return d_tells_doppler; }
 
     //! The amplitude in \p bin of a tone at \p point / points() of the PRF.

@@ -66,6 +66,8 @@ bool sidelobe_filter::explained(peak& candidate, bool across_maps) const
 {
     const detection& cell = *candidate.cell;
     const float spare = std::sqrt(candidate.power) - std::sqrt(cell.threshold);
+    // Fainter leakage leaves nearly all of a peak to explain, even one just over its threshold.
+    const float least = std::sqrt(candidate.power) / 6;
     const int own = zone_of(cell.range_cell);
     const int last = std::min(own + 1, static_cast<int>(d_zones.size()) - 1);
     for (int zone = std::max(own - 1, 0); zone <= last; ++zone)
@@ -73,7 +75,7 @@ bool sidelobe_filter::explained(peak& candidate, bool across_maps) const
             if ((from.map != map_of(cell)) != across_maps)
                 continue;
             candidate.leakage += d_targets.leakage(from, cell);
-            if (candidate.leakage > 0.0F && spare < margin * candidate.leakage)
+            if (candidate.leakage > least && spare < margin * candidate.leakage)
                 return true;
         }
     return false;

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .errors import InputError
-from .gpuradar_python import cfar, cuda_devices, layout, plot_extractor, why_not_cuda
+from .gpuradar_python import cuda_devices, layout, plot_extractor, why_not_cuda
 from .radar import Radar
 
 Devices = str | Sequence[int | str] | None
@@ -69,9 +69,9 @@ def shares(radar: Radar, count: int, split: str, max_length: int = 0) -> list[la
     cells = min(radar.layouts["compression"].cells, filtered.cells - max_length + 1)
     if count > cells:
         raise InputError(f"there are {count} lanes for {cells} range cells; use fewer devices")
-    given, decimation = radar.description.cfar, filtered.range.decimation
-    window = cfar.range_cells(radar.layouts["compression"], given.train_range, given.guard_range)
-    reach = max(sum(window), plot_extractor.noise_reach(filtered.cells - cells + 1))
+    cfar, decimation = radar.cfar_as_used(radar.layouts["mtd"]), filtered.range.decimation
+    window = (cfar.train_range or 0) + (cfar.guard_range or 0)
+    reach = max(window, plot_extractor.noise_reach(filtered.cells - cells + 1))
     half_filter = len(filtered.range.ddc) // 2
 
     def share(own_begin: int, own_end: int) -> layout:

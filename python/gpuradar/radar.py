@@ -9,7 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from . import gpuradar_python as blocks
-from .description import Description, Input, Waveform, load_array, load_description
+from .description import Cfar, Description, Input, Waveform, load_array, load_description
 from .errors import InputError
 from .gpuradar_python import layout, radar_block
 from .radio.calibration import load_calibration
@@ -108,13 +108,20 @@ class Radar:
             self.pulses = self._pulses(self.pulses.type)
         return self
 
+    def cfar_as_used(self, maps: layout) -> Cfar:
+        """[cfar] with the counts that its window has on `maps`."""
+        given, keys = (
+            self.description.cfar,
+            ("train_range", "guard_range", "train_doppler", "guard_doppler"),
+        )
+        counts = blocks.cfar.window_cells(maps, *(getattr(given, key) for key in keys))
+        return replace(given, **dict(zip(keys, counts, strict=True)))
+
     def description_as_used(self, maps: layout) -> Description:
         """With the defaults that follow the waveform written out, for CFAR on `maps`."""
-        compression, cfar = self.description.pulse_compression, self.description.cfar
+        compression, cfar = self.description.pulse_compression, self.cfar_as_used(maps)
         if compression.window == "auto" and compression.filter == "matched":
             compression = replace(compression, window=self.waveform.usual_window())
-        train, guard = blocks.cfar.range_cells(maps, cfar.train_range, cfar.guard_range)
-        cfar = replace(cfar, train_range=train, guard_range=guard)
         return replace(self.description, pulse_compression=compression, cfar=cfar)
 
     @property

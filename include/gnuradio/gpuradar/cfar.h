@@ -3,6 +3,7 @@
 
 #include <gnuradio/gpuradar/radar_block.h>
 
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -34,9 +35,10 @@ public:
                      int capacity = 0, bool mask = false, bool threshold = false,
                      const placement& where = {});
 
-    //! The training and guard cells along range that a CFAR on \p input has, if given these.
-    static std::pair<int, int> range_cells(const layout& input, std::optional<int> train_range = {},
-                                           std::optional<int> guard_range = {});
+    //! The four counts, in this order, that a CFAR on \p input has if it is given these.
+    static std::array<int, 4> window_cells(const layout& input, std::optional<int> train_range = {},
+                                           std::optional<int> guard_range = {},
+                                           int train_doppler = 0, int guard_doppler = 0);
 
     //! The threshold over the noise estimate at a row and cell, as last set.
     virtual double multiplier(int row, int cell) const = 0;

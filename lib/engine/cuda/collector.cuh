@@ -98,11 +98,11 @@ static __global__ void __launch_bounds__(scan_threads)
 constexpr int record_warps = 8;
 
 struct nothing_more {
-    __device__ void operator()(int /*cpi*/, unsigned /*slot*/, const detection& /*found*/) const {}
+    __device__ void operator()(int, int, bool, unsigned, const detection&) const {}
 };
 
-//! A warp for each row. level(cpi, channel, row, cell) gives a cell_level, and more(cpi, slot,
-//! record) is called for each record.
+//! A warp for each row. level(cpi, channel, row, cell) gives a cell_level, and the warp calls
+//! more(cpi, channel, has_one, slot, record) for each 32 cells that have records.
 template <typename Level, typename More>
 __global__ void __launch_bounds__(32 * record_warps)
     write_records(const map_batch maps, const hit_list hits, const report_batch reports,
@@ -129,14 +129,16 @@ __global__ void __launch_bounds__(32 * record_warps)
             const int owner = __ffs(busy) - 1;
             const unsigned word = __shfl_sync(~0U, mine, owner);
             const unsigned slot = place + __popc(word & ((1U << lane) - 1));
-            if ((word >> lane & 1U) != 0 && slot < reports.capacity) {
+            const bool has_one = (word >> lane & 1U) != 0 && slot < reports.capacity;
+            detection found{};
+            if (has_one) {
                 const int cell = (first_word + owner) * 32 + lane;
-                const detection found = describe_cell(
+                found = describe_cell(
                     maps.shape, [&](int other) { return maps.plane(cpi, other); }, channel, row,
                     cell, level(cpi, channel, row, cell), detector);
                 records[slot] = found;
-                more(cpi, slot, found);
             }
+            more(cpi, channel, has_one, slot, found);
             place += __popc(word);
             left -= __popc(word);
         }

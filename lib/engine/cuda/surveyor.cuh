@@ -13,10 +13,21 @@ struct peak_measurer {
     design::survey_powers* powers; //!< by CPI and record
     size_t capacity;
 
-    __device__ void operator()(int cpi, unsigned slot, const detection& found) const
+    //! A whole warp calls it. \p found is the calling thread's record, if it \p has_one.
+    __device__ void operator()(int cpi, int channel, bool has_one, unsigned slot,
+                               const detection& found) const
     {
-        if (surveyor::is_peak(found))
-            powers[cpi * capacity + slot] = rule.measure(maps.plane(cpi, found.channel), found);
+        static_assert(surveyor::parts <= 32);
+        for (unsigned peaks = __ballot_sync(~0U, has_one && surveyor::is_peak(found)); peaks != 0;
+             peaks &= peaks - 1) {
+            const int owner = __ffs(peaks) - 1;
+            const int bin = __shfl_sync(~0U, found.doppler_bin, owner);
+            const int cell = __shfl_sync(~0U, found.range_cell, owner);
+            design::survey_powers& measured =
+                powers[cpi * capacity + __shfl_sync(~0U, slot, owner)];
+            if (threadIdx.x < surveyor::parts)
+                rule.measure_part(maps.plane(cpi, channel), bin, cell, threadIdx.x, measured);
+        }
     }
 };
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..description import Cfar, limits
-from ..gpuradar_python import cfar as cfar_block
 from ..gpuradar_python import layout
 from ..radar import Radar
 
@@ -23,7 +22,7 @@ def warn_of_settings(radar: Radar, maps: layout) -> None:
 
 def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
     described = radar.description
-    yield from _self_masking(maps, described.cfar)
+    yield from _self_masking(maps, radar.cfar_as_used(maps))
     if described.radar.mode == "pulsed":
         return
     window, sweep = radar.pulses.cells / radar.pulses.sample_rate, radar.waveform.duration
@@ -37,9 +36,8 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
 def _self_masking(maps: layout, cfar: Cfar) -> Iterator[str]:
     """A main lobe that is wider than the guard cells lifts its own threshold, at any SNR."""
     along = {"range": _range_response(maps), "doppler": _doppler_response(maps)}
-    train_range, guard_range = cfar_block.range_cells(maps, cfar.train_range, cfar.guard_range)
-    train = {"range": train_range, "doppler": cfar.train_doppler}
-    given = {"range": guard_range, "doppler": cfar.guard_doppler}
+    train = {"range": cfar.train_range or 0, "doppler": cfar.train_doppler}
+    given = {"range": cfar.guard_range or 0, "doppler": cfar.guard_doppler}
     guard = dict(given)
 
     def threshold() -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from gnuradio import gr
 
 from ..chain import Chain
-from ..gpuradar_python import cfar, layout, speed_of_light
+from ..gpuradar_python import layout, speed_of_light
 from ..lanes import Lane
 from ..memory import MEBIBYTE, memory_needed
 from ..radar import Radar
@@ -33,8 +33,7 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     if radar.description.simulation:
         radar.source()
     maps = Chain(gr.top_block(), radar, source, lanes, split).maps.layout
-    given = radar.description.cfar
-    window = cfar.range_cells(maps, given.train_range, given.guard_range)
+    given = radar.cfar_as_used(maps)
     pfa, cells = given.pfa, maps.searched * maps.rows * maps.cells
     memory = memory_needed(radar, lanes, split).items()
     cpis = cpis_expected(radar)
@@ -44,7 +43,10 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
         "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
         "CPI": f"{maps.pulses_per_cpi} pulses, {maps.time_s(1) * 1e3:.6g} ms",
         "CPIs": "until the source ends" if cpis is None else str(cpis),
-        "CFAR window": "{} training and {} guard cells on each side in range".format(*window),
+        "CFAR window": (
+            f"{given.train_range} training and {given.guard_range} guard cells on each side in "
+            f"range, {given.train_doppler} and {given.guard_doppler} in Doppler"
+        ),
         "False alarms": f"{pfa * cells / maps.time_s(1):.4g} a second, from CFAR on noise",
         "Data rate": _data_rate(radar),
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),

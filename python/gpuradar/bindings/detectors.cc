@@ -18,8 +18,8 @@ void bind_detectors(py::module& module)
                "guard_range"_a = py::none(), "train_doppler"_a = 0, "guard_doppler"_a = 0,
                "multiplier"_a = "exact", "os_rank"_a = 0.75, "capacity"_a = 0, "mask"_a = false,
                "threshold"_a = false)
-        .def_static("range_cells", &cfar::range_cells, "input"_a, "train_range"_a = py::none(),
-                    "guard_range"_a = py::none())
+        .def_static("window_cells", &cfar::window_cells, "input"_a, "train_range"_a = py::none(),
+                    "guard_range"_a = py::none(), "train_doppler"_a = 0, "guard_doppler"_a = 0)
         .def("multiplier", &cfar::multiplier, "row"_a, "cell"_a)
         .def("set_pfa", &cfar::set_pfa, "pfa"_a, "at_cpi"_a = next_cpi, without_gil())
         .def("set_range_filters", &cfar::set_range_filters, "filters"_a, "at_cpi"_a = next_cpi,
