@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc *.cu)
 if(GPURADAR_HAS_CUDA)
-    list(FILTER sources EXCLUDE REGEX "/engine/cuda/absent\\.cc$")
+    list(FILTER sources EXCLUDE REGEX "/device/cuda/absent\\.cc$")
 else()
-    list(FILTER sources EXCLUDE REGEX "/engine/cuda/[^/]*$")
-    list(APPEND sources engine/cuda/absent.cc)
+    list(FILTER sources EXCLUDE REGEX "/device/cuda/[^/]*$|\\.cu$")
+    list(APPEND sources device/cuda/absent.cc)
 endif()
 
 # The C++ tests link these objects, and so reach what the library doesn't export.

@@ -105,7 +105,7 @@ def test_run_builds_for_the_cpu_says_why_once_and_notices_a_new_toolkit(tmp_path
 
     said = said_with("11.5", "6.1")
     assert "CUDA 11.5" in said and "only the CPU back end" in said
-    assert "engine/cuda/absent.cc" in (build / "compile_commands.json").read_text()
+    assert "device/cuda/absent.cc" in (build / "compile_commands.json").read_text()
     assert said_with("11.5", "6.1") == ""
     said = said_with("13.0", "6.1")
     assert "sm_61" in said and "only the CPU back end" in said

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/beam_pattern.h"
 
-#include "design/fourier.h"
+#include "dsp/fourier.h"
 
 namespace gr::gpuradar::simulation {
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "design/checks.h"
-#include "design/windows.h"
+#include "core/checks.h"
+#include "dsp/windows.h"
 #include "scene/echo_model.h"
 #include "scene/timing.h"
 #include "scene/workspace.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/renderer.h"
 
-#include "design/checks.h"
-#include "design/fourier.h"
+#include "core/checks.h"
+#include "dsp/fourier.h"
 #include "scene/clutter_field.h"
 #include "scene/front_end.h"
 

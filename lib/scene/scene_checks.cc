@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/scene_checks.h"
 
-#include "design/checks.h"
+#include "core/checks.h"
 
 namespace gr::gpuradar::simulation {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "design/real_samples.h"
+#include "core/real_samples.h"
 
 #include <gnuradio/gpuradar/scene.h>
 #include <gnuradio/gpuradar/waveform.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "design/pulse_clock.h"
+#include "core/pulse_clock.h"
 
 #include <gnuradio/gpuradar/layout.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "design/fourier.h"
+#include "dsp/fourier.h"
 #include "scene/random.h"
 
 #include <Eigen/Core>

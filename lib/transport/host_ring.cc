@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/host_ring.h"
 
-#include "engine/tables.h"
+#include "dsp/tables.h"
 #include "transport/ring.h"
 
 #include <gnuradio/buffer_double_mapped.h>

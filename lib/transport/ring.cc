@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/ring.h"
 
-#include "design/checks.h"
-#include "engine/tables.h"
+#include "core/checks.h"
+#include "dsp/tables.h"
 
 #include <gnuradio/block.h>
 #include <gnuradio/buffer_double_mapped.h>

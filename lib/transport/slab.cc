@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/slab.h"
 
-#include "engine/tables.h"
+#include "dsp/tables.h"
 
 #include <gnuradio/prefs.h>
 

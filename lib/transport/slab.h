@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "engine/lane.h"
+#include "device/processor.h"
 
 namespace gr::gpuradar::transport {
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/stream_block.h"
 
-#include "design/checks.h"
-#include "engine/tables.h"
+#include "core/checks.h"
+#include "dsp/tables.h"
 #include "transport/heads_up.h"
 
 #include <gnuradio/block_detail.h>

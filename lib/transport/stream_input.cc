@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/stream_input.h"
 
-#include "design/checks.h"
+#include "core/checks.h"
 #include "transport/input_tags.h"
 
 #include <gnuradio/block_detail.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "transport/stream_output.h"
 
-#include "design/checks.h"
+#include "core/checks.h"
 
 #include <gnuradio/block_detail.h>
 

@@ -12,18 +12,15 @@ add_test(NAME gpuradar_tests COMMAND gpuradar_tests)
 
 # The transport's tests with only what they need, for a quick build under ThreadSanitizer.
 set(lib ${PROJECT_SOURCE_DIR}/lib)
-file(GLOB transport CONFIGURE_DEPENDS ${lib}/transport/*.cc ${lib}/engine/*.cc ${lib}/engine/cpu/*.cc)
+file(GLOB transport CONFIGURE_DEPENDS ${lib}/core/*.cc ${lib}/transport/*.cc ${lib}/device/*.cc
+     ${lib}/device/cpu/*.cc)
 add_executable(gpuradar_transport_tests EXCLUDE_FROM_ALL main.cc test_transport.cc ${transport}
-    ${lib}/engine/cuda/absent.cc ${lib}/design/checks.cc ${lib}/design/fourier.cc ${lib}/design/layout.cc
-    ${lib}/design/cfar_multipliers.cc)
+    ${lib}/device/cuda/absent.cc)
 target_include_directories(gpuradar_transport_tests PRIVATE
     $<TARGET_PROPERTY:gpuradar-objects,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(gpuradar_transport_tests PRIVATE gnuradio::gnuradio-blocks Boost::unit_test_framework
     $<TARGET_PROPERTY:gpuradar-objects,INTERFACE_LINK_LIBRARIES>)
 target_compile_definitions(gpuradar_transport_tests PRIVATE BOOST_TEST_DYN_LINK)
-# The engines need one function of this file. The others would bring in all of CFAR's design.
-set_source_files_properties(${lib}/design/cfar_multipliers.cc PROPERTIES COMPILE_OPTIONS -ffunction-sections)
-target_link_options(gpuradar_transport_tests PRIVATE LINKER:--gc-sections)
 
 find_package(UHD QUIET)
 if(UHD_FOUND)

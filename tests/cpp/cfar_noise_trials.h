@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "design/cfar_multipliers.h"
+#include "detect/cfar_multipliers.h"
 
 #include <boost/random/normal_distribution.hpp>
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "design/filters.h"
-#include "design/fourier.h"
-#include "design/pulse_clock.h"
+#include "core/pulse_clock.h"
+#include "dsp/fourier.h"
 #include "scene/renderer.h"
+#include "stages/compression/filters.h"
 
 // A plain float64 receiver for what the simulator draws.
 namespace gr::gpuradar::test {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "design/beams.h"
-#include "design/doppler_bank.h"
-#include "design/filters.h"
-#include "design/fourier.h"
-#include "design/windows.h"
+#include "dsp/fourier.h"
+#include "dsp/windows.h"
+#include "stages/beamformer/beams.h"
+#include "stages/compression/filters.h"
+#include "stages/doppler/bank.h"
 
 #include <gnuradio/gpuradar/waveform.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "engine/iommu.h"
+#include "device/iommu.h"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "design/noise_model.h"
+#include "dsp/noise_model.h"
 
 #include <boost/test/unit_test.hpp>
 

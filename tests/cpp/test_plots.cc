@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "design/doppler_bank.h"
-#include "design/noise_model.h"
-#include "design/windows.h"
-#include "plots/plot_finder.h"
+#include "dsp/noise_model.h"
+#include "dsp/windows.h"
 #include "scene_bench.h"
+#include "stages/doppler/bank.h"
+#include "stages/plots/plot_finder.h"
 
 #include <boost/test/unit_test.hpp>
 

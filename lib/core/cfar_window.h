@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "core/host_device.h"
+
+namespace gr::gpuradar::design {
+
+enum class cfar_kind { ca, go, so, os };
+
+//! A CFAR's training cells: the outer rectangle less the guard rectangle. Counts are per side.
+struct cfar_window {
+    cfar_kind kind;
+    int train_range;
+    int guard_range;
+    int train_doppler;
+    int guard_doppler;
+    double os_rank; //!< OS takes the ⌈os_rank·N⌉th smallest of N
+
+    GPURADAR_HOST_DEVICE int range_reach() const { return train_range + guard_range; }
+    GPURADAR_HOST_DEVICE int doppler_reach() const { return train_doppler + guard_doppler; }
+
+    //! The training cells at the test cell's own range.
+    GPURADAR_HOST_DEVICE int own_range_cells() const { return 2 * train_doppler; }
+
+    //! The training cells on one side, where the map has \p room cells on that side.
+    GPURADAR_HOST_DEVICE int side_cells(int room) const
+    {
+        const int columns = room < range_reach() ? room : range_reach();
+        const int guarded = columns < guard_range ? columns : guard_range;
+        return guarded * own_range_cells() + (columns - guarded) * (2 * doppler_reach() + 1);
+    }
+
+    //! How many ways the ends of a row of \p cells clip the window, not at all being one.
+    GPURADAR_HOST_DEVICE int clippings(int cells) const
+    {
+        return cells < 2 * range_reach() + 1 ? cells : 2 * range_reach() + 1;
+    }
+
+    //! Which of those applies to \p cell. Clipping i is that of cell i in a row of clippings().
+    GPURADAR_HOST_DEVICE int clipping(int cell, int cells) const
+    {
+        const int from_end = cell - (cells - clippings(cells));
+        return cell < range_reach() ? cell : from_end > range_reach() ? from_end : range_reach();
+    }
+};
+
+} // namespace gr::gpuradar::design

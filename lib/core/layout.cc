@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/layout.h>
+
+#include "core/checks.h"
+
+#include <gnuradio/gpuradar/report.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+
+namespace gr::gpuradar {
+
+namespace {
+
+const std::vector<std::string_view>& type_names()
+{
+    static const std::vector<std::string_view> names{"complex64", "float32", "int16",
+                                                     "complex_int16", "mask"};
+    return names;
+}
+
+constexpr std::array kind_names{"pulses", "range profiles", "maps", "detections", "plots"};
+
+} // namespace
+
+layout layout::pulses(double sample_rate, double prf, int pulses_per_cpi, int samples_per_pulse,
+                      int channels, double carrier_frequency, double window_delay,
+                      const std::string& type, bool gated, double system_delay)
+{
+    layout made;
+    made.type = static_cast<sample_type>(
+        check_choice("type", type, {type_names().begin(), type_names().end() - 1}));
+    made.channels = made.searched = channels;
+    made.rows = made.pulses_per_cpi = pulses_per_cpi;
+    made.cells = check_range("samples_per_pulse", samples_per_pulse, 1, limits::cells);
+    made.sample_rate = sample_rate;
+    made.carrier_frequency = carrier_frequency;
+    made.prf = prf;
+    made.window_delay = window_delay;
+    made.system_delay = system_delay;
+    made.gated = gated;
+    made.range_start = speed_of_light / 2 * (window_delay - system_delay);
+    made.range_step = speed_of_light / 2 / sample_rate;
+    made.validate();
+    require(samples_per_pulse <= sample_rate / prf * (1 + 1e-9),
+            "samples_per_pulse is {}, but must be at most sample_rate / prf, which is {:.1f}",
+            samples_per_pulse, sample_rate / prf);
+    return made;
+}
+
+layout layout::as_profiles() const
+{
+    layout made = *this;
+    made.kind = stream_kind::profiles;
+    return made;
+}
+
+layout layout::as_map(const std::string& type) const
+{
+    layout made = *this;
+    made.kind = stream_kind::map;
+    made.type = static_cast<sample_type>(check_choice("type", type, {"complex64", "float32"}));
+    made.doppler = {};
+    made.doppler.bins = rows;
+    made.doppler.first_bin = -(rows / 2);
+    return made;
+}
+
+layout layout::first_channels(int count) const
+{
+    layout made = *this;
+    made.channels = check_range("count", count, 1, channels);
+    made.searched = std::min(searched, count);
+    if (!beam_angles_deg.empty())
+        made.beam_angles_deg.resize(count);
+    return made;
+}
+
+layout layout::searching(int count) const
+{
+    layout made = *this;
+    made.searched = check_range("count", count, 1, channels);
+    return made;
+}
+
+layout layout::cpi_share(int index, int count) const
+{
+    layout made = *this;
+    made.share.cpi_step = check_range("count", count, 1, limits::channels);
+    made.share.cpi_first = check_range("index", index, 0, count - 1);
+    return made;
+}
+
+layout layout::range_share(int begin, int end, int own_begin, int own_end) const
+{
+    layout made = *this;
+    if (share.whole_cells == 0)
+        made.share.whole_cells = cells;
+    made.share.first_cell += check_range("begin", begin, 0, cells - 1);
+    made.cells = check_range("end", end, begin + 1, cells) - begin;
+    made.share.own_begin = check_range("own_begin", own_begin, 0, limits::cells - 1);
+    made.share.own_end = check_range("own_end", own_end, own_begin + 1, limits::cells);
+    return made;
+}
+
+size_t layout::sample_size() const
+{
+    constexpr std::array<size_t, 5> sizes{8, 4, 2, 4, 1};
+    return sizes.at(static_cast<size_t>(type));
+}
+
+size_t layout::item_size() const
+{
+    if (!is_report())
+        return cells * sample_size();
+    // Whole pages, or a stock block's ring would be rounded up to hundreds of reports.
+    constexpr size_t page = 4096;
+    const size_t record = kind == stream_kind::plots ? sizeof(plot) : sizeof(detection);
+    return (sizeof(report_header) + capacity * record + page - 1) / page * page;
+}
+
+double layout::doppler_hz(double bin) const
+{
+    return doppler.bins > 0 ? bin * prf / doppler.bins : 0.0;
+}
+
+double layout::range_rate_mps(double bin) const
+{
+    if (carrier_frequency == 0.0)
+        return std::numeric_limits<double>::quiet_NaN();
+    return 0.0 - doppler_hz(bin) * speed_of_light / carrier_frequency / 2; // never −0
+}
+
+double layout::time_s(uint64_t cpi) const
+{
+    return static_cast<double>(cpi) * pulses_per_cpi / prf;
+}
+
+uint64_t layout::hash() const
+{
+    uint64_t sum = 0xcbf29ce484222325; // FNV-1a: the same on every machine
+    const auto add = [&sum](double value) {
+        std::array<unsigned char, sizeof value> bytes{};
+        std::memcpy(bytes.data(), &value, sizeof value);
+        for (const unsigned char byte : bytes)
+            sum = (sum ^ byte) * 0x100000001b3;
+    };
+    // A block may read only some of its neighbour's channels, and a stock block between them may
+    // change the type, which GNU Radio checks by size.
+    for (const int count : {static_cast<int>(kind), rows, cells, pulses_per_cpi, share.cpi_first,
+                            share.cpi_step, share.first_cell})
+        add(count);
+    for (const double axis : {sample_rate, carrier_frequency, prf, range_start, range_step})
+        add(axis);
+    if (doppler.bins > 0) {
+        add(doppler.bins);
+        add(doppler.first_bin);
+    }
+    return sum;
+}
+
+std::string layout::describe() const
+{
+    return fmt::format("{} of {} × {} × {} {}", kind_names.at(static_cast<size_t>(kind)), channels,
+                       rows, cells, type_names().at(static_cast<size_t>(type)));
+}
+
+void layout::validate() const
+{
+    check_range("channels", channels, 1, limits::channels);
+    check_range("pulses_per_cpi", pulses_per_cpi, 1, limits::rows);
+    check_range("rows", rows, 1, limits::rows);
+    check_range("cells", cells, 1, limits::cells);
+    check_range("searched", searched, 1, channels);
+    check_range("channels × rows × cells", int64_t{channels} * rows * cells, 1,
+                limits::cpi_samples);
+    check_range("sample_rate", sample_rate, 1e-3, 1e13);
+    check_range("prf", prf, 1e-3, 1e13);
+    check_range("carrier_frequency", carrier_frequency, 0.0, 1e16);
+    check_range("window_delay", window_delay, 0.0, 1e5);
+    check_range("system_delay", system_delay, -1e5, 1e5);
+    check_range("cpi_step", share.cpi_step, 1, limits::channels);
+    check_range("cpi_first", share.cpi_first, 0, share.cpi_step - 1);
+    if (is_report())
+        check_range("capacity", capacity, 1, limits::report_records);
+}
+
+} // namespace gr::gpuradar

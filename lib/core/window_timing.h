@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "core/pulse_clock.h"
+
+#include <gnuradio/gpuradar/layout.h>
+
+#include <algorithm>
+
+namespace gr::gpuradar {
+
+//! Where the receive windows lie in a gated or continuous stream, by sample index.
+class window_timing
+{
+public:
+    explicit window_timing(const layout& pulses)
+        : d_length(pulses.share.whole_cells > 0 ? pulses.share.whole_cells : pulses.cells),
+          d_rows(pulses.rows),
+          d_windows(pulses.gated
+                        ? design::pulse_clock(static_cast<double>(d_length), 1, 0)
+                        : design::pulse_clock(pulses.sample_rate, pulses.prf, pulses.window_delay)),
+          d_transmissions(pulses.gated ? d_windows
+                                       : design::pulse_clock(pulses.sample_rate, pulses.prf, 0))
+    {
+    }
+
+    int64_t length() const { return d_length; }
+
+    int64_t start(uint64_t cpi, int row) const
+    {
+        return static_cast<int64_t>(d_windows.start(cpi * d_rows + row));
+    }
+
+    //! One past the CPI's last sample.
+    int64_t end(uint64_t cpi) const { return start(cpi, d_rows - 1) + d_length; }
+
+    //! The first pulse with a sample from \p sample on.
+    uint64_t first_unfinished(int64_t sample) const
+    {
+        return d_windows.first_pulse_from(std::max<int64_t>(sample - d_length + 1, 0));
+    }
+
+    //! Whether a window of \p cpi has samples from \p begin to before \p end.
+    bool overlaps(uint64_t cpi, int64_t begin, int64_t end) const
+    {
+        const uint64_t pulse = std::max(first_unfinished(begin), cpi * d_rows);
+        return begin < end && pulse / d_rows == cpi &&
+               static_cast<int64_t>(d_windows.start(pulse)) < end;
+    }
+
+    //! Of the samples before \p position, those after the last whole CPI and its pulse periods.
+    int64_t left_over(int64_t position) const
+    {
+        const uint64_t whole = first_unfinished(position) / d_rows;
+        const auto periods = static_cast<int64_t>(d_transmissions.start(whole * d_rows));
+        return std::max<int64_t>(position - std::max(periods, whole > 0 ? end(whole - 1) : 0), 0);
+    }
+
+private:
+    int64_t d_length;
+    int d_rows;
+    design::pulse_clock d_windows, d_transmissions;
+};
+
+} // namespace gr::gpuradar

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "core/cfar_window.h"
+
+#include <gnuradio/gpuradar/layout.h>
+
+namespace gr::gpuradar::design {
+
+/*!
+ * With p'[r][c] = p[r][c] / row_gain[r], a cell's noise estimate is row_gain[r] times the mean
+ * (CA), the greater or smaller half's mean (GO, SO) or the ranked value (OS) of p' over its
+ * training cells. Its threshold is multiplier[r · clippings + clipping] times that estimate.
+ */
+struct cfar_multipliers {
+    int clippings;
+    std::vector<float> multiplier;
+    std::vector<float> row_gain; //!< each row's noise power, over the greatest
+};
+
+//! Every cell of \p map must have a training cell. \p exact allows for the correlation that the
+//! map's filters give; otherwise cells count as independent. The result is the same on every call.
+cfar_multipliers solve_cfar(const layout& map, const cfar_window& window, double pfa, bool exact);
+
+//! The 1-based rank that OS takes among \p cells training cells.
+int os_rank(const cfar_window& window, int cells);
+
+//! For a clutter map m ← (1−g)·m + g·p with g = max(weight, 1/k) at scan k from 1: element i is the
+//! multiplier on m after i + 1 scans. The last one holds for all later scans. p is the mean of
+//! \p scan_cpis independent powers, and a single one is tested.
+std::vector<float> clutter_map_multipliers(double weight, double pfa, int scan_cpis = 1);
+
+} // namespace gr::gpuradar::design

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "device/cpu/cpu_processor.h"
+
+#include "device/cpu/rows.h"
+#include "device/lane_of.h"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace gr::gpuradar::engine::cpu {
+
+namespace {
+
+struct reached_marker : marker {
+    void wait_on_host() override {}
+};
+
+struct immediate_queue : queue {
+    void copy(const transfer& what) override
+    {
+        for (size_t row = 0; row < what.rows; ++row)
+            std::memcpy(what.to + row * what.to_pitch, what.from + row * what.from_pitch,
+                        what.width);
+    }
+    void place(marker& /*point*/) override {}
+    void wait_for(marker& point) override { point.wait_on_host(); }
+    void drain() override {}
+};
+
+struct factory {
+    template <typename Spec>
+    auto operator()(const Spec& spec) const
+    {
+        return make(spec);
+    }
+};
+
+class cpu_lane : public lane_of<factory>
+{
+public:
+    explicit cpu_lane(bool staged) : lane_of({}), d_staged(staged) {}
+
+    std::string backend() const override { return d_staged ? "cpu_staged" : "cpu"; }
+    bool has_own_memory() const override { return d_staged; }
+    size_t ring_budget() const override { return size_t{16} << 20U; } // near the last-level cache
+
+    std::shared_ptr<std::byte> allocate(size_t bytes) override
+    {
+        check_host_memory(bytes);
+        auto* memory = static_cast<std::byte*>(std::calloc(bytes + 1, 1));
+        if (memory == nullptr)
+            check_memory("free host", bytes, 0);
+        return {memory, std::free};
+    }
+
+    std::shared_ptr<void> pin(const void* /*memory*/, size_t /*bytes*/) override { return {}; }
+    queue& kernels() override { return d_kernels; }
+    std::unique_ptr<queue> make_queue() override { return std::make_unique<immediate_queue>(); }
+    std::unique_ptr<marker> make_marker() override { return std::make_unique<reached_marker>(); }
+
+private:
+    bool d_staged;
+    immediate_queue d_kernels;
+};
+
+} // namespace
+
+std::shared_ptr<lane> make_lane(bool staged) { return std::make_shared<cpu_lane>(staged); }
+
+} // namespace gr::gpuradar::engine::cpu

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/report_sink.h>
+
+#include "core/checks.h"
+#include "core/clock.h"
+#include "io/columns.h"
+#include "io/file.h"
+#include "pipeline/arguments.h"
+#include "transport/stream_block.h"
+
+#include <mutex>
+
+namespace gr::gpuradar {
+
+namespace {
+
+template <typename Record>
+pmt::pmt_t make_pdu(const layout& reports, const report_header& report)
+{
+    using table = io::table<Record>;
+    std::array<std::vector<double>, table::columns.size()> columns;
+    for (uint64_t record = 0; record < report.stored; ++record) {
+        const auto values = table::row(reports, report, records_of<Record>(&report)[record]);
+        for (size_t i = 0; i < values.size(); ++i)
+            columns[i].push_back(values[i]);
+    }
+    pmt::pmt_t meta = pmt::make_dict();
+    const auto put = [&](const char* key, const pmt::pmt_t& value) {
+        meta = pmt::dict_add(meta, pmt::intern(key), value);
+    };
+    for (size_t i = 0; i < columns.size(); ++i)
+        put(table::columns[i].name, pmt::init_f64vector(columns[i].size(), columns[i]));
+    put("cpi", pmt::from_uint64(report.cpi));
+    put("time_s", pmt::from_double(report.time_s));
+    put("status", pmt::from_long(report.status));
+    put("found", pmt::from_uint64(report.found));
+    return pmt::cons(
+        meta, pmt::init_u8vector(report.stored * sizeof(Record), records_of<uint8_t>(&report)));
+}
+
+template <typename Record>
+class report_sink_impl : public report_sink<Record>, public transport::cpi_block
+{
+    static constexpr bool of_plots = std::is_same_v<Record, plot>;
+
+public:
+    report_sink_impl(const layout& input, const std::string& path, int keep, const placement& where)
+        : gr::block(of_plots ? "plot_sink" : "detection_sink", transport::no_ports(),
+                    transport::no_ports()),
+          cpi_block(where, {check_reports(input, io::table<Record>::kind)}, {}), d_input(input),
+          d_keep(check_range("keep", keep, -1, INT32_MAX))
+    {
+        message_port_register_out(d_port);
+        if (!path.empty())
+            d_file.emplace(path, io::file::mode::write).append(io::csv_heading<Record>());
+    }
+
+    sink_totals totals() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_totals;
+    }
+
+    std::vector<kept_report<Record>> take() override
+    {
+        const std::lock_guard lock(d_mutex);
+        std::vector<kept_report<Record>> taken(std::make_move_iterator(d_kept.begin()),
+                                               std::make_move_iterator(d_kept.end()));
+        d_kept.clear();
+        return taken;
+    }
+
+private:
+    void process(const cubes& in, const cubes& /*out*/, const engine::batch& cpis) override
+    {
+        const double arrival = monotonic_seconds();
+        const bool has_subscribers = !pmt::is_null(message_subscribers(d_port));
+        for (int i = 0; i < cpis.count; ++i) {
+            const report_header& report = read_report(in[0].row<std::byte>(0, i), d_input);
+            if (d_file) {
+                d_text.clear();
+                io::append_csv<Record>(d_text, d_input, report);
+                d_file->append(d_text);
+            }
+            if (has_subscribers)
+                message_port_pub(d_port, make_pdu<Record>(d_input, report));
+            count(report, arrival);
+        }
+    }
+
+    void count(const report_header& report, double arrival)
+    {
+        const std::lock_guard lock(d_mutex);
+        const bool spoilt = (report.status & status::not_finite) != 0;
+        ++(spoilt ? d_totals.cpis_not_finite : d_totals.cpis);
+        if (spoilt && d_totals.cpis_not_finite == 1 && !of_plots)
+            d_logger->warn("CPI {:d} has a NaN or an infinity; such CPIs are dropped", report.cpi);
+        if ((report.status & status::overflowed) != 0 && ++d_totals.cpis_overflowed == 1 &&
+            !of_plots)
+            d_logger->warn("CPI {:d} has {:d} detections, of which {:d} fit its report: raise the "
+                           "detector's capacity, or lower its pfa",
+                           report.cpi, report.found, report.stored);
+        d_totals.cells_tested += report.cells_tested;
+        d_totals.found += report.found;
+        d_totals.stored += report.stored;
+        d_totals.last_arrival = arrival;
+        if (d_keep == 0)
+            return;
+        if (d_kept.size() == static_cast<size_t>(d_keep))
+            d_kept.pop_front();
+        const auto* records = records_of<Record>(&report);
+        d_kept.push_back({report, arrival, {records, records + report.stored}});
+    }
+
+    const pmt::pmt_t d_port = pmt::intern("pdus");
+    layout d_input;
+    int d_keep;
+    std::optional<io::file> d_file;
+    std::string d_text;
+
+    mutable std::mutex d_mutex;
+    sink_totals d_totals;
+    std::deque<kept_report<Record>> d_kept;
+};
+
+} // namespace
+
+template <typename Record>
+typename report_sink<Record>::sptr report_sink<Record>::make(const layout& input,
+                                                             const std::string& path, int keep,
+                                                             const placement& where)
+{
+    return gnuradio::make_block_sptr<report_sink_impl<Record>>(input, path, keep, where);
+}
+
+template class report_sink<detection>;
+template class report_sink<plot>;
+
+} // namespace gr::gpuradar

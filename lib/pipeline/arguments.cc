@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "pipeline/arguments.h"
+
+#include "core/checks.h"
+#include "core/survey.h"
+#include "device/map_cells.h"
+#include "stages/doppler/bank.h"
+
+#include <algorithm>
+
+namespace gr::gpuradar {
+
+const layout& check_input(const layout& input, std::initializer_list<stream_kind> kinds,
+                          std::initializer_list<sample_type> types, std::string_view wanted)
+{
+    input.validate();
+    const auto has = [](auto list, auto value) {
+        return list.size() == 0 || std::find(list.begin(), list.end(), value) != list.end();
+    };
+    require(has(kinds, input.kind) && has(types, input.type), "input is {}, but must be {}",
+            input.describe(), wanted);
+    return input;
+}
+
+const layout& check_complex_pulses(const layout& input)
+{
+    return check_input(input, {stream_kind::pulses, stream_kind::profiles},
+                       {sample_type::complex64},
+                       "pulses or range profiles of complex64 (real samples need a DDC first)");
+}
+
+const layout& check_map(const layout& input)
+{
+    return check_input(input, {stream_kind::map}, {sample_type::float32, sample_type::complex64},
+                       "maps, from an MTD block or from layout.as_map()");
+}
+
+const layout& check_reports(const layout& input, stream_kind kind)
+{
+    return check_input(input, {kind}, {},
+                       kind == stream_kind::plots ? "plots, from a plot extractor"
+                                                  : "detections, from a detector");
+}
+
+real_taps canceller_for(const layout& input, int pulses, const real_taps& taps)
+{
+    if (taps.empty())
+        return design::canceller(
+            std::max(check_range("canceller_pulses", pulses, 0, std::min(input.rows, 32)), 1));
+    check_range("the number of canceller_taps", taps.size(), 1, input.rows);
+    return check_taps("canceller_taps", taps);
+}
+
+complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>& rows, int columns,
+                          int most_rows)
+{
+    check_range(fmt::format("the number of rows of {}", name), rows.size(), 1, most_rows);
+    complex_taps flat;
+    for (const complex_taps& row : rows) {
+        require(row.size() == static_cast<size_t>(columns),
+                "a row of {} has {} values, but must have {}", name, row.size(), columns);
+        flat.insert(flat.end(), row.begin(), row.end());
+    }
+    return check_taps(name, flat);
+}
+
+uint64_t searched_cells(const layout& map, int rows)
+{
+    const engine::map_shape shape(map);
+    return uint64_t{1} * map.searched * rows * (shape.own_end - shape.own_begin);
+}
+
+layout detections_layout(const layout& map, int rows, int capacity)
+{
+    constexpr uint64_t least = 4096;
+    constexpr uint64_t most = limits::report_records;
+    check_range("capacity", capacity, 0, most);
+    const uint64_t cells = std::max<uint64_t>(searched_cells(map, rows), 1);
+    layout made = map;
+    made.kind = stream_kind::detections;
+    made.capacity = static_cast<int>(
+        std::min(cells, capacity > 0 ? capacity : std::clamp((cells + 99) / 100, least, most)));
+    return made;
+}
+
+void label_report(report_header& header, const layout& reports, uint64_t cpi, uint64_t cells_tested)
+{
+    header.magic = reports.kind == stream_kind::plots ? plots_magic : detections_magic;
+    header.version = report_version;
+    header.cpi = cpi;
+    header.time_s = reports.time_s(cpi);
+    header.cells_tested = (header.status & status::not_finite) != 0 ? 0 : cells_tested;
+}
+
+const report_header& read_report(const std::byte* item, const layout& reports)
+{
+    const auto& header = *reinterpret_cast<const report_header*>(item);
+    const uint32_t magic = reports.kind == stream_kind::plots ? plots_magic : detections_magic;
+    if (header.magic != magic || header.version != report_version ||
+        header.stored > static_cast<uint64_t>(reports.capacity) ||
+        design::survey_count(header) > design::survey_room(header, reports.item_size()))
+        throw std::runtime_error("an input item isn't a report of " + reports.describe());
+    return header;
+}
+
+size_t used_bytes(const report_header& header)
+{
+    return sizeof header +
+           header.stored * (header.magic == plots_magic ? sizeof(plot) : sizeof(detection)) +
+           design::survey_count(header) * sizeof(design::survey);
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/pulse_train.h>
+
+#include "core/pulse_clock.h"
+#include "pipeline/schedule.h"
+#include "radio/radio_stream.h"
+#include "transport/guarded_block.h"
+
+#include <volk/volk.h>
+
+namespace gr::gpuradar {
+
+namespace {
+
+// A radio's interpolating filters hold the end of a burst until more samples push it out.
+constexpr size_t tail = 64;
+// Samples from one burst to the next, in which the radio gets ready for its time.
+constexpr size_t rest = 16;
+
+bool is_bursts(const std::string& mode)
+{
+    return check_choice("mode", mode, {"bursts", "continuous"}) == 0;
+}
+
+class pulse_train_impl : public pulse_train, public transport::guarded_block
+{
+public:
+    pulse_train_impl(const layout& pulses, const waveform& pulse, bool bursts, double amplitude,
+                     uint64_t cpis, radio_format format, const std::string& length_tag,
+                     const placement& where)
+        : gr::block("pulse_train", transport::no_ports(),
+                    gr::io_signature::make(1, limits::channels, static_cast<int>(format.size()))),
+          guarded_block(where), d_pulses(pulses), d_clock(pulses.sample_rate, pulses.prf, 0),
+          d_amplitude(amplitude), d_format(format), d_end_pulse(cpis * pulses.rows),
+          d_length_key(length_tag.empty() ? nullptr : pmt::intern(length_tag)),
+          d_waveforms(bytes_of(pulse)), d_wants_bursts(bursts),
+          d_next_radio_rate(pulses.sample_rate)
+    {
+        message_port_register_in(pmt::mp("stop"));
+        set_msg_handler(pmt::mp("stop"), [this](const pmt::pmt_t&) { finish(); });
+    }
+
+    layout output_layout() const override { return d_pulses; }
+
+    void set_start_time(double seconds) override
+    {
+        d_next_start_time = check_range("start_time", seconds, 0, 1e10);
+        d_starts_over = true;
+    }
+
+    uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
+    {
+        return d_waveforms.change(at_cpi, [&](const auto&) { return bytes_of(pulse); });
+    }
+
+    void set_mode(const std::string& mode) override { d_wants_bursts = is_bursts(mode); }
+
+    void set_radio_rate(double hertz) override
+    {
+        d_next_radio_rate = check_radio_rate(hertz, d_pulses);
+    }
+
+    size_t burst_length() const override
+    {
+        return d_wants_bursts ? burst_of(d_waveforms.latest()) : 0;
+    }
+
+private:
+    uint64_t shortest_period() const
+    {
+        return static_cast<uint64_t>(d_pulses.sample_rate / d_pulses.prf + 1e-6);
+    }
+
+    //! The samples in a burst of \p pulse, or 0 if the period has no room for one.
+    size_t burst_of(const std::vector<std::byte>& pulse) const
+    {
+        const size_t burst = pulse.size() / d_format.size() + tail;
+        return burst + rest <= shortest_period() ? burst : 0;
+    }
+
+    std::vector<std::byte> bytes_of(const waveform& pulse) const
+    {
+        require(pulse.duration() * d_pulses.sample_rate < shortest_period() + 0.5,
+                "the waveform's duration is {} s, but must fit the pulse period of {} s",
+                pulse.duration(), 1 / d_pulses.prf);
+        const complex_taps replica = pulse.radio_samples(d_pulses.sample_rate);
+        double peak = 0;
+        for (const auto& sample : replica)
+            peak = std::max(peak, std::abs(sample));
+        std::vector<gr_complex> scaled;
+        for (const auto& sample : replica)
+            scaled.emplace_back(sample * (d_amplitude / peak));
+
+        std::vector<std::byte> bytes(scaled.size() * d_format.size());
+        if (d_format.is_int16)
+            volk_32f_s32f_convert_16i(reinterpret_cast<int16_t*>(bytes.data()),
+                                      reinterpret_cast<const float*>(scaled.data()),
+                                      radio_format::int16_full_scale, 2 * scaled.size());
+        else
+            std::copy_n(reinterpret_cast<const std::byte*>(scaled.data()), bytes.size(),
+                        bytes.data());
+        return bytes;
+    }
+
+    void begin_run() override
+    {
+        // The receiver's "stop" for the last run may have come after this block had ended.
+        while (delete_head_nowait(pmt::mp("stop"))) {
+        }
+        d_start_time = d_next_start_time;
+        d_radio_rate = d_next_radio_rate;
+        d_bursts = d_wants_bursts;
+        const uint64_t rows = d_pulses.rows;
+        d_pulse = (d_pulse + (d_sent > 0 ? 1 : 0) + rows - 1) / rows * rows;
+        if (d_starts_over.exchange(false) || has_ended())
+            d_pulse = 0;
+        d_first_pulse = d_pulse;
+        d_sent = 0;
+    }
+
+    //! The samples that are sent for this pulse.
+    size_t length() const
+    {
+        if (d_bursts)
+            return burst_of(d_waveforms.current());
+        const size_t period = d_clock.start(d_pulse + 1) - d_clock.start(d_pulse);
+        return d_pulse + 1 == d_end_pulse ? period + tail : period;
+    }
+
+    void begin_cpi()
+    {
+        d_waveforms.begin({d_pulse / d_pulses.rows, 1, 1});
+        if (d_bursts && burst_of(d_waveforms.current()) == 0) {
+            d_bursts = false;
+            d_first_pulse = d_pulse;
+        }
+    }
+
+    void tag_start(uint64_t item)
+    {
+        if (d_bursts || d_pulse == d_first_pulse) {
+            const uint64_t whole_train =
+                d_end_pulse > 0 ? d_clock.start(d_end_pulse) - d_clock.start(d_pulse) + tail
+                                : INT64_MAX;
+            const auto burst = static_cast<long>(d_bursts ? length() : whole_train);
+            add_item_tag(0, item, d_length_key ? d_length_key : d_start_key,
+                         d_length_key ? pmt::from_long(burst) : pmt::PMT_T);
+        }
+        if (d_bursts || d_pulse % d_pulses.rows == 0) {
+            const auto sample = static_cast<long double>(d_clock.start(d_pulse));
+            add_item_tag(0, item, d_time_key, rx_time::write(d_start_time + sample / d_radio_rate));
+        }
+    }
+
+    //! The next \p count samples of the pulse and of the silence after it.
+    void write(std::byte* to, size_t count) const
+    {
+        const std::vector<std::byte>& pulse = d_waveforms.current();
+        const size_t first = std::min(d_sent * d_format.size(), pulse.size());
+        const size_t bytes = count * d_format.size();
+        const size_t sounding = std::min(bytes, pulse.size() - first);
+        std::fill_n(std::copy_n(pulse.data() + first, sounding, to), bytes - sounding, std::byte{});
+    }
+
+    bool has_ended() const { return d_end_pulse > 0 && d_pulse == d_end_pulse; }
+
+    int advance(int noutput_items, const gr_vector_int& /*ninput_items*/,
+                const gr_vector_const_void_star& /*input_items*/,
+                const gr_vector_void_star& output_items) override
+    {
+        const auto room = static_cast<size_t>(noutput_items);
+        size_t made = 0;
+        while (made < room && !has_ended()) {
+            if (d_sent == 0) {
+                if (d_pulse % d_pulses.rows == 0)
+                    begin_cpi();
+                tag_start(nitems_written(0) + made);
+            }
+            const size_t count = std::min(room - made, length() - d_sent);
+            write(static_cast<std::byte*>(output_items[0]) + made * d_format.size(), count);
+            made += count;
+            d_sent += count;
+            if (d_sent < length())
+                break;
+            ++d_pulse;
+            d_sent = 0;
+            if (!d_length_key && (d_bursts || has_ended()))
+                add_item_tag(0, nitems_written(0) + made - 1, d_end_key, pmt::PMT_T);
+        }
+        for (size_t port = 1; port < output_items.size(); ++port)
+            std::fill_n(static_cast<std::byte*>(output_items[port]), made * d_format.size(),
+                        std::byte{});
+        return made > 0 ? static_cast<int>(made) : WORK_DONE;
+    }
+
+    layout d_pulses;
+    design::pulse_clock d_clock;
+    double d_amplitude;
+    radio_format d_format;
+    uint64_t d_end_pulse; //!< 0 for no end
+    pmt::pmt_t d_length_key;
+    pmt::pmt_t d_time_key = pmt::intern("tx_time");
+    pmt::pmt_t d_start_key = pmt::intern("tx_sob");
+    pmt::pmt_t d_end_key = pmt::intern("tx_eob");
+    schedule<std::vector<std::byte>> d_waveforms;
+
+    std::atomic<bool> d_wants_bursts;
+    std::atomic<double> d_next_radio_rate, d_next_start_time{0.0};
+    std::atomic<bool> d_starts_over{true};
+    double d_radio_rate = 0.0, d_start_time = 0.0;
+    bool d_bursts = false;
+    uint64_t d_first_pulse = 0; //!< of a continuous train
+    uint64_t d_pulse = 0;
+    size_t d_sent = 0; //!< samples of that pulse
+};
+
+} // namespace
+
+pulse_train::sptr pulse_train::make(const layout& pulses, const waveform& pulse,
+                                    const std::string& mode, double start_time, double amplitude,
+                                    uint64_t cpis, const std::string& format,
+                                    const std::string& length_tag, const placement& where)
+{
+    check_input(pulses, {stream_kind::pulses}, {}, "pulses");
+    const bool bursts = is_bursts(mode);
+    check_range("amplitude", amplitude, 1e-4, 1);
+    const double cpi_samples = pulses.rows * pulses.sample_rate / pulses.prf;
+    check_range("cpis", cpis, 0, static_cast<uint64_t>(0x1p61 / cpi_samples));
+    auto train = gnuradio::make_block_sptr<pulse_train_impl>(
+        pulses, pulse, bursts, amplitude, cpis, radio_format(format), length_tag, where);
+    train->set_start_time(start_time);
+    return train;
+}
+
+} // namespace gr::gpuradar

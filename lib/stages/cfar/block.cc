@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/cfar.h>
+
+#include "pipeline/arguments.h"
+#include "pipeline/schedule.h"
+#include "stages/cfar/main_lobe.h"
+#include "stages/cfar/masking.h"
+#include "transport/stream_block.h"
+
+namespace gr::gpuradar {
+
+namespace {
+
+constexpr int longest = 1024; // reach of a window
+
+//! A window's counts as they were given.
+struct given_cells {
+    std::optional<int> train_range, guard_range;
+    int train_doppler, guard_doppler;
+
+    void apply(const layout& map, design::cfar_window& window) const
+    {
+        const auto cells =
+            cfar::window_cells(map, train_range, guard_range, train_doppler, guard_doppler);
+        window = {window.kind, cells[0], cells[1], cells[2], cells[3], window.os_rank};
+    }
+};
+
+struct cfar_setting {
+    layout map;
+    given_cells given;
+    design::cfar_window window;
+    double pfa;
+    bool exact;
+    uint64_t pulse_id = 0;
+    std::shared_ptr<const design::cfar_multipliers> multipliers{};
+    std::shared_ptr<engine::detector> detector{};
+};
+
+void check_window(const layout& map, const design::cfar_window& window)
+{
+    check_range("train_range", window.train_range, 0, longest);
+    check_range("guard_range", window.guard_range, 0, longest - window.train_range);
+    // The window may not wrap onto itself, nor wrap at all where bins are left out.
+    const int room = map.rows == map.doppler.bins ? std::min((map.rows - 1) / 2, longest) : 0;
+    check_range("train_doppler", window.train_doppler, 0, room);
+    check_range("guard_doppler", window.guard_doppler, 0, room - window.train_doppler);
+    check_range("os_rank", window.os_rank, 1e-3, 1.0);
+
+    const bool by_halves =
+        window.kind == design::cfar_kind::go || window.kind == design::cfar_kind::so;
+    const int middle = (map.cells - 1) / 2;
+    const int fewest = window.side_cells(middle) + window.side_cells(map.cells - 1 - middle) +
+                       (by_halves ? 0 : window.own_range_cells());
+    require(fewest > 0,
+            "train_range is {} and guard_range is {}, but that leaves some of the {} range cells "
+            "with no training cell: train on more, or guard fewer",
+            window.train_range, window.guard_range, map.cells);
+}
+
+class cfar_impl : public cfar, public transport::cpi_block
+{
+public:
+    cfar_impl(const cfar_setting& first, const std::vector<layout>& outputs, const placement& where)
+        : gr::block("cfar", transport::no_ports(), transport::no_ports()),
+          cpi_block(where, {first.map}, outputs), d_reports(outputs[0]),
+          d_cells(searched_cells(first.map, first.map.rows)), d_settings(solve(first))
+    {
+    }
+
+    double multiplier(int row, int cell) const override
+    {
+        const cfar_setting now = d_settings.latest();
+        check_range("row", row, 0, now.map.rows - 1);
+        check_range("cell", cell, 0, now.map.cells - 1);
+        return now.multipliers->multiplier[row * now.multipliers->clippings +
+                                           now.window.clipping(cell, now.map.cells)];
+    }
+
+    uint64_t set_pfa(double pfa, int64_t at_cpi) override
+    {
+        return d_settings.change(at_cpi, [&](cfar_setting changed) {
+            changed.pfa = pfa;
+            return solve(std::move(changed));
+        });
+    }
+
+    uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi) override
+    {
+        return d_settings.change(
+            at_cpi, [&](cfar_setting changed) { return refit(std::move(changed), filters); });
+    }
+
+private:
+    cfar_setting solve(cfar_setting setting) const
+    {
+        setting.pulse_id = transport::changed_pulse::id_of(setting.map.range);
+        setting.multipliers = std::make_shared<design::cfar_multipliers>(
+            design::solve_cfar(setting.map, setting.window,
+                               check_range("pfa", setting.pfa, 1e-15, 0.5), setting.exact));
+        design::check_finds_peaks(setting.map, setting.window, *setting.multipliers);
+        setting.detector = lane()->make(engine::cfar_spec{
+            setting.map, setting.window, *setting.multipliers, d_reports.capacity, max_cpis()});
+        return setting;
+    }
+
+    cfar_setting refit(cfar_setting setting, const range_filters& filters) const
+    {
+        setting.map.range = filters;
+        design::cfar_window& window = setting.window;
+        setting.given.apply(setting.map, window);
+        check_window(setting.map, window);
+        if (const int lobe = design::main_lobe_cells(filters);
+            lobe > window.guard_range && window.train_range > 0)
+            d_logger->warn(
+                "the new waveform spreads a target {:d} cells to each side, past the {:d} "
+                "guard cells, so it may hide itself; leave guard_range out",
+                lobe, window.guard_range);
+        return solve(std::move(setting));
+    }
+
+    int admit(const engine::batch& cpis) override
+    {
+        const int count = d_settings.begin(cpis);
+        const cfar_setting& now = d_settings.current();
+        if (const auto& pulse = inputs()[0].pulse(); pulse && pulse->id != now.pulse_id)
+            d_settings.amend(refit(now, pulse->applied_to(now.map.range)));
+        return count;
+    }
+
+    void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
+    {
+        d_outputs.reports = out[0];
+        for (size_t i = 1; i < out.size(); ++i)
+            (outputs()[i].stream().type == sample_type::mask ? d_outputs.mask
+                                                             : d_outputs.threshold) = out[i];
+        d_settings.current().detector->run(in[0], d_outputs, cpis);
+        for (int i = 0; i < cpis.count; ++i)
+            label_report(*out[0].row<report_header>(0, i), d_reports, cpis.index(i), d_cells);
+    }
+
+    layout d_reports;
+    uint64_t d_cells;
+    schedule<cfar_setting> d_settings;
+    engine::detector_outputs d_outputs;
+};
+
+} // namespace
+
+std::array<int, 4> cfar::window_cells(const layout& input, std::optional<int> train_range,
+                                      std::optional<int> guard_range, int train_doppler,
+                                      int guard_doppler)
+{
+    // These suit a pulse of about one cell. A wider one gets more of both: guard cells to cover it,
+    // and training cells to hold as many independent samples of noise.
+    constexpr int usual_train = 16;
+    constexpr int usual_guard = 3;
+    const int lobe = std::max(design::main_lobe_cells(input.range), usual_guard);
+    const int wanted = (usual_train * lobe + usual_guard - 1) / usual_guard;
+    // In a row that one echo may fill, only the other Doppler rows show the noise.
+    const int resolution = (input.doppler.bins + input.pulses_per_cpi - 1) / input.pulses_per_cpi;
+    const int rows_beside = std::min((input.rows - 1) / 2, longest) - 2 * resolution;
+    if (!train_range && !guard_range && train_doppler == 0 && guard_doppler == 0 &&
+        lobe > usual_guard && input.cells < 6 * lobe && input.cells > 1 &&
+        input.rows == input.doppler.bins && rows_beside > 0)
+        return {0, 1, std::min(rows_beside, usual_train * resolution), 2 * resolution};
+    // The guard comes first, but must leave training cells in the window and in the row.
+    const int least_train = std::clamp(train_range.value_or(longest / 4), 0, longest);
+    const int room = std::min(longest - least_train, std::max((input.cells - 2) / 2, usual_guard));
+    const int guard = guard_range.value_or(std::min(lobe, room));
+    return {train_range.value_or(std::min(wanted, longest - std::clamp(guard, 0, longest))), guard,
+            train_doppler, guard_doppler};
+}
+
+cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
+                      std::optional<int> train_range, std::optional<int> guard_range,
+                      int train_doppler, int guard_doppler, const std::string& multiplier,
+                      double os_rank, int capacity, bool mask, bool threshold,
+                      const placement& where)
+{
+    const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
+    design::cfar_window window{};
+    window.kind =
+        static_cast<design::cfar_kind>(check_choice("kind", kind, {"ca", "go", "so", "os"}));
+    window.os_rank = os_rank;
+    given.apply(check_map(input), window);
+    check_window(input, window);
+    const bool exact = check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
+
+    std::vector<layout> outputs{detections_layout(input, input.rows, capacity)};
+    for (const auto& [wanted, type] :
+         {std::pair{mask, sample_type::mask}, std::pair{threshold, sample_type::float32}})
+        if (wanted)
+            outputs.emplace_back(input.first_channels(input.searched)).type = type;
+    return gnuradio::make_block_sptr<cfar_impl>(cfar_setting{input, given, window, pfa, exact},
+                                                outputs, where);
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/clutter_map.h>
+
+#include "pipeline/arguments.h"
+#include "pipeline/schedule.h"
+#include "transport/stream_block.h"
+
+#include <optional>
+#include <utility>
+
+namespace gr::gpuradar {
+
+namespace {
+
+std::vector<float> multipliers_for(double weight, double pfa, int scan_cpis)
+{
+    return design::clutter_map_multipliers(weight, check_range("pfa", pfa, 1e-15, 0.5), scan_cpis);
+}
+
+//! The CPIs that a scan is the mean of. A beam that dwells sees much the same clutter in each, so
+//! their mean would be less steady than the multipliers take it to be, and one serves. A beam that
+//! turns sees other ground in each, and the map must know all of the sector.
+int scan_cpis_of(const antenna& pointing, const layout& stream)
+{
+    return std::min<int>(pointing.sector_cpis(stream), UINT16_MAX);
+}
+
+class clutter_map_impl : public clutter_map, public transport::cpi_block
+{
+public:
+    clutter_map_impl(engine::clutter_map_spec spec, double weight, const layout& reports,
+                     antenna pointing, const placement& where)
+        : gr::block("clutter_map", transport::no_ports(), transport::no_ports()),
+          cpi_block(where, {spec.input}, {reports}), d_reports(reports), d_weight(weight),
+          d_antenna(std::move(pointing)), d_cells(searched_cells(spec.input, spec.rows)),
+          d_tuned(std::make_shared<std::vector<float>>(spec.multipliers)),
+          d_settings({d_tuned, false}), d_scan_cpis(spec.rule.scan_cpis), d_progress(spec.positions)
+    {
+        spec.max_cpis = max_cpis();
+        d_engine = lane()->make(spec);
+    }
+
+    uint64_t set_pfa(double pfa, int64_t at_cpi) override
+    {
+        return d_settings.change(at_cpi, [&](const setting& before) {
+            auto table =
+                std::make_shared<std::vector<float>>(multipliers_for(d_weight, pfa, d_scan_cpis));
+            const float steady = table->back();
+            table->resize(before.multipliers->size(), steady);
+            table->back() = steady;
+            return setting{table, before.frozen};
+        });
+    }
+
+    uint64_t set_frozen(bool frozen, int64_t at_cpi) override
+    {
+        return d_settings.change(at_cpi, [&](const setting& before) {
+            return setting{before.multipliers, frozen};
+        });
+    }
+
+private:
+    struct setting {
+        std::shared_ptr<const std::vector<float>> multipliers;
+        bool frozen;
+    };
+
+    //! Of a position's first scan.
+    struct progress {
+        int cpis = 0;
+        bool learnt = false;
+    };
+
+    struct look {
+        uint64_t cpi;
+        uint64_t visit;
+        int position;
+    };
+
+    //! A stream that goes back begins a new visit.
+    engine::beam_step step_to(uint64_t cpi)
+    {
+        const look now{cpi, d_antenna.visit(d_reports, cpi), d_antenna.at(d_reports, cpi).position};
+        const std::optional<look> last = std::exchange(d_last, now);
+        const bool moved = last && (now.visit != last->visit || cpi <= last->cpi);
+        return {now.position, moved ? last->position : -1};
+    }
+
+    int admit(const engine::batch& cpis) override { return d_settings.begin(cpis); }
+
+    void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
+    {
+        const setting& now = d_settings.current();
+        if (now.multipliers != d_tuned) {
+            d_tuned = now.multipliers;
+            d_engine->retune(*d_tuned);
+        }
+        d_steps.clear();
+        for (int i = 0; i < cpis.count; ++i)
+            d_steps.push_back(step_to(cpis.index(i)));
+        d_engine->run(in[0], out[0], d_steps, now.frozen);
+        for (int i = 0; i < cpis.count; ++i) {
+            if (const int left = d_steps[i].left; left >= 0)
+                d_progress[left].learnt = d_progress[left].cpis == d_scan_cpis;
+            progress& here = d_progress[d_steps[i].position];
+            report_header& report = *out[0].row<report_header>(0, i);
+            label_report(report, d_reports, cpis.index(i), here.learnt ? d_cells : 0);
+            if (!now.frozen && (report.status & status::not_finite) == 0)
+                here.cpis = std::min(here.cpis + 1, d_scan_cpis);
+        }
+    }
+
+    layout d_reports;
+    double d_weight;
+    antenna d_antenna;
+    uint64_t d_cells;
+    std::shared_ptr<const std::vector<float>> d_tuned; //!< what the engine has
+    schedule<setting> d_settings;
+    int d_scan_cpis;
+    std::vector<progress> d_progress; //!< for each position
+    std::optional<look> d_last;
+    std::vector<engine::beam_step> d_steps;
+    std::unique_ptr<engine::clutter_detector> d_engine;
+};
+
+} // namespace
+
+clutter_map::sptr clutter_map::make(const layout& input, double pfa, double weight,
+                                    int doppler_bins, int censor_scans, int freeze_after_scans,
+                                    const antenna& pointing, int capacity, const placement& where)
+{
+    check_map(input);
+    require(input.share.cpi_step == 1,
+            "input has one CPI in {}, but a clutter map must see all: put a cpi_merger before it",
+            input.share.cpi_step);
+    check_range("doppler_bins", doppler_bins, 0, limits::rows);
+    const int zero_row = -input.doppler.first_bin;
+    const int first_row = std::max(zero_row - doppler_bins, 0);
+    const int rows = std::min(zero_row + doppler_bins + 1, input.rows) - first_row;
+    const int scan_cpis = scan_cpis_of(pointing, input);
+    const std::vector<float> multipliers =
+        multipliers_for(check_range("weight", weight, 1e-3, 1.0), pfa, scan_cpis);
+    const engine::clutter_rule rule{
+        static_cast<float>(weight), check_range("censor_scans", censor_scans, 0, UINT16_MAX),
+        check_range("freeze_after_scans", freeze_after_scans, 0, UINT16_MAX),
+        static_cast<int>(multipliers.size()), scan_cpis};
+
+    layout reports = detections_layout(input, rows, capacity);
+    reports.clutter_map_doppler = input.doppler;
+    return gnuradio::make_block_sptr<clutter_map_impl>(
+        engine::clutter_map_spec{input, first_row, rows, pointing.positions(input), rule,
+                                 multipliers, reports.capacity, 0},
+        weight, reports, pointing, where);
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "core/pulse_clock.h"
+
+namespace gr::gpuradar::engine {
+
+//! The DDC's phase in units of 2^-64 of a turn, worked out from indices so that it can't drift.
+struct oscillator {
+    uint64_t per_sample;
+    uint64_t per_pulse; //!< or, if windows follow the clock, for each sample before the window
+    uint64_t offset;
+    bool follows_clock;
+    design::pulse_clock clock;
+
+    GPURADAR_HOST_DEVICE uint64_t phase(uint64_t pulse, int64_t sample) const
+    {
+        const uint64_t window = per_pulse * (follows_clock ? clock.start(pulse) : pulse);
+        return offset + window + per_sample * static_cast<uint64_t>(sample);
+    }
+
+    //! From −1 to 1.
+    GPURADAR_HOST_DEVICE static double half_turns(uint64_t phase)
+    {
+        return static_cast<double>(static_cast<int64_t>(phase)) * 0x1p-63;
+    }
+};
+
+} // namespace gr::gpuradar::engine

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The blocks that filter down the pulses of a CPI: mti, mtd and mtd_fir.
+#include <gnuradio/gpuradar/mtd.h>
+#include <gnuradio/gpuradar/mtd_fir.h>
+#include <gnuradio/gpuradar/mti.h>
+
+#include "dsp/windows.h"
+#include "pipeline/arguments.h"
+#include "pipeline/stage_block.h"
+#include "stages/doppler/bank.h"
+
+namespace gr::gpuradar {
+
+namespace {
+
+layout cancelled(const layout& input, const real_taps& canceller)
+{
+    layout output = input;
+    output.rows -= static_cast<int>(canceller.size()) - 1;
+    output.doppler.canceller = design::cascade(input.doppler.canceller, canceller);
+    return output;
+}
+
+layout map_of(layout pulses, int bins, const std::string& output)
+{
+    pulses.kind = stream_kind::map;
+    pulses.type = check_choice("output", output, {"power", "complex"}) == 0
+                      ? sample_type::float32
+                      : sample_type::complex64;
+    pulses.rows = pulses.doppler.bins = bins;
+    pulses.doppler.first_bin = -(bins / 2);
+    return pulses;
+}
+
+//! The bank with the canceller worked into its rows.
+complex_taps fold(const complex_taps& bank, size_t pulses, const real_taps& canceller)
+{
+    const size_t columns = pulses + canceller.size() - 1;
+    complex_taps folded(bank.size() / pulses * columns);
+    for (size_t i = 0; i < bank.size(); ++i)
+        for (size_t tap = 0; tap < canceller.size(); ++tap)
+            folded[i / pulses * columns + i % pulses + tap] += bank[i] * canceller[tap];
+    return folded;
+}
+
+} // namespace
+
+mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, const placement& where)
+{
+    check_complex_pulses(input);
+    if (taps.empty())
+        check_range("pulses", pulses, 2, std::clamp(input.rows, 2, 32));
+    else
+        check_range("the number of taps", check_taps("taps", taps).size(), 1, input.rows);
+    const real_taps canceller = canceller_for(input, pulses, taps);
+    return gnuradio::make_block_sptr<fixed_stage_block<mti>>(
+        "mti", where, input, cancelled(input, canceller), [&](int) {
+            return engine::mti_spec{input, canceller};
+        });
+}
+
+mtd::sptr mtd::make(const layout& input, const std::string& window, double sidelobe_db, int bins,
+                    int canceller_pulses, const real_taps& canceller_taps,
+                    const std::string& output, int central_bins, bool fused, const placement& where)
+{
+    const real_taps canceller =
+        canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
+    const layout pulses = cancelled(input, canceller);
+    bins = check_range("bins", bins == 0 ? input.pulses_per_cpi : bins, pulses.rows, limits::rows);
+    layout map = map_of(pulses, bins, output);
+    map.doppler.window = design::window(window, pulses.rows, sidelobe_db);
+    if (check_range("central_bins", central_bins, -1, limits::rows) >= 0 &&
+        2 * central_bins + 1 < bins) {
+        map.rows = 2 * central_bins + 1;
+        map.doppler.first_bin = -central_bins;
+    }
+    return gnuradio::make_block_sptr<fixed_stage_block<mtd>>(
+        "mtd", where, input, map, [&](int max_cpis) {
+            return engine::mtd_spec{input, map, canceller, fused, max_cpis};
+        });
+}
+
+mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
+                            double clutter_to_noise_db, double sidelobe_db, int bins,
+                            const std::vector<complex_taps>& matrix, int canceller_pulses,
+                            const real_taps& canceller_taps, const std::string& output,
+                            const placement& where)
+{
+    constexpr int most = 4096;
+    const real_taps canceller =
+        canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
+    const layout pulses = cancelled(input, canceller);
+    check_range("pulses_per_cpi, for a FIR bank,", pulses.rows, 1, most);
+    complex_taps bank;
+    if (matrix.empty()) {
+        require(input.carrier_frequency > 0,
+                "carrier_frequency is 0, but designing a bank for clutter_width_mps needs it");
+        const double width_hz = check_positive("clutter_width_mps", clutter_width_mps) * 2 *
+                                input.carrier_frequency / speed_of_light;
+        require(width_hz <= input.prf / 2,
+                "clutter_width_mps is {}, but must be at most half the blind speed, {:g}",
+                clutter_width_mps, clutter_width_mps * input.prf / 2 / width_hz);
+        bins = check_range("bins", bins == 0 ? input.pulses_per_cpi : bins, 1, most);
+        bank = design::doppler_bank(pulses.rows, bins, width_hz / input.prf, clutter_to_noise_db,
+                                    sidelobe_db, pulses.doppler.canceller);
+    } else {
+        bank = check_matrix("matrix", matrix, pulses.rows, most);
+        require(bins == 0 || static_cast<size_t>(bins) == matrix.size(),
+                "bins is {}, but must be 0 or the {} rows of matrix", bins, matrix.size());
+        bins = static_cast<int>(matrix.size());
+    }
+    layout map = map_of(pulses, bins, output);
+    map.doppler.bank = bank;
+    return gnuradio::make_block_sptr<fixed_stage_block<mtd_fir>>(
+        "mtd_fir", where, input, map, [&](int) {
+            return engine::bank_spec{input, map, fold(bank, pulses.rows, canceller)};
+        });
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include <gnuradio/gpuradar/plot_extractor.h>
+
+#include "pipeline/arguments.h"
+#include "pipeline/bearings.h"
+#include "pipeline/schedule.h"
+#include "stages/plots/plot_finder.h"
+#include "transport/stream_block.h"
+
+namespace gr::gpuradar {
+
+namespace {
+
+layout plots_layout(const layout& detections)
+{
+    layout plots = check_reports(detections, stream_kind::detections);
+    plots.kind = stream_kind::plots;
+    return plots;
+}
+
+class plot_extractor_impl : public plot_extractor, public transport::cpi_block
+{
+public:
+    plot_extractor_impl(const layout& input, double resolve_db, bool reject_sidelobes,
+                        antenna pointing, const placement& where)
+        : gr::block("plot_extractor", transport::no_ports(), transport::no_ports()),
+          cpi_block(where, {input}, {plots_layout(input)}), d_input(input),
+          d_resolve_db(check_range("resolve_db", resolve_db, 0.0, 200.0)),
+          d_reject_sidelobes(reject_sidelobes), d_antenna(std::move(pointing)),
+          d_finders(finder_for(input.range))
+    {
+    }
+
+    uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi) override
+    {
+        return d_finders.change(at_cpi, [&](const auto&) { return finder_for(filters); });
+    }
+
+private:
+    struct fitted_finder {
+        std::shared_ptr<plot_finder> finder;
+        uint64_t pulse_id;
+    };
+
+    fitted_finder finder_for(const range_filters& filters) const
+    {
+        layout changed = d_input;
+        changed.range = filters;
+        return {std::make_shared<plot_finder>(changed, d_resolve_db, d_reject_sidelobes),
+                transport::changed_pulse::id_of(filters)};
+    }
+
+    int admit(const engine::batch& cpis) override
+    {
+        const int count = d_finders.begin(cpis);
+        if (const auto& pulse = inputs()[0].pulse();
+            pulse && pulse->id != d_finders.current().pulse_id)
+            d_finders.amend(finder_for(pulse->applied_to(d_input.range)));
+        return count;
+    }
+
+    void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
+    {
+        for (int i = 0; i < cpis.count; ++i) {
+            const report_header& detections = read_report(in[0].row<std::byte>(0, i), d_input);
+            const std::vector<plot>& plots = d_finders.current().finder->find(
+                records_of<detection>(&detections), detections.stored,
+                design::surveys_of(detections), design::survey_count(detections));
+            report_header& report = *out[0].row<report_header>(0, i);
+            report = detections;
+            report.magic = plots_magic;
+            report.found = report.stored = plots.size();
+            design::clear_surveys(report);
+            const pointing looking = d_antenna.at(d_input, report.cpi);
+            std::transform(plots.begin(), plots.end(), records_of<plot>(&report), [&](plot target) {
+                target.azimuth_deg = looking.azimuth_deg;
+                target.elevation_deg = looking.elevation_deg;
+                if (target.channel < d_input.beam_angles_deg.size())
+                    target.azimuth_deg =
+                        offset_angle(target.azimuth_deg, d_input.beam_angles_deg[target.channel]);
+                return target;
+            });
+            mark_bearings(report, !std::isnan(looking.azimuth_deg));
+            wrap_bearings(report);
+        }
+    }
+
+    layout d_input;
+    double d_resolve_db;
+    bool d_reject_sidelobes;
+    antenna d_antenna;
+    schedule<fitted_finder> d_finders;
+};
+
+} // namespace
+
+int plot_extractor::noise_reach(int pulse_samples)
+{
+    return design::survey_reach(check_range("pulse_samples", pulse_samples, 0, limits::cells));
+}
+
+plot_extractor::sptr plot_extractor::make(const layout& input, double resolve_db,
+                                          bool reject_sidelobes, const antenna& pointing,
+                                          const placement& where)
+{
+    return gnuradio::make_block_sptr<plot_extractor_impl>(input, resolve_db, reject_sidelobes,
+                                                          pointing, where);
+}
+
+} // namespace gr::gpuradar

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/plots/doppler_response.h"
+
+#include "dsp/doppler_noise.h"
+#include "dsp/fourier.h"
+
+#include <algorithm>
+
+namespace gr::gpuradar::plots {
+
+namespace {
+
+// Appends |Σ taps[n]·exp(j2π·n·point/points)| for every point.
+template <typename Iterator>
+void append_gains(Iterator first, Iterator last, int points, std::vector<float>& gains)
+{
+    const complex_taps response = design::spectrum({first, last}, points);
+    for (int point = 0; point < points; ++point)
+        gains.push_back(
+            static_cast<float>(std::sqrt(std::norm(response[(points - point) % points]))));
+}
+
+// Doppler is the turn of phase from pulse to pulse. Weights that float32 maps can't show don't
+// count.
+bool weighs_several_pulses(const doppler_filters& filters)
+{
+    if (!filters.bank.empty())
+        return filters.bank.size() > static_cast<size_t>(filters.bins);
+    return std::count_if(filters.window.begin(), filters.window.end(),
+                         [](double weight) { return std::abs(weight) > 1e-3; }) != 1;
+}
+
+} // namespace
+
+doppler_response::doppler_response(const doppler_filters& filters, int points)
+    : d_bins(std::max(filters.bins, 1)), d_points(points),
+      d_tells_doppler(d_bins > 2 && weighs_several_pulses(filters)), d_noise(d_bins, 1.0F)
+{
+    if (filters.bins == 0 || (filters.window.empty() && filters.bank.empty()))
+        return;
+    design::doppler_noise noise(filters);
+    for (int bin = 0; bin < d_bins; ++bin)
+        d_noise[row_of(bin)] = std::max<float>(1e-30F, noise.covariance(bin, bin).real());
+    d_tones.resize(d_bins);
+    for (int bin = -(d_bins / 2); bin < d_bins - d_bins / 2; ++bin)
+        d_centres.push_back(static_cast<int>(std::lround(1.0 * bin * points / d_bins)));
+    append_gains(filters.canceller.begin(), filters.canceller.end(), points, d_canceller);
+    if (filters.bank.empty()) {
+        append_gains(filters.window.begin(), filters.window.end(), points, d_window);
+        find_fft_tones();
+    } else {
+        const auto pulses = static_cast<ptrdiff_t>(filters.bank.size() / d_bins);
+        for (auto row = filters.bank.begin(); filters.bank.end() - row >= pulses; row += pulses)
+            append_gains(row, row + pulses, points, d_bank);
+        find_bank_tones();
+    }
+}
+
+float doppler_response::gain(int row, int point) const
+{
+    return d_canceller[point] * (d_bank.empty()
+                                     ? d_window[(point - d_centres[row]) & (d_points - 1)]
+                                     : d_bank[static_cast<size_t>(row) * d_points + point]);
+}
+
+// Targets deep in a notch are left out: they would have to be so strong that every peak there
+// explained all others.
+void doppler_response::keep_tones(int row, const std::vector<int>& points)
+{
+    float most = 0.0F;
+    for (const int point : points)
+        most = std::max(most, gain(row, point));
+    for (const int point : points)
+        if (gain(row, point) > 0.1F * most)
+            d_tones[row].push_back({point, 1 / gain(row, point)});
+}
+
+void doppler_response::find_fft_tones()
+{
+    for (int row = 0; row < d_bins; ++row) {
+        std::vector<int> points;
+        for (int eighths = -4; eighths <= 4; ++eighths) {
+            const auto offset = static_cast<int>(std::lround(eighths / 8.0 * d_points / d_bins));
+            points.push_back((d_centres[row] + offset) & (d_points - 1));
+        }
+        keep_tones(row, points);
+    }
+}
+
+// Filters in a clutter notch peak beside it, not where they are tuned.
+void doppler_response::find_bank_tones()
+{
+    d_best.resize(d_points);
+    for (int row = 0; row < d_bins; ++row)
+        for (int point = 0; point < d_points; ++point)
+            d_best[point] = std::max(d_best[point], gain(row, point));
+    for (int row = 0; row < d_bins; ++row) {
+        std::vector<int> points{0};
+        for (int point = 0; point < d_points; ++point) {
+            if (gain(row, point) > gain(row, points[0]))
+                points[0] = point;
+            if (gain(row, point) >= 0.95F * d_best[point])
+                points.push_back(point);
+        }
+        keep_tones(row, points);
+    }
+}
+
+float doppler_response::leakage(int peak, const doppler_response& other, int bin) const
+{
+    if (d_tones.empty() || other.d_tones.empty())
+        return peak == bin ? 1.0F : 0.0F;
+    const int row = other.row_of(bin);
+    float most = 0.0F;
+    for (const tone& target : d_tones[row_of(peak)])
+        most = std::max(most, other.gain(row, target.point) * target.inverse_gain);
+    return most;
+}
+
+float doppler_response::neighbour_gain() const
+{
+    if (d_window.empty() || d_bins < 2)
+        return 0.0F;
+    const float ratio = d_window[std::lround(1.0 * d_points / d_bins)] / d_window[0];
+    return ratio * ratio;
+}
+
+} // namespace gr::gpuradar::plots

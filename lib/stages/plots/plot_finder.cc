@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/plots/plot_finder.h"
+
+#include "stages/plots/clusters.h"
+#include "stages/plots/interpolation.h"
+#include "stages/plots/noise_gauge.h"
+#include "stages/plots/sidelobes.h"
+
+#include <cstring>
+#include <optional>
+#include <tuple>
+
+namespace gr::gpuradar {
+
+using namespace plots;
+
+namespace {
+
+template <typename Record>
+std::tuple<int, int, int> place_of(const Record& record)
+{
+    return {record.channel, record.doppler_bin, record.range_cell};
+}
+
+} // namespace
+
+struct plot_finder::parts {
+    parts(const layout& detections, double resolve_db, bool reject_sidelobes)
+        : map(detections), targets(map), clusters(map, resolve_db, targets), gauge(map, targets)
+    {
+        if (reject_sidelobes)
+            sidelobes.emplace(map, targets);
+    }
+
+    const design::survey* survey_of(const detection& cell) const
+    {
+        const auto at = std::partition_point(surveys.begin(), surveys.end(), [&](const auto* made) {
+            return place_of(*made) < place_of(cell);
+        });
+        const bool has_one = at != surveys.end() && place_of(**at) == place_of(cell);
+        return has_one && cell.detector == detector_kind::cfar ? *at : nullptr;
+    }
+
+    plot measure(const peak& top, float noise)
+    {
+        const detection& cell = *top.cell;
+        plot made{};
+        made.doppler_bin = targets.doppler_bin(top, noise);
+        made.doppler_hz = map.doppler_hz(made.doppler_bin);
+        made.range_rate_mps = map.range_rate_mps(made.doppler_bin);
+        made.range_cell = cell.range_cell + double{range_offset(cell)};
+        if (!std::isnan(made.doppler_hz))
+            made.range_cell -= targets.range().coupling() * made.doppler_hz;
+        made.range_m = map.range_m(made.range_cell);
+        made.azimuth_deg = made.elevation_deg = NAN;
+        made.power = cell.power;
+        made.snr_db = 10 * std::log10(cell.power / noise);
+        std::memcpy(made.ratios, cell.ratios, sizeof made.ratios);
+        made.cells = top.cells;
+        made.channel = cell.channel;
+        made.detector = cell.detector;
+        return made;
+    }
+
+    void add_channel(const detection* cells, uint32_t count)
+    {
+        clusters.find(cells, count, peaks);
+        for (peak& top : peaks)
+            top.survey = survey_of(*top.cell);
+        if (sidelobes)
+            sidelobes->apply(peaks);
+        gauge.consider(peaks);
+        for (size_t index = 0; index < peaks.size(); ++index)
+            found.push_back(measure(peaks[index], gauge.noise(peaks[index], index)));
+    }
+
+    const layout map;
+    spread targets;
+    cluster_finder clusters;
+    noise_gauge gauge;
+    std::optional<sidelobe_filter> sidelobes;
+    std::vector<const design::survey*> surveys; // in report order
+    std::vector<peak> peaks;
+    std::vector<plot> found;
+};
+
+plot_finder::plot_finder(const layout& detections, double resolve_db, bool reject_sidelobes)
+    : d_parts(std::make_unique<parts>(detections, resolve_db, reject_sidelobes))
+{
+}
+
+plot_finder::~plot_finder() = default;
+
+const std::vector<plot>& plot_finder::find(const detection* detections, size_t count,
+                                           const design::survey* surveys, size_t survey_count)
+{
+    std::vector<const design::survey*>& sorted = d_parts->surveys;
+    sorted.clear();
+    std::for_each_n(surveys, survey_count, [&](const auto& made) { sorted.push_back(&made); });
+    std::sort(sorted.begin(), sorted.end(),
+              [](const auto* one, const auto* other) { return place_of(*one) < place_of(*other); });
+
+    std::vector<plot>& found = d_parts->found;
+    found.clear();
+    for (size_t begin = 0, end = 0; begin < count; begin = end) {
+        while (end < count && detections[end].channel == detections[begin].channel)
+            ++end;
+        d_parts->add_channel(detections + begin, static_cast<uint32_t>(end - begin));
+    }
+    const auto order = [](const plot& made) {
+        const double bin = std::isnan(made.doppler_bin) ? 0.0 : made.doppler_bin;
+        return std::make_tuple(made.channel, made.range_cell, bin, made.power);
+    };
+    std::sort(found.begin(), found.end(),
+              [&](const plot& one, const plot& other) { return order(one) < order(other); });
+    return found;
+}
+
+} // namespace gr::gpuradar

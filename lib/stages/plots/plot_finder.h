@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "core/survey.h"
+
+#include <memory>
+
+namespace gr::gpuradar {
+
+//! Turns one CPI's detections into one plot per target.
+class plot_finder
+{
+public:
+    /*!
+     * \param detections the layout of the reports
+     * \param resolve_db touching peaks stay two if the dip between them is this far under the
+     * weaker \param reject_sidelobes drop peaks that stronger ones' sidelobes explain
+     */
+    plot_finder(const layout& detections, double resolve_db, bool reject_sidelobes);
+    ~plot_finder();
+
+    //! The plots, in report order and with angles of NaN. Valid until the next call.
+    const std::vector<plot>& find(const detection* detections, size_t count,
+                                  const design::survey* surveys = nullptr, size_t survey_count = 0);
+
+private:
+    struct parts;
+    std::unique_ptr<parts> d_parts;
+};
+
+} // namespace gr::gpuradar

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/plots/range_envelope.h"
+
+#include "core/survey.h"
+#include "dsp/range_response.h"
+#include "dsp/windows.h"
+#include "stages/plots/interpolation.h"
+
+namespace gr::gpuradar::plots {
+
+namespace {
+
+using design::range_response;
+using design::ringing_cells;
+
+constexpr int delays = range_response::delays;
+
+// A cell of the `centred` response once a real filter has delayed it. A brick wall's ringing falls
+// so slowly that it would explain away real targets well beyond a pulse that fills the band.
+std::complex<double> delayed_cell(const range_response& centred, int cell, int delay)
+{
+    constexpr int middle = ringing_cells * delays;
+    static const real_taps kernel = [] {
+        real_taps taps = design::kaiser_window(2 * middle + 1, 8.0);
+        for (int n = 1; n <= middle; ++n)
+            taps[middle - n] = taps[middle + n] *=
+                std::sin(M_PI * n / delays) / (M_PI * n / delays);
+        return taps;
+    }();
+    std::complex<double> sum;
+    for (int n = 1 - ringing_cells; n <= ringing_cells; ++n)
+        sum += centred.at(cell - n) * kernel[middle + n * delays - delay];
+    return sum;
+}
+
+// Where a plot would put the target.
+double position(const range_response& target)
+{
+    return target.peak + double{offset(static_cast<float>(target.level(-1)), 1.0F,
+                                       static_cast<float>(target.level(1)), 0.0F)};
+}
+
+bool is_real(const complex_taps& taps)
+{
+    return std::all_of(taps.begin(), taps.end(), [](auto tap) { return tap.imag() == 0; });
+}
+
+} // namespace
+
+range_envelope::range_envelope(const layout& map) : d_levels{1.0F}
+{
+    if (!map.range.fft_window.empty())
+        of_beats(map);
+    else if (!map.range.filter.empty())
+        of_pulses(map);
+}
+
+void range_envelope::of_beats(const layout& map)
+{
+    d_reach = d_period = static_cast<int>(map.range.fft_window.size());
+    d_echo = d_half = d_period / 2;
+    d_mirrored = map.cells <= (d_period + 1) / 2;
+    // An approaching target's Doppler lowers an up-sweep's beat.
+    d_coupling = (map.range.down_sweep ? 1 : -1) * d_period / map.sample_rate;
+    d_levels.assign(2 * d_half + 1, 0.0F);
+    design::for_each_range_response(map, 0, [this](const range_response& target) {
+        for (int cell = 0; cell <= d_half; ++cell) {
+            float& level = d_levels[d_half + cell];
+            level = std::max<float>(level,
+                                    std::sqrt(std::max(target.level(-cell), target.level(cell))));
+        }
+    });
+}
+
+void range_envelope::of_pulses(const layout& map)
+{
+    d_echo = design::echo_cells(map.range);
+    d_reach = d_half = d_echo + design::ddc_cells(map.range) + ringing_cells;
+    d_levels.assign(2 * d_half + 1, 0.0F);
+    range_response centred{};
+    double moved = 0.0; // cells, from −PRF/2 to PRF/2
+    design::for_each_range_response(map, ringing_cells, [&](const range_response& target) {
+        if (target.delay == 0)
+            centred = target;
+        if (target.delay == 0 && target.doppler == 0)
+            d_centred_neighbour = std::sqrt(std::max(target.level(-1), target.level(1)));
+        moved += target.doppler * position(target) / delays;
+        for (int cell = -d_half; cell <= d_half; ++cell) {
+            const int place = target.peak + cell;
+            const std::complex<double> value = std::abs(cell) > d_echo
+                                                   ? delayed_cell(centred, place, target.delay)
+                                                   : target.at(place);
+            float& level = d_levels[d_half + cell];
+            level = std::max<float>(level, std::sqrt(std::norm(value / target.at(target.peak))));
+        }
+    });
+    fill_nulls();
+    // A real pulse's spectrum is symmetric, so its Doppler can't move it either way.
+    if (!is_real(map.range.replica) || !is_real(map.range.filter))
+        d_coupling = moved / map.prf;
+    // A target that seems centred still straddles by its coupling, and as it walks through the CPI.
+    // A DDC's own filter rings wherever the target is.
+    const double speed = std::abs(map.range_rate_mps(map.doppler.bins / 2.0));
+    const double walked = std::isnan(speed) ? 0.0 : speed * map.time_s(1) / map.range_step;
+    if (map.range.ddc.empty())
+        d_least_ringing = static_cast<float>(std::max(0.1, walked + std::abs(moved)));
+}
+
+float range_envelope::ringing(const detection& peak) const
+{
+    const auto [lower, higher] = std::minmax(peak.neighbours[0], peak.neighbours[1]);
+    // From 0 for a centred target to 1 for one between two cells. Ringing grows twice as fast.
+    const float straddle =
+        (std::sqrt(higher / peak.power) - d_centred_neighbour) / (1 - d_centred_neighbour);
+    const float share = d_least_ringing + 3 * std::abs(straddle);
+    return lower >= 0 && share < 1 ? share : 1.0F;
+}
+
+// A real pulse's edges aren't band-limited, which moves the sidelobes' ripple about. Nulls are
+// filled from further out, so that the main lobe stays as narrow as it is.
+void range_envelope::fill_nulls()
+{
+    constexpr int width = 3;
+    for (const int side : {-1, 1})
+        for (int cell = 1; cell <= d_half; ++cell)
+            for (int beyond = cell + 1; beyond <= std::min(cell + width, d_half); ++beyond)
+                d_levels[d_half + side * cell] =
+                    std::max(d_levels[d_half + side * cell], d_levels[d_half + side * beyond]);
+}
+
+} // namespace gr::gpuradar::plots

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/plots/sidelobes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::gpuradar::plots {
+
+namespace {
+
+constexpr float margin = 1.41F;
+constexpr int most_zones = 1024;
+constexpr size_t most_sources = 64; // in a zone: bounds the work when a map is full of peaks
+
+template <typename Key>
+void sort_descending(std::vector<peak>& peaks, Key key)
+{
+    std::sort(peaks.begin(), peaks.end(), [key](const peak& first, const peak& second) {
+        return first.*key != second.*key ? first.*key > second.*key : first.cell < second.cell;
+    });
+}
+
+} // namespace
+
+sidelobe_filter::sidelobe_filter(const layout& map, spread& targets) : d_targets(targets)
+{
+    const int cells = map.share.first_cell + map.cells;
+    d_zone_cells = std::max(targets.range().reach(), cells / most_zones) + 1;
+    d_zones.resize(cells / d_zone_cells + 1);
+    for (std::vector<source>& zone : d_zones)
+        zone.reserve(most_sources);
+}
+
+// Within a map it is power that says which peak is the target: in a canceller's notch, a sidelobe
+// can stand higher over the noise than its target does.
+void sidelobe_filter::apply(std::vector<peak>& peaks)
+{
+    sort_descending(peaks, &peak::power);
+    sweep(peaks, false);
+    const auto maps_differ = [](const peak& first, const peak& second) {
+        return map_of(*first.cell) != map_of(*second.cell);
+    };
+    if (std::adjacent_find(peaks.begin(), peaks.end(), maps_differ) == peaks.end())
+        return;
+    sort_descending(peaks, &peak::level);
+    sweep(peaks, true);
+}
+
+void sidelobe_filter::sweep(std::vector<peak>& peaks, bool across_maps)
+{
+    size_t kept = 0;
+    for (peak& candidate : peaks) {
+        if (explained(candidate, across_maps))
+            continue;
+        std::vector<source>& zone = d_zones[zone_of(candidate.cell->range_cell)];
+        if (zone.size() < most_sources && &candidate != &peaks.back())
+            zone.push_back(d_targets.source_of(candidate));
+        peaks[kept++] = candidate;
+    }
+    peaks.resize(kept);
+    for (const peak& one : peaks)
+        d_zones[zone_of(one.cell->range_cell)].clear();
+}
+
+bool sidelobe_filter::explained(peak& candidate, bool across_maps) const
+{
+    const detection& cell = *candidate.cell;
+    const float spare = std::sqrt(candidate.power) - std::sqrt(cell.threshold);
+    // Fainter leakage leaves nearly all of a peak to explain, even one just over its threshold.
+    const float least = std::sqrt(candidate.power) / 6;
+    const int own = zone_of(cell.range_cell);
+    const int last = std::min(own + 1, static_cast<int>(d_zones.size()) - 1);
+    for (int zone = std::max(own - 1, 0); zone <= last; ++zone)
+        for (const source& from : d_zones[zone]) {
+            if ((from.map != map_of(cell)) != across_maps)
+                continue;
+            candidate.leakage += d_targets.leakage(from, cell);
+            if (candidate.leakage > least && spare < margin * candidate.leakage)
+                return true;
+        }
+    return false;
+}
+
+int sidelobe_filter::zone_of(int cell) const
+{
+    return std::clamp(cell / d_zone_cells, 0, static_cast<int>(d_zones.size()) - 1);
+}
+
+} // namespace gr::gpuradar::plots

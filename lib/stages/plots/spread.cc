@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/plots/spread.h"
+
+#include "dsp/fourier.h"
+#include "stages/plots/interpolation.h"
+
+namespace gr::gpuradar::plots {
+
+namespace {
+
+std::array<doppler_response, 2> doppler_responses(const layout& map)
+{
+    // A bank's notch has detail that is far finer than a few bins are.
+    const int least = map.doppler.bank.empty() ? 1 : 64;
+    const int finest =
+        std::max({least, map.pulses_per_cpi, map.doppler.bins, map.clutter_map_doppler.bins});
+    const auto points = static_cast<int>(design::power_of_two_from(size_t{8} * finest));
+    return {{{map.doppler, points}, {map.clutter_map_doppler, points}}};
+}
+
+float lobe_drop(const doppler_response& doppler)
+{
+    return doppler.neighbour_gain() > 0 ? drop(1.0F, doppler.neighbour_gain()) : 0.0F;
+}
+
+} // namespace
+
+spread::spread(const layout& map) : d_range(map), d_doppler(doppler_responses(map))
+{
+    for (size_t index = 0; index < d_fits.size(); ++index)
+        if (d_doppler[index].is_bank())
+            d_fits[index].emplace(d_doppler[index], map.pulses_per_cpi);
+}
+
+std::array<float, 2> spread::lobe_drops() const
+{
+    return {lobe_drop(d_doppler[0]), lobe_drop(d_doppler[1])};
+}
+
+double spread::doppler_bin(const peak& top, float noise)
+{
+    const detection& cell = *top.cell;
+    const doppler_response& filters = d_doppler[map_of(cell)];
+    std::optional<bank_fit>& fit = d_fits[map_of(cell)];
+    if (!filters.tells_doppler())
+        return NAN;
+    const double bin = fit ? (*fit)(top, noise).bin
+                           : cell.doppler_bin + double{doppler_offset(cell, lobe_drop(filters))};
+    const int bins = filters.bins();
+    return 2 * bin < -bins ? bin + bins : 2 * bin >= bins ? bin - bins : bin;
+}
+
+source spread::source_of(const peak& top)
+{
+    const detection& cell = *top.cell;
+    source made{cell.range_cell, cell.doppler_bin,      std::sqrt(top.power),
+                map_of(cell),    d_range.ringing(cell), {}};
+    if (std::optional<bank_fit>& fit = d_fits[made.map])
+        made.tones = (*fit)(top, cell.noise).tones;
+    return made;
+}
+
+// The response's own bound leaves out targets deep in a notch, but the fit may have found one.
+float spread::across(const source& from, int sign, size_t map, int bin) const
+{
+    const doppler_response& own = d_doppler[from.map];
+    float most = own.leakage(sign * from.bin, d_doppler[map], bin);
+    if (from.tones && sign > 0)
+        for (const int point : *from.tones)
+            if (point >= 0 && own.bin_gain(from.bin, point) > 0)
+                most = std::max(most, d_doppler[map].bin_gain(bin, point) /
+                                          own.bin_gain(from.bin, point));
+    return most;
+}
+
+float spread::leakage(const source& from, const detection& cell) const
+{
+    const auto part = [&](int sign) {
+        const float along = d_range.at(cell.range_cell - sign * from.cell, from.ringing);
+        return along == 0.0F ? 0.0F : along * across(from, sign, map_of(cell), cell.doppler_bin);
+    };
+    return from.amplitude * (part(1) + (d_range.mirrored() ? part(-1) : 0.0F));
+}
+
+void spread::add_powers(const source& from, int bin, int64_t first, int step, float* powers,
+                        int count) const
+{
+    const float direct = from.amplitude * across(from, 1, 0, bin);
+    const float image = d_range.mirrored() ? from.amplitude * across(from, -1, 0, bin) : 0.0F;
+    for (int64_t i = 0, cell = first; i < count; ++i, cell += step) {
+        const float amplitude = direct * d_range.at(cell - from.cell, from.ringing) +
+                                (image > 0 ? image * d_range.at(cell + from.cell, 1.0F) : 0.0F);
+        powers[i] += amplitude * amplitude;
+    }
+}
+
+} // namespace gr::gpuradar::plots

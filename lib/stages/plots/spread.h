@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "stages/plots/bank_fit.h"
+#include "stages/plots/range_envelope.h"
+
+#include <optional>
+
+namespace gr::gpuradar::plots {
+
+//! A target, as the cause of sidelobes.
+struct source {
+    int64_t cell;
+    int bin;
+    float amplitude;
+    size_t map;
+    float ringing;
+    std::optional<likely_tones> tones; //!< behind a FIR bank
+};
+
+//! How a target spreads over the maps, at the most.
+class spread
+{
+public:
+    explicit spread(const layout& map);
+    spread(const spread&) = delete;
+    spread& operator=(const spread&) = delete;
+
+    const range_envelope& range() const { return d_range; }
+    const doppler_response& doppler(size_t map) const { return d_doppler[map]; }
+    //! Each map's, as offset() takes it.
+    std::array<float, 2> lobe_drops() const;
+
+    //! The signed Doppler bin of a peak over so much \p noise; NaN if it can't be told.
+    double doppler_bin(const peak& top, float noise);
+
+    source source_of(const peak& top);
+
+    //! The amplitude in a detection's cell.
+    float leakage(const source& from, const detection& cell) const;
+
+    //! Adds to \p powers what CFAR's map has in \p bin, at every \p step th cell from \p first.
+    void add_powers(const source& from, int bin, int64_t first, int step, float* powers,
+                    int count) const;
+
+private:
+    //! \p sign is −1 for the target's mirror image.
+    float across(const source& from, int sign, size_t map, int bin) const;
+
+    range_envelope d_range;
+    std::array<doppler_response, 2> d_doppler;
+    std::array<std::optional<bank_fit>, 2> d_fits;
+};
+
+} // namespace gr::gpuradar::plots
