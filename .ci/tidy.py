@@ -8,6 +8,7 @@ files of a folder are checked as one unit, which reads those headers once.
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -24,8 +25,11 @@ def units(build: Path) -> dict[tuple[Path, tuple[str, ...]], list[Path]]:
     grouped = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source, words = Path(entry["file"]), shlex.split(entry["command"])
-        if source.suffix == ".cc":
-            grouped[source.parent, tuple(words[1 : words.index("-o")])].append(source)
+        # The build's own units are .cxx files that only include others.
+        joined = re.findall('"(.*)"', source.read_text()) if source.suffix == ".cxx" else [source]
+        for each in map(Path, joined):
+            if each.suffix == ".cc":
+                grouped[each.parent, tuple(words[1 : words.index("-o")])].append(each)
     return grouped
 
 

@@ -7,8 +7,17 @@ else()
     list(APPEND sources device/cuda/absent.cc)
 endif()
 
+# Most of a file's compile time goes on GNU Radio's headers, so a folder's C++ is compiled as one unit.
+foreach(source IN LISTS sources)
+    if(source MATCHES "/lib/([a-z_/]+)/[^/]+\\.cc$")
+        string(REPLACE / _ folder ${CMAKE_MATCH_1})
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    endif()
+endforeach()
+
 # The C++ tests link these objects, and so reach what the library doesn't export.
 add_library(gpuradar-objects OBJECT ${sources})
+set_target_properties(gpuradar-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(gpuradar-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(gpuradar-objects SYSTEM PUBLIC ${FFTW_INCLUDE_DIR})
 target_link_libraries(gpuradar-objects PUBLIC
@@ -18,6 +27,7 @@ target_compile_options(gpuradar-objects PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -fno-math-errno -fno-trapping-math>
     $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 if(GPURADAR_HAS_CUDA)
+    target_compile_definitions(gpuradar-objects PUBLIC GPURADAR_HAS_CUDA)
     # The static runtime loads the driver when it is needed, so the module runs without one.
     target_link_libraries(gpuradar-objects PUBLIC CUDA::cudart_static CUDA::cufft CUDA::cublas)
 endif()

@@ -3,6 +3,9 @@
 
 #include "core/host_device.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace gr::gpuradar::design {
 
 enum class cfar_kind { ca, go, so, os };
@@ -43,5 +46,12 @@ struct cfar_window {
         return cell < range_reach() ? cell : from_end > range_reach() ? from_end : range_reach();
     }
 };
+
+//! The 1-based rank that OS takes among \p cells training cells.
+inline int os_rank(const cfar_window& window, int cells)
+{
+    // 0.55 × 100 is a little over 55 in floating point.
+    return std::max(1, std::min(cells, static_cast<int>(std::ceil(window.os_rank * cells - 1e-9))));
+}
 
 } // namespace gr::gpuradar::design

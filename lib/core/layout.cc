@@ -176,11 +176,11 @@ void layout::validate() const
     check_range("searched", searched, 1, channels);
     check_range("channels × rows × cells", int64_t{channels} * rows * cells, 1,
                 limits::cpi_samples);
-    check_range("sample_rate", sample_rate, 1e-3, 1e13);
-    check_range("prf", prf, 1e-3, 1e13);
-    check_range("carrier_frequency", carrier_frequency, 0.0, 1e16);
-    check_range("window_delay", window_delay, 0.0, 1e5);
-    check_range("system_delay", system_delay, -1e5, 1e5);
+    check_range("sample_rate", sample_rate, limits::least_rate, limits::most_rate);
+    check_range("prf", prf, limits::least_rate, limits::most_rate);
+    check_range("carrier_frequency", carrier_frequency, 0.0, limits::frequency);
+    check_range("window_delay", window_delay, 0.0, limits::delay);
+    check_range("system_delay", system_delay, -limits::delay, limits::delay);
     check_range("cpi_step", share.cpi_step, 1, limits::channels);
     check_range("cpi_first", share.cpi_first, 0, share.cpi_step - 1);
     if (is_report())

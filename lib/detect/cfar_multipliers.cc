@@ -2,12 +2,11 @@
 #include "detect/cfar_multipliers.h"
 
 #include "core/checks.h"
+#include "core/recent_results.h"
 #include "detect/cfar_row_solver.h"
 #include "detect/cfar_rows.h"
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
 #include <tuple>
 
 namespace gr::gpuradar::design {
@@ -62,25 +61,15 @@ solution solve_once(const layout& map, const cfar_window& window, double pfa, bo
         window.guard_doppler, window.os_rank, window.clippings(map.cells), map.rows, map.range.ddc,
         map.range.decimation, map.range.filter, map.range.fft_window, map.doppler.canceller,
         map.doppler.bins, map.doppler.first_bin, map.doppler.window, map.doppler.bank);
-    constexpr size_t kept = 8;
-    static std::mutex mutex;
-    static std::deque<std::pair<decltype(key), solution>> recent;
-
-    const std::lock_guard lock(mutex);
-    for (const auto& [known, solved] : recent)
-        if (known == key)
-            return solved;
-    recent.emplace_front(std::move(key), solve(map, window, pfa, exact));
-    if (recent.size() > kept)
-        recent.pop_back();
-    return recent.front().second;
+    static recent_results<decltype(key), solution> solved;
+    return solved.get(std::move(key), [&] { return solve(map, window, pfa, exact); });
 }
 
 } // namespace
 
 cfar_multipliers solve_cfar(const layout& map, const cfar_window& window, double pfa, bool exact)
 {
-    check_range("pfa", pfa, 1e-15, 0.5);
+    check_range("pfa", pfa, limits::least_pfa, limits::most_pfa);
     check_window(map, window);
     const solution solved = solve_once(map, window, pfa, exact);
 
@@ -94,12 +83,6 @@ cfar_multipliers solve_cfar(const layout& map, const cfar_window& window, double
                 static_cast<float>(factor * half[std::min(i, made.clippings - 1 - i)]));
     }
     return made;
-}
-
-int os_rank(const cfar_window& window, int cells)
-{
-    // 0.55 × 100 is a little over 55 in floating point.
-    return std::max(1, std::min(cells, static_cast<int>(std::ceil(window.os_rank * cells - 1e-9))));
 }
 
 } // namespace gr::gpuradar::design

@@ -22,12 +22,4 @@ struct cfar_multipliers {
 //! map's filters give; otherwise cells count as independent. The result is the same on every call.
 cfar_multipliers solve_cfar(const layout& map, const cfar_window& window, double pfa, bool exact);
 
-//! The 1-based rank that OS takes among \p cells training cells.
-int os_rank(const cfar_window& window, int cells);
-
-//! For a clutter map m ← (1−g)·m + g·p with g = max(weight, 1/k) at scan k from 1: element i is the
-//! multiplier on m after i + 1 scans. The last one holds for all later scans. p is the mean of
-//! \p scan_cpis independent powers, and a single one is tested.
-std::vector<float> clutter_map_multipliers(double weight, double pfa, int scan_cpis = 1);
-
 } // namespace gr::gpuradar::design

@@ -116,23 +116,24 @@ __global__ void __launch_bounds__(32 * record_warps)
         return;
     const int channel = row_in_cpi / hits.rows_per_map;
     const int row = row_in_cpi % hits.rows_per_map;
-    const unsigned lane = threadIdx.x;
+    const unsigned thread = threadIdx.x;
     auto* records = reinterpret_cast<detection*>(reports.at(cpi) + 1);
     unsigned* bits = hits.bits + index * hits.words_per_row;
     unsigned place = reports.places[index];
 
     for (unsigned first_word = 0; left > 0; first_word += 32) {
-        const unsigned mine = first_word + lane < hits.words_per_row ? bits[first_word + lane] : 0;
+        const unsigned mine =
+            first_word + thread < hits.words_per_row ? bits[first_word + thread] : 0;
         if (mine != 0)
-            bits[first_word + lane] = 0;
+            bits[first_word + thread] = 0;
         for (unsigned busy = __ballot_sync(~0U, mine != 0); busy != 0; busy &= busy - 1) {
             const int owner = __ffs(busy) - 1;
             const unsigned word = __shfl_sync(~0U, mine, owner);
-            const unsigned slot = place + __popc(word & ((1U << lane) - 1));
-            const bool has_one = (word >> lane & 1U) != 0 && slot < reports.capacity;
+            const unsigned slot = place + __popc(word & ((1U << thread) - 1));
+            const bool has_one = (word >> thread & 1U) != 0 && slot < reports.capacity;
             detection found{};
             if (has_one) {
-                const int cell = (first_word + owner) * 32 + lane;
+                const int cell = (first_word + owner) * 32 + thread;
                 found = describe_cell(
                     maps.shape, [&](int other) { return maps.plane(cpi, other); }, channel, row,
                     cell, level(cpi, channel, row, cell), detector);
@@ -144,7 +145,7 @@ __global__ void __launch_bounds__(32 * record_warps)
         }
     }
     __syncwarp();
-    if (lane == 0)
+    if (thread == 0)
         hits.counts[index] = 0;
 }
 

@@ -12,12 +12,12 @@ namespace gr::gpuradar {
 
 copy_rates measure_copy_rates(size_t bytes, const placement& where)
 {
-    const auto lane = engine::open_lane(where.backend, where.device, where.lane);
+    const auto processor = engine::open_processor(where.backend, where.device, where.lane);
     engine::check_host_memory(check_range("bytes", bytes, 1, INT64_MAX));
     std::vector<std::byte> host(bytes, std::byte{0x5a});
-    const auto pinned = lane->pin(host.data(), bytes);
-    const auto first = lane->allocate(bytes);
-    const auto second = lane->allocate(bytes);
+    const auto pinned = processor->pin(host.data(), bytes);
+    const auto first = processor->allocate(bytes);
+    const auto second = processor->allocate(bytes);
 
     const auto median_rate = [&](std::byte* to, const std::byte* from) {
         constexpr int copies = 4; // queued together, so that launching them doesn't count
@@ -25,8 +25,8 @@ copy_rates measure_copy_rates(size_t bytes, const placement& where)
         for (double& taken : seconds) {
             const auto began = std::chrono::steady_clock::now();
             for (int i = 0; i < copies; ++i)
-                lane->kernels().copy({to, bytes, from, bytes, bytes, 1});
-            lane->kernels().drain();
+                processor->kernels().copy({to, bytes, from, bytes, bytes, 1});
+            processor->kernels().drain();
             taken = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
         }
         std::sort(seconds.begin(), seconds.end());

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace gr::gpuradar::engine {
@@ -30,41 +31,21 @@ struct batch {
 };
 
 //! Samples to samples. A CPI's result doesn't depend on the batch that it comes in.
-class stage
+class transform
 {
 public:
-    virtual ~stage() = default;
-    //! Queues the work on the engine's lane. It may still be running on return.
+    virtual ~transform() = default;
+    //! Queues the work on the engine's processor. It may still be running on return.
     virtual void run(const cube& in, const cube& out, const batch& cpis) = 0;
 };
 
-//! What a detector writes. Reports are in host memory; the other two may have no channels.
-struct detector_outputs {
-    cube reports;
-    cube mask;
-    cube threshold;
+//! A stage's spec.h declares make() for each of these two, and make_engine() calls one of them.
+namespace cpu {
+struct host {
 };
-
-//! Maps to reports. It fills the records and the header's status, found and stored.
-class detector
-{
-public:
-    virtual ~detector() = default;
-    //! Returns when the reports are written.
-    virtual void run(const cube& maps, const detector_outputs& out, const batch& cpis) = 0;
-};
-
-struct beam_step;
-
-class clutter_detector
-{
-public:
-    virtual ~clutter_detector() = default;
-    //! \p steps has one for each CPI. Returns when the reports are written.
-    virtual void run(const cube& maps, const cube& reports, const std::vector<beam_step>& steps,
-                     bool frozen) = 0;
-    //! Replaces the multipliers with as many others.
-    virtual void retune(const std::vector<float>& multipliers) = 0;
-};
+} // namespace cpu
+namespace cuda {
+struct context;
+} // namespace cuda
 
 } // namespace gr::gpuradar::engine

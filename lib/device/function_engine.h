@@ -9,9 +9,9 @@ namespace gr::gpuradar::engine {
 
 //! A stage that calls \p body, for those with nothing to keep but what a lambda captures.
 template <typename Body>
-std::unique_ptr<stage> function_stage(Body body)
+std::unique_ptr<transform> function_engine(Body body)
 {
-    struct wrapper : stage {
+    struct wrapper : transform {
         explicit wrapper(Body wrapped) : body(std::move(wrapped)) {}
         void run(const cube& in, const cube& out, const batch& cpis) override
         {

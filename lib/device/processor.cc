@@ -14,7 +14,7 @@
 
 namespace gr::gpuradar::engine {
 
-std::shared_ptr<lane> open_lane(const std::string& backend, int device, int number)
+std::shared_ptr<processor> open_processor(const std::string& backend, int device, int number)
 {
     enum kind : size_t { automatic, gpu, host, staged_host };
     size_t choice = check_choice("backend", backend, {"auto", "cuda", "cpu", "cpu_staged"});
@@ -30,12 +30,13 @@ std::shared_ptr<lane> open_lane(const std::string& backend, int device, int numb
     }
 
     static std::mutex mutex;
-    static std::map<std::tuple<size_t, int, int>, std::weak_ptr<lane>> lanes;
+    static std::map<std::tuple<size_t, int, int>, std::weak_ptr<processor>> processors;
     const std::lock_guard lock(mutex);
-    std::weak_ptr<lane>& known = lanes[{choice, device, number}];
-    std::shared_ptr<lane> opened = known.lock();
+    std::weak_ptr<processor>& known = processors[{choice, device, number}];
+    std::shared_ptr<processor> opened = known.lock();
     if (!opened) {
-        opened = choice == gpu ? cuda::make_lane(device) : cpu::make_lane(choice == staged_host);
+        opened = choice == gpu ? cuda::make_processor(device)
+                               : cpu::make_processor(choice == staged_host);
         known = opened;
     }
     return opened;

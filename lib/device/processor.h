@@ -2,7 +2,6 @@
 #pragma once
 
 #include "device/engine.h"
-#include "device/specs.h"
 
 #include <memory>
 #include <string>
@@ -33,51 +32,55 @@ class queue
 public:
     virtual ~queue() = default;
     virtual void copy(const transfer& what) = 0;
-    //! Moves one of this lane's markers to the end of the queue.
+    //! Moves one of this processor's markers to the end of the queue.
     virtual void place(marker& point) = 0;
-    //! Holds later work until any lane's marker, where it stands now, is reached.
+    //! Holds later work until any processor's marker, where it stands now, is reached.
     virtual void wait_for(marker& point) = 0;
     virtual void drain() = 0;
 };
 
 /*!
- * A processor, its memory, and one queue that all of its engines share. Because the queue keeps
- * order, blocks on one lane can pass samples and reuse memory without waiting for them.
+ * The CPU or a GPU, its memory, and one queue that all of its engines share. Because the queue
+ * keeps order, blocks on one processor can pass samples and reuse memory without waiting for them.
  */
-class lane
+class processor
 {
 public:
-    virtual ~lane() = default;
+    virtual ~processor() = default;
 
     virtual std::string backend() const = 0;
     //! False if engines work straight in GNU Radio's buffers.
     virtual bool has_own_memory() const = 0;
-    //! The bytes that one block's output should keep within.
-    virtual size_t ring_budget() const = 0;
+    //! The bytes on its GPU; 0 on the CPU.
+    virtual size_t gpu_memory() const { return 0; }
     //! Zeroed memory for engines. Refuses, with the size, what doesn't fit.
     virtual std::shared_ptr<std::byte> allocate(size_t bytes) = 0;
     //! Speeds up copies to and from host memory for as long as the result is held.
     virtual std::shared_ptr<void> pin(const void* memory, size_t bytes) = 0;
 
     virtual queue& kernels() = 0;
+    //! Takes this thread through a launch and a wait, so that the driver's code is in its cache.
+    virtual void rehearse() {}
     virtual std::unique_ptr<queue> make_queue() = 0;
     virtual std::unique_ptr<marker> make_marker() = 0;
 
-    virtual std::unique_ptr<stage> make(const convert_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const ddc_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const beam_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const compression_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const range_fft_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const mti_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const mtd_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const bank_spec& spec) = 0;
-    virtual std::unique_ptr<stage> make(const shrink_spec& spec) = 0;
-    virtual std::unique_ptr<detector> make(const cfar_spec& spec) = 0;
-    virtual std::unique_ptr<clutter_detector> make(const clutter_map_spec& spec) = 0;
+    //! Makes the GPU current, and gives what its engines need; null on the CPU.
+    virtual const cuda::context* enter_gpu() const { return nullptr; }
 };
 
-//! The one lane of that back end, device and number. See placement for the arguments.
-std::shared_ptr<lane> open_lane(const std::string& backend, int device, int number);
+//! The engine of any stage's \p spec, on \p where's back end.
+template <typename Spec>
+auto make_engine([[maybe_unused]] const processor& where, const Spec& spec)
+{
+#ifdef GPURADAR_HAS_CUDA
+    if (const cuda::context* gpu = where.enter_gpu())
+        return make(*gpu, spec);
+#endif
+    return make(cpu::host{}, spec);
+}
+
+//! The one processor of that back end, device and number. See placement for the arguments.
+std::shared_ptr<processor> open_processor(const std::string& backend, int device, int number);
 
 //! Refuses a need for \p bytes of \p memory where only \p available are free.
 void check_memory(const std::string& memory, size_t bytes, size_t available);

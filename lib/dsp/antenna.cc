@@ -10,7 +10,6 @@ namespace gr::gpuradar {
 namespace {
 
 constexpr int most_default_sectors = 4096;
-constexpr int most_positions = 65536;
 
 double part_of_turn(double turns)
 {
@@ -33,7 +32,7 @@ antenna antenna::stepped(const std::vector<double>& azimuths_deg,
                          const std::vector<double>& elevations_deg, int dwell_cpis)
 {
     const size_t positions = azimuths_deg.empty() ? elevations_deg.size() : azimuths_deg.size();
-    check_range("the length of azimuths_deg", positions, 1, most_positions);
+    check_range("the length of azimuths_deg", positions, 1, limits::antenna_positions);
     require(elevations_deg.size() <= 1 || elevations_deg.size() == positions,
             "elevations_deg has {} values, but must have none, one, or one for each of the {} "
             "azimuths_deg",
@@ -44,7 +43,7 @@ antenna antenna::stepped(const std::vector<double>& azimuths_deg,
     made.d_azimuths_deg.resize(positions, NAN);
     for (const double elevation : elevations_deg)
         made.d_elevations_deg.push_back(check_range("elevations_deg", elevation, -90, 90));
-    made.d_dwell_cpis = check_range("dwell_cpis", dwell_cpis, 1, 1 << 30);
+    made.d_dwell_cpis = check_range("dwell_cpis", dwell_cpis, 1, limits::dwell_cpis);
     return made;
 }
 
@@ -53,7 +52,7 @@ antenna antenna::rotating(double rpm, double azimuth_deg, std::optional<double> 
 {
     antenna made = fixed(azimuth_deg, elevation_deg);
     made.d_rpm = check_range("rpm", rpm, -1e6, 1e6);
-    made.d_sectors = check_range("sectors", sectors, 0, most_positions);
+    made.d_sectors = check_range("sectors", sectors, 0, limits::antenna_positions);
     return made;
 }
 

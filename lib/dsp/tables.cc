@@ -25,21 +25,4 @@ complex_floats correlation_spectrum(const complex_taps& filter, int length)
     return to_floats(spectrum);
 }
 
-complex_floats mixer_table(const oscillator& mixer, int count)
-{
-    complex_floats table(count);
-    for (int i = 0; i < count; ++i)
-        table[i] = std::polar(1.0, -M_PI * oscillator::half_turns(mixer.per_sample * i));
-    return table;
-}
-
-complex_floats beam_matrix(const std::vector<complex_taps>& weights)
-{
-    complex_floats matrix;
-    for (const complex_taps& beam : weights)
-        for (const std::complex<double>& weight : beam)
-            matrix.emplace_back(std::conj(weight));
-    return matrix;
-}
-
 } // namespace gr::gpuradar::engine

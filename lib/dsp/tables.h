@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "stages/ddc/oscillator.h"
-
 #include <gnuradio/gpuradar/layout.h>
 
 // Tables that both back ends work out in float64 and round once.
@@ -18,12 +16,6 @@ int smooth_length(int least);
 
 //! conj(FFT(filter)) / length: what an unscaled FFT pair needs to correlate with the filter.
 complex_floats correlation_spectrum(const complex_taps& filter, int length);
-
-//! exp(−j·phase) of the first \p count samples from one of phase 0.
-complex_floats mixer_table(const oscillator& mixer, int count);
-
-//! conj(weights), a beam after a beam.
-complex_floats beam_matrix(const std::vector<complex_taps>& weights);
 
 constexpr size_t round_up(size_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
 

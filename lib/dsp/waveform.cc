@@ -15,7 +15,6 @@ namespace {
 using design::phasor;
 using design::two_pi;
 
-constexpr int most_chips = 1 << 20;
 constexpr double rate_tolerance = 1e-9; // rates that were rounded to double still match
 
 // By stationary phase: the sweep lingers at each frequency in proportion to the taper there.
@@ -115,7 +114,7 @@ waveform waveform::barker(double duration, int chips)
 
 waveform waveform::frank(double duration, int chips)
 {
-    const auto side = std::lround(std::sqrt(check_range("chips", chips, 1, most_chips)));
+    const auto side = std::lround(std::sqrt(check_range("chips", chips, 1, limits::chips)));
     require(side * side == chips, "chips is {}, but a Frank code must have a square, such as {}",
             chips, side * side);
     complex_taps values;
@@ -127,7 +126,7 @@ waveform waveform::frank(double duration, int chips)
 
 waveform waveform::p4(double duration, int chips)
 {
-    complex_taps values(check_range("chips", chips, 1, most_chips));
+    complex_taps values(check_range("chips", chips, 1, limits::chips));
     for (int chip = 0; chip < chips; ++chip)
         values[chip] = phasor(0.5 * chip * (chip - chips) / chips);
     return {"p4", duration, values};

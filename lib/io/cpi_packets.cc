@@ -204,7 +204,8 @@ int packet_size(const layout& stream)
     constexpr size_t page = 4096;
     const size_t used = sizeof(packet_header) + stream.ports() * port_bytes(stream);
     const size_t bytes = engine::round_up(used, page);
-    return static_cast<int>(check_range("the bytes in a packed CPI", bytes, 1, INT32_MAX));
+    return static_cast<int>(
+        check_range("the bytes in a packed CPI", bytes, 1, limits::packet_bytes));
 }
 
 cpi_packer::sptr cpi_packer::make(const layout& input, const placement& where)

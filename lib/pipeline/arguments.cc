@@ -3,8 +3,6 @@
 
 #include "core/checks.h"
 #include "core/survey.h"
-#include "device/map_cells.h"
-#include "stages/doppler/bank.h"
 
 #include <algorithm>
 
@@ -42,15 +40,6 @@ const layout& check_reports(const layout& input, stream_kind kind)
                                                   : "detections, from a detector");
 }
 
-real_taps canceller_for(const layout& input, int pulses, const real_taps& taps)
-{
-    if (taps.empty())
-        return design::canceller(
-            std::max(check_range("canceller_pulses", pulses, 0, std::min(input.rows, 32)), 1));
-    check_range("the number of canceller_taps", taps.size(), 1, input.rows);
-    return check_taps("canceller_taps", taps);
-}
-
 complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>& rows, int columns,
                           int most_rows)
 {
@@ -62,34 +51,6 @@ complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>
         flat.insert(flat.end(), row.begin(), row.end());
     }
     return check_taps(name, flat);
-}
-
-uint64_t searched_cells(const layout& map, int rows)
-{
-    const engine::map_shape shape(map);
-    return uint64_t{1} * map.searched * rows * (shape.own_end - shape.own_begin);
-}
-
-layout detections_layout(const layout& map, int rows, int capacity)
-{
-    constexpr uint64_t least = 4096;
-    constexpr uint64_t most = limits::report_records;
-    check_range("capacity", capacity, 0, most);
-    const uint64_t cells = std::max<uint64_t>(searched_cells(map, rows), 1);
-    layout made = map;
-    made.kind = stream_kind::detections;
-    made.capacity = static_cast<int>(
-        std::min(cells, capacity > 0 ? capacity : std::clamp((cells + 99) / 100, least, most)));
-    return made;
-}
-
-void label_report(report_header& header, const layout& reports, uint64_t cpi, uint64_t cells_tested)
-{
-    header.magic = reports.kind == stream_kind::plots ? plots_magic : detections_magic;
-    header.version = report_version;
-    header.cpi = cpi;
-    header.time_s = reports.time_s(cpi);
-    header.cells_tested = (header.status & status::not_finite) != 0 ? 0 : cells_tested;
 }
 
 const report_header& read_report(const std::byte* item, const layout& reports)

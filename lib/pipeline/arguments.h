@@ -18,22 +18,9 @@ const layout& check_complex_pulses(const layout& input);
 const layout& check_map(const layout& input);
 const layout& check_reports(const layout& input, stream_kind kind);
 
-//! The taps of a canceller that leaves at least one of the input's rows. 0 pulses: none.
-real_taps canceller_for(const layout& input, int pulses, const real_taps& taps);
-
 //! Checks that \p rows is a matrix of \p columns, and lays it out row after row.
 complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>& rows, int columns,
                           int most_rows);
-
-//! The cells of \p rows rows that a lane searches in one CPI.
-uint64_t searched_cells(const layout& map, int rows);
-
-//! The layout of the reports of a detector that searches \p rows rows of \p map.
-layout detections_layout(const layout& map, int rows, int capacity);
-
-//! Fills in what a detector's engine leaves of the header.
-void label_report(report_header& header, const layout& reports, uint64_t cpi,
-                  uint64_t cells_tested);
 
 //! The header of an input's report, refused if it isn't one of \p reports.
 const report_header& read_report(const std::byte* item, const layout& reports);

@@ -134,8 +134,9 @@ private:
                 std::copy_n(from.channel[0], used_bytes(read_report(from.channel[0], d_stream)),
                             to.channel[0]);
             else
-                lane()->kernels().copy({to.channel[port], to.pitch, from.channel[port], from.pitch,
-                                        d_stream.item_size(), static_cast<size_t>(items)});
+                processor()->kernels().copy({to.channel[port], to.pitch, from.channel[port],
+                                             from.pitch, d_stream.item_size(),
+                                             static_cast<size_t>(items)});
         }
         input.consume(1);
         outputs()[0].carry(input.pulse());
@@ -164,6 +165,12 @@ private:
 };
 
 } // namespace
+
+layout cpi_merger::shape(const std::vector<layout>& inputs,
+                         const std::vector<pulse_framer::sptr>& /*framers*/, bool /*unbroken*/)
+{
+    return merged(inputs);
+}
 
 cpi_merger::sptr cpi_merger::make(const std::vector<layout>& inputs,
                                   const std::vector<pulse_framer::sptr>& framers, bool unbroken,

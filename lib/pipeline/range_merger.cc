@@ -44,7 +44,7 @@ private:
             const engine::map_shape part(inputs()[i].stream());
             const size_t size = inputs()[i].stream().sample_size();
             for (int channel = 0; channel < part.channels; ++channel)
-                lane()->kernels().copy(
+                processor()->kernels().copy(
                     {out[0].channel[channel] + (part.first_cell + part.own_begin) * size,
                      out[0].pitch, in[i].channel[channel] + part.own_begin * size, in[i].pitch,
                      (part.own_end - part.own_begin) * size, size_t{1} * part.rows * cpis.count});
@@ -53,6 +53,8 @@ private:
 };
 
 } // namespace
+
+layout range_merger::shape(const std::vector<layout>& inputs) { return whole_range(inputs); }
 
 range_merger::sptr range_merger::make(const std::vector<layout>& inputs, const placement& where)
 {

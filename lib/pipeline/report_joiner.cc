@@ -100,6 +100,8 @@ private:
 
 } // namespace
 
+layout report_joiner::shape(const std::vector<layout>& inputs) { return joined(inputs); }
+
 report_joiner::sptr report_joiner::make(const std::vector<layout>& inputs, const placement& where)
 {
     return gnuradio::make_block_sptr<report_joiner_impl>(inputs, where);

@@ -14,7 +14,7 @@ public:
 
 protected:
     stage_block(const placement& where, const layout& input, const layout& output)
-        : cpi_block(where, {input}, {output}), d_stages({nullptr, output, nullptr})
+        : cpi_block(where, {input}, {output}), d_stages({nullptr, nullptr, output, nullptr})
     {
     }
 
@@ -22,7 +22,7 @@ protected:
     template <typename Spec>
     void plan(const Spec& spec, const layout& output)
     {
-        d_stages.reset({lane()->make(spec), output, nullptr});
+        d_stages.reset(planned_for(spec, output, nullptr));
     }
 
     //! Plans the engine that runs from \p at_cpi on. The blocks behind are told of a \p pulse.
@@ -30,17 +30,31 @@ protected:
     uint64_t plan_change(const Spec& spec, const layout& output, int64_t at_cpi,
                          const transport::changed_pulse::sptr& pulse = nullptr)
     {
-        return d_stages.change(at_cpi, [&](const planned&) {
-            return planned{lane()->make(spec), output, pulse};
-        });
+        return d_stages.change(at_cpi,
+                               [&](const planned&) { return planned_for(spec, output, pulse); });
+    }
+
+    //! The spec of the engine that was planned last.
+    template <typename Spec>
+    Spec latest_spec() const
+    {
+        return *std::static_pointer_cast<const Spec>(d_stages.latest().spec);
     }
 
 private:
     struct planned {
-        std::shared_ptr<engine::stage> engine;
+        std::shared_ptr<engine::transform> engine;
+        std::shared_ptr<const void> spec;
         layout output;
         transport::changed_pulse::sptr pulse;
     };
+
+    template <typename Spec>
+    planned planned_for(const Spec& spec, const layout& output,
+                        const transport::changed_pulse::sptr& pulse) const
+    {
+        return {make_engine(*processor(), spec), std::make_shared<Spec>(spec), output, pulse};
+    }
 
     int admit(const engine::batch& cpis) final { return d_stages.begin(cpis); }
 

@@ -22,14 +22,14 @@ public:
                 const placement& where)
         : gr::block("repeat_source", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {}, {stream}), d_end(cpis > 0 ? cpis : UINT64_MAX),
-          d_width(stream.item_size()), d_held(lane(), stream, held)
+          d_width(stream.item_size()), d_held(processor(), stream, held)
     {
         for (int cpi = 0; cpi < held; ++cpi)
             for (int channel = 0; channel < stream.channels;
                  ++channel, data += d_width * stream.rows)
-                lane()->kernels().copy({d_held.slot(channel, cpi), d_held.pitch(), data, d_width,
-                                        d_width, static_cast<size_t>(stream.rows)});
-        lane()->kernels().drain();
+                processor()->kernels().copy({d_held.slot(channel, cpi), d_held.pitch(), data,
+                                             d_width, d_width, static_cast<size_t>(stream.rows)});
+        processor()->kernels().drain();
         if (const auto& ring = outputs()[0].device())
             d_in_slot.assign(ring->slots(), -1);
     }
@@ -53,9 +53,9 @@ private:
                               number) == number)
                 continue;
             for (int channel = 0; channel < static_cast<int>(out[0].channel.size()); ++channel)
-                lane()->kernels().copy({out[0].row<std::byte>(channel, i * rows), out[0].pitch,
-                                        d_held.slot(channel, number), d_held.pitch(), d_width,
-                                        rows});
+                processor()->kernels().copy({out[0].row<std::byte>(channel, i * rows), out[0].pitch,
+                                             d_held.slot(channel, number), d_held.pitch(), d_width,
+                                             rows});
         }
     }
 
@@ -75,8 +75,8 @@ public:
           d_notes_times(paced && cpis > 0), d_data(data, data + held * transport::cpi_bytes(pulses))
     {
         // More than a framer asks for, so that this sets the size: whole repeats, if pages allow.
-        const size_t uploads =
-            size_t{5} * transport::upload_cpis(*lane(), transport::cpi_bytes(pulses));
+        const size_t uploads = size_t{5} * transport::upload_cpis(processor()->gpu_memory(),
+                                                                  transport::cpi_bytes(pulses));
         const size_t items = engine::round_up(uploads, held) * cpi_samples();
         for (int port = 0; port < pulses.channels; ++port)
             set_min_output_buffer(port, static_cast<long>(std::min<size_t>(items, 1 << 29)));

@@ -71,7 +71,7 @@ void check_receiver(const layout& pulses, const scene& shown)
         need_carrier(pulses, true, "an array receiver");
     }
     check_finite("if_frequency", shown.if_frequency);
-    check_range("decimation", shown.decimation, 1, 1 << 16);
+    check_range("decimation", shown.decimation, 1, limits::decimation);
     require(!is_real(pulses) || shown.fmcw || shown.if_frequency != 0.0,
             "if_frequency is 0, but real samples of a pulsed radar need one");
 }

@@ -10,7 +10,7 @@
 namespace gr::gpuradar::transport {
 
 guarded_block::guarded_block(const placement& where)
-    : d_lane(engine::open_lane(where.backend, where.device, where.lane))
+    : d_processor(engine::open_processor(where.backend, where.device, where.lane))
 {
     set_tag_propagation_policy(TPP_DONT);
     set_output_multiple(1); // once set, the scheduler doesn't trim calls for SIMD alignment
@@ -55,7 +55,7 @@ bool guarded_block::start()
 
 bool guarded_block::stop()
 {
-    guard([this] { d_lane->kernels().drain(); });
+    guard([this] { d_processor->kernels().drain(); });
     guard([this] { end_run(); });
     d_finishing = false;
     return true;

@@ -12,11 +12,11 @@ namespace gr::gpuradar::transport {
 //! For gr::block's constructor. The ports are declared once the arguments have been checked.
 inline gr::io_signature::sptr no_ports() { return gr::io_signature::make(0, 0, 0); }
 
-//! The root of every block: it has a lane, and it turns exceptions into faults.
+//! The root of every block: it has a processor, and it turns exceptions into faults.
 class guarded_block : virtual public radar_block
 {
 public:
-    std::string backend() const final { return d_lane->backend(); }
+    std::string backend() const final { return d_processor->backend(); }
     void set_layout_check(bool check) final { d_checks_layout = check; }
     void finish() final { d_finishing = true; }
 
@@ -36,7 +36,7 @@ protected:
                         const gr_vector_void_star& output_items) = 0;
     virtual void end_run() {}
 
-    const std::shared_ptr<engine::lane>& lane() const { return d_lane; }
+    const std::shared_ptr<engine::processor>& processor() const { return d_processor; }
     //! For a block that waits: true after finish(). It throws out of work() if the flowgraph stops.
     bool told_to_end() const;
     bool checks_layout() const { return d_checks_layout; }
@@ -48,7 +48,7 @@ private:
     template <typename Action>
     void guard(Action action);
 
-    std::shared_ptr<engine::lane> d_lane;
+    std::shared_ptr<engine::processor> d_processor;
     std::atomic<bool> d_checks_layout{true};
     std::atomic<bool> d_finishing{false};
     bool d_failed = false;

@@ -2,7 +2,6 @@
 #include "transport/heads_up.h"
 
 #include "transport/ring.h"
-#include "transport/slab.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -30,29 +29,14 @@ const pmt::pmt_t& port()
     return name;
 }
 
-//! The smallest piece of work that takes a thread through a launch and a wait.
-class rehearsal
+void rehearse(engine::processor& processor)
 {
-public:
-    explicit rehearsal(const std::shared_ptr<engine::lane>& lane)
-        : d_cells(lane, layout{}, 2), d_engine(lane->make(engine::shrink_spec{layout{}, 1, 1}))
-    {
+    try {
+        processor.rehearse();
+    } catch (const std::runtime_error&) {
+        // A device that has failed fails again in work(), where the fault is recorded.
     }
-
-    void run() const
-    {
-        try {
-            d_engine->run({{d_cells.slot(0, 0)}}, {{d_cells.slot(0, 1)}}, {0, 1, 1});
-            d_cells.lane().kernels().drain();
-        } catch (const std::runtime_error&) {
-            // A device that has failed fails again in work(), where the fault is recorded.
-        }
-    }
-
-private:
-    slab d_cells;
-    std::unique_ptr<engine::stage> d_engine;
-};
+}
 
 //! Whether the last input, which its writer fills last, has anything.
 bool has_input(gr::block_detail& ports)
@@ -84,14 +68,14 @@ void heads_up::listen(gr::block& block)
         for (int output = 0; output < ports->noutputs(); ++output)
             if (const auto* ours = dynamic_cast<ring*>(ports->output(output).get()))
                 ours->touch_next_item();
-        any_cast<std::shared_ptr<rehearsal>>(pmt::any_ref(message))->run();
+        rehearse(*any_cast<std::shared_ptr<engine::processor>>(pmt::any_ref(message)));
         poll_input(*ports);
     });
 }
 
-void heads_up::start(gr::block& sender, const std::shared_ptr<engine::lane>& lane)
+void heads_up::start(gr::block& sender, const std::shared_ptr<engine::processor>& processor)
 {
-    d_message = pmt::make_any(std::make_shared<rehearsal>(lane));
+    d_message = pmt::make_any(processor);
     const auto add_readers = [this](const gr::block& writer) {
         if (writer.detail()->noutputs() == 0)
             return;

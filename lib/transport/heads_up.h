@@ -28,7 +28,7 @@ public:
     static void listen(gr::block& block);
 
     //! Finds the listeners behind \p sender, as many as there are cores to poll on.
-    void start(gr::block& sender, const std::shared_ptr<engine::lane>& lane);
+    void start(gr::block& sender, const std::shared_ptr<engine::processor>& processor);
     void stop();
     void send();
 

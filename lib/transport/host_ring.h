@@ -23,11 +23,11 @@ private:
     std::shared_ptr<std::byte> d_data;
 };
 
-//! The host memory of a GNU Radio buffer, pinned for a lane's copies.
+//! The host memory of a GNU Radio buffer, pinned for a processor's copies.
 class host_ring
 {
 public:
-    host_ring(gr::buffer_sptr buffer, engine::lane& lane);
+    host_ring(gr::buffer_sptr buffer, engine::processor& processor);
 
     //! Queue copies whose host side starts at a pointer that the scheduler gave.
     void upload(engine::queue& copies, const engine::transfer& what) const;

@@ -6,8 +6,8 @@
 namespace gr::gpuradar::transport {
 
 /*!
- * Slots that a copy queue fills and a lane's kernels then read, so that copies overlap kernels.
- * They are used in two halves, and a half is refilled only after the kernels that read it.
+ * Slots that a copy queue fills and a processor's kernels then read, so that copies overlap
+ * kernels. They are used in two halves, and a half is refilled only after the kernels that read it.
  */
 class staging
 {
@@ -22,7 +22,7 @@ public:
     int room() const { return half() - d_next % half(); }
 
     engine::queue& copies() { return *d_copies; }
-    //! Makes the lane's next kernels wait for the copies so far.
+    //! Makes the processor's next kernels wait for the copies so far.
     void hand_over();
     //! Call once the kernels that read \p cpis CPIs are queued. Returns when the copies are done,
     //! since the scheduler then lets the writer reuse their source.

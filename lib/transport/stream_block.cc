@@ -21,13 +21,6 @@ std::vector<int> item_sizes(const std::vector<layout>& streams)
     return sizes;
 }
 
-//! What a CPI takes in a ring. In a lane's own memory, padding makes short rows many times larger.
-size_t slot_bytes(const engine::lane& lane, const layout& stream)
-{
-    const size_t row = stream.item_size();
-    return cpi_bytes(stream) / row * (lane.has_own_memory() ? engine::round_up(row, 128) : row);
-}
-
 } // namespace
 
 stream_block::stream_block(const placement& where, const std::vector<layout>& inputs,
@@ -47,18 +40,19 @@ stream_block::stream_block(const placement& where, const std::vector<layout>& in
     size_t largest = 1;
     for (const std::vector<layout>* streams : {&inputs, &outputs})
         for (const layout& stream : *streams)
-            largest = std::max(largest, slot_bytes(*lane(), stream));
-    d_max_cpis = batch_cpis(*lane(), largest);
+            largest = std::max(largest, slot_bytes(stream, processor()->has_own_memory()));
+    d_max_cpis = batch_cpis(processor()->gpu_memory(), largest);
     set_max_noutput_items(d_max_cpis);
 
     int port = 0;
     for (const layout& stream : inputs) {
-        d_inputs.emplace_back(*this, lane(), stream, port, samples == memory::host);
+        d_inputs.emplace_back(*this, processor(), stream, port, samples == memory::host);
         port += stream.ports();
     }
     port = 0;
     for (const layout& stream : outputs) {
-        d_outputs.emplace_back(*this, lane(), stream, port, ring_slots(*lane(), largest),
+        d_outputs.emplace_back(*this, processor(), stream, port,
+                               ring_slots(processor()->gpu_memory(), largest),
                                samples == memory::host);
         port += stream.ports();
     }

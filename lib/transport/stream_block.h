@@ -27,12 +27,12 @@ public:
     bool was_cut_short() const { return d_cut_short; }
 
 protected:
-    enum class memory { lane, host };
+    enum class memory { processor, host };
 
     //! Declares the ports: those of each stream in turn. \p samples says where the block works on
     //! samples; reports are always on the host.
     stream_block(const placement& where, const std::vector<layout>& inputs,
-                 const std::vector<layout>& outputs, memory samples = memory::lane);
+                 const std::vector<layout>& outputs, memory samples = memory::processor);
 
     void begin_run() override;
     void end_run() override;

@@ -9,11 +9,11 @@
 
 namespace gr::gpuradar::transport {
 
-stream_input::stream_input(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
-                           int first_port, bool on_host)
-    : d_block(block), d_lane(std::move(lane)), d_stream(std::move(stream)),
+stream_input::stream_input(gr::block& block, std::shared_ptr<engine::processor> processor,
+                           layout stream, int first_port, bool on_host)
+    : d_block(block), d_processor(std::move(processor)), d_stream(std::move(stream)),
       d_first_port(first_port),
-      d_on_host(on_host || d_stream.is_report() || !d_lane->has_own_memory())
+      d_on_host(on_host || d_stream.is_report() || !d_processor->has_own_memory())
 {
     d_stream.validate();
     d_rows.channel.resize(d_stream.ports());
@@ -21,7 +21,8 @@ stream_input::stream_input(gr::block& block, std::shared_ptr<engine::lane> lane,
 
 size_t stream_input::items_wanted() const
 {
-    return size_t{1} * d_stream.items_per_cpi() * upload_cpis(*d_lane, cpi_bytes(d_stream));
+    return size_t{1} * d_stream.items_per_cpi() *
+           upload_cpis(d_processor->gpu_memory(), cpi_bytes(d_stream));
 }
 
 gr::buffer_reader& stream_input::reader(int port) const
@@ -36,7 +37,7 @@ const ring* stream_input::device_ring(const gr::buffer_reader& input) const
         return nullptr;
     const slab& slots = *source->plan().device;
     const bool usable =
-        slots.rows() == d_stream.rows && slots.lane().backend() == d_lane->backend();
+        slots.rows() == d_stream.rows && slots.processor().backend() == d_processor->backend();
     return usable ? source : nullptr;
 }
 
@@ -58,20 +59,21 @@ void stream_input::start()
         const ring* source = device_ring(reader(port));
         if (source == nullptr || source->plan().device != d_direct->plan().device ||
             source->plan().channel != d_direct->plan().channel + port ||
-            &source->plan().device->lane() != d_lane.get())
+            &source->plan().device->processor() != d_processor.get())
             d_direct = nullptr;
     }
     if (d_on_host || d_direct != nullptr)
         return;
 
-    d_staging.emplace(slab(d_lane, d_stream, 2 * upload_cpis(*d_lane, cpi_bytes(d_stream))));
+    d_staging.emplace(slab(d_processor, d_stream,
+                           2 * upload_cpis(d_processor->gpu_memory(), cpi_bytes(d_stream))));
     for (int port = 0; port < d_stream.ports(); ++port) {
         copied_port& copied = d_copied.emplace_back();
         copied.source = device_ring(reader(port));
         if (copied.source != nullptr)
-            copied.written = copied.source->plan().device->lane().make_marker();
+            copied.written = copied.source->plan().device->processor().make_marker();
         else
-            copied.host.emplace(reader(port).buffer(), *d_lane);
+            copied.host.emplace(reader(port).buffer(), *d_processor);
     }
 }
 
@@ -188,7 +190,7 @@ const engine::cube& stream_input::fetch(const gr_vector_const_void_star& pointer
                 continue;
             }
             const ring_plan& plan = copied.source->plan();
-            plan.device->lane().kernels().place(*copied.written);
+            plan.device->processor().kernels().place(*copied.written);
             d_staging->copies().wait_for(*copied.written);
             d_staging->copies().copy(
                 {rows_at, d_rows.pitch,

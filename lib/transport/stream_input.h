@@ -18,8 +18,9 @@ namespace gr::gpuradar::transport {
 class stream_input
 {
 public:
-    //! With \p on_host the CPIs are wanted in host memory whatever the lane. Reports always are.
-    stream_input(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
+    //! With \p on_host the CPIs are wanted in host memory whatever the processor. Reports always
+    //! are.
+    stream_input(gr::block& block, std::shared_ptr<engine::processor> processor, layout stream,
                  int first_port, bool on_host = false);
 
     const layout& stream() const { return d_stream; }
@@ -60,7 +61,7 @@ private:
     void consume(int port, int cpis);
 
     gr::block& d_block;
-    std::shared_ptr<engine::lane> d_lane;
+    std::shared_ptr<engine::processor> d_processor;
     layout d_stream;
     int d_first_port;
     bool d_on_host;

@@ -9,14 +9,14 @@
 
 namespace gr::gpuradar::transport {
 
-stream_output::stream_output(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
-                             int first_port, int slots, bool on_host)
-    : d_block(block), d_lane(std::move(lane)), d_stream(std::move(stream)),
+stream_output::stream_output(gr::block& block, std::shared_ptr<engine::processor> processor,
+                             layout stream, int first_port, int slots, bool on_host)
+    : d_block(block), d_processor(std::move(processor)), d_stream(std::move(stream)),
       d_first_port(first_port), d_slots(slots)
 {
     d_stream.validate();
-    if (d_lane->has_own_memory() && !on_host && !d_stream.is_report())
-        d_device = std::make_shared<slab>(d_lane, d_stream, slots);
+    if (d_processor->has_own_memory() && !on_host && !d_stream.is_report())
+        d_device = std::make_shared<slab>(d_processor, d_stream, slots);
     else
         engine::check_host_memory(cpi_bytes(d_stream) * slots);
     d_rows.channel.resize(d_stream.ports());
@@ -43,15 +43,15 @@ void stream_output::start()
                 d_first_port + port);
         held = std::max<size_t>(held, ours->bufsize() / d_stream.items_per_cpi());
         if (ours->survey_readers() && d_device)
-            d_downloads.emplace_back(port, host_ring(buffer, *d_lane));
+            d_downloads.emplace_back(port, host_ring(buffer, *d_processor));
     }
     d_indices.assign(held + 2, 0);
     if (!d_downloads.empty()) {
-        d_copies = d_lane->make_queue();
-        d_written = d_lane->make_marker();
+        d_copies = d_processor->make_queue();
+        d_written = d_processor->make_marker();
     }
     if (!d_device && d_connected < d_stream.ports())
-        d_discard = d_lane->allocate(d_rows.pitch * d_stream.items_per_cpi() * d_slots);
+        d_discard = d_processor->allocate(d_rows.pitch * d_stream.items_per_cpi() * d_slots);
 }
 
 void stream_output::stop()
@@ -77,7 +77,7 @@ const engine::cube& stream_output::rows(const gr_vector_void_star& pointers)
 
 void stream_output::download(const gr_vector_void_star& pointers, int cpis)
 {
-    d_lane->kernels().place(*d_written);
+    d_processor->kernels().place(*d_written);
     d_copies->wait_for(*d_written);
     const size_t width = d_stream.item_size();
     for (const auto& [port, host] : d_downloads)

@@ -18,7 +18,7 @@ class stream_output
 {
 public:
     //! Its rings hold \p slots CPIs. With \p on_host they have no device side, as reports never do.
-    stream_output(gr::block& block, std::shared_ptr<engine::lane> lane, layout stream,
+    stream_output(gr::block& block, std::shared_ptr<engine::processor> processor, layout stream,
                   int first_port, int slots, bool on_host = false);
 
     const layout& stream() const { return d_stream; }
@@ -46,7 +46,7 @@ private:
     void download(const gr_vector_void_star& pointers, int cpis);
 
     gr::block& d_block;
-    std::shared_ptr<engine::lane> d_lane;
+    std::shared_ptr<engine::processor> d_processor;
     layout d_stream;
     int d_first_port;
     int d_slots;

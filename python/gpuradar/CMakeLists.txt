@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc)
 pybind11_add_module(gpuradar_python MODULE NO_EXTRAS ${bindings})
+set_target_properties(gpuradar_python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 target_link_libraries(gpuradar_python PRIVATE gnuradio-gpuradar)
 target_compile_definitions(gpuradar_python PRIVATE GPURADAR_VERSION="${PROJECT_VERSION}")
 target_compile_options(gpuradar_python PRIVATE -Wall -Wextra -O1) # glue: quicker to compile

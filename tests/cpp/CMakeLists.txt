@@ -15,7 +15,7 @@ set(lib ${PROJECT_SOURCE_DIR}/lib)
 file(GLOB transport CONFIGURE_DEPENDS ${lib}/core/*.cc ${lib}/transport/*.cc ${lib}/device/*.cc
      ${lib}/device/cpu/*.cc)
 add_executable(gpuradar_transport_tests EXCLUDE_FROM_ALL main.cc test_transport.cc ${transport}
-    ${lib}/device/cuda/absent.cc)
+    ${lib}/device/cuda/absent.cc ${lib}/stages/doppler/cpu.cc)
 target_include_directories(gpuradar_transport_tests PRIVATE
     $<TARGET_PROPERTY:gpuradar-objects,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(gpuradar_transport_tests PRIVATE gnuradio::gnuradio-blocks Boost::unit_test_framework

@@ -5,6 +5,7 @@
 #include "dsp/fourier.h"
 #include "scene/renderer.h"
 #include "stages/compression/filters.h"
+#include "stages/ddc/filters.h"
 
 // A plain float64 receiver for what the simulator draws.
 namespace gr::gpuradar::test {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "cfar_noise_trials.h"
+#include "stages/clutter_map/multipliers.h"
 
 #include <boost/math/special_functions/binomial.hpp>
 #include <boost/test/unit_test.hpp>

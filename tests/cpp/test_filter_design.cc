@@ -3,6 +3,7 @@
 #include "dsp/windows.h"
 #include "stages/beamformer/beams.h"
 #include "stages/compression/filters.h"
+#include "stages/ddc/filters.h"
 #include "stages/doppler/bank.h"
 
 #include <gnuradio/gpuradar/waveform.h>

@@ -136,7 +136,7 @@ BOOST_AUTO_TEST_CASE(a_ring_keeps_its_place_past_32_bits_of_items)
 BOOST_DATA_TEST_CASE(an_exception_in_start_ends_the_flowgraph, backends(), backend)
 {
     const auto failing = make_relay(backend);
-    failing->at_start = [](engine::lane&) { throw std::runtime_error("no start"); };
+    failing->at_start = [](engine::processor&) { throw std::runtime_error("no start"); };
     BOOST_TEST(faults_of(backend, failing) == failing->alias() + ": no start\n");
 }
 
@@ -144,7 +144,7 @@ BOOST_DATA_TEST_CASE(an_exception_in_work_ends_that_run_alone, backends(), backe
 {
     bench line;
     const auto failing = make_relay(backend);
-    failing->at_cpi_7 = [](engine::lane&) { throw std::runtime_error("no work"); };
+    failing->at_cpi_7 = [](engine::processor&) { throw std::runtime_error("no work"); };
     const auto sink = line.check(line.then(line.count(backend, cpis), failing));
     line.graph->run();
     BOOST_TEST(take_faults() == std::vector{failing->alias() + ": no work"});
@@ -158,7 +158,7 @@ BOOST_DATA_TEST_CASE(an_exception_in_work_ends_that_run_alone, backends(), backe
 BOOST_DATA_TEST_CASE(an_allocation_that_fails_ends_the_flowgraph, backends(), backend)
 {
     const auto failing = make_relay(backend);
-    failing->at_start = [](engine::lane& lane) { lane.allocate(size_t{1} << 50U); };
+    failing->at_start = [](engine::processor& processor) { processor.allocate(size_t{1} << 50U); };
     const std::string faults = faults_of(backend, failing);
     check_says(faults, "1073741824 MiB of");
     check_says(faults, "memory is needed");
@@ -176,9 +176,9 @@ BOOST_AUTO_TEST_CASE(a_cuda_error_ends_the_flowgraph,
         return;
     }
     const auto failing = make_relay("cuda");
-    failing->at_cpi_7 = [](engine::lane& lane) {
+    failing->at_cpi_7 = [](engine::processor& processor) {
         const engine::cube nowhere{{nullptr}, 2048};
-        lane.make(engine::mti_spec{stream(), {1.0}})->run(nowhere, nowhere, {0, 1, 1});
+        make_engine(processor, engine::mti_spec{stream(), {1.0}})->run(nowhere, nowhere, {0, 1, 1});
     };
     check_says(faults_of("cuda", failing), "illegal memory access");
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "stages/doppler/spec.h"
 #include "transport/stream_block.h"
 
 #include <gnuradio/gpuradar/faults.h>
@@ -54,10 +55,10 @@ private:
     {
         const std::vector<gr_complex> samples = samples_of(cpis.first);
         const size_t width = stream().item_size();
-        lane()->kernels().copy({out[0].channel[0], out[0].pitch,
-                                reinterpret_cast<const std::byte*>(samples.data()), width, width,
-                                static_cast<size_t>(stream().rows)});
-        lane()->kernels().drain();
+        processor()->kernels().copy({out[0].channel[0], out[0].pitch,
+                                     reinterpret_cast<const std::byte*>(samples.data()), width,
+                                     width, static_cast<size_t>(stream().rows)});
+        processor()->kernels().drain();
     }
 
     uint64_t d_end;
@@ -69,28 +70,28 @@ class relay : public transport::cpi_block
 public:
     explicit relay(const placement& where)
         : gr::block("relay", no_ports(), no_ports()), cpi_block(where, {stream()}, {stream()}),
-          d_engine(lane()->make(engine::mti_spec{stream(), {1.0}}))
+          d_engine(make_engine(*processor(), engine::mti_spec{stream(), {1.0}}))
     {
     }
 
-    std::function<void(engine::lane&)> at_start, at_cpi_7;
+    std::function<void(engine::processor&)> at_start, at_cpi_7;
 
 private:
     void begin_run() override
     {
         if (at_start)
-            at_start(*lane());
+            at_start(*processor());
         cpi_block::begin_run();
     }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
     {
         if (at_cpi_7 && cpis.first == 7)
-            at_cpi_7(*lane());
+            at_cpi_7(*processor());
         d_engine->run(in[0], out[0], cpis);
     }
 
-    std::unique_ptr<engine::stage> d_engine;
+    std::unique_ptr<engine::transform> d_engine;
 };
 
 inline std::shared_ptr<relay> make_relay(const std::string& backend, int lane = 0)

@@ -21,6 +21,10 @@ public:
                      const std::vector<double>& angles_deg = {}, const std::string& window = "rect",
                      double sidelobe_db = 35.0, const std::vector<complex_taps>& weights = {},
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, double spacing, const std::vector<double>& angles_deg,
+                        const std::string& window, double sidelobe_db,
+                        const std::vector<complex_taps>& weights);
 
     virtual std::vector<complex_taps> weights() const = 0;
     //! Changes the weights, in the same shape, from a CPI on. Returns that CPI.

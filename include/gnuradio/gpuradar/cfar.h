@@ -34,6 +34,11 @@ public:
                      const std::string& multiplier = "exact", double os_rank = 0.75,
                      int capacity = 0, bool mask = false, bool threshold = false,
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, const std::string& kind, double pfa,
+                        std::optional<int> train_range, std::optional<int> guard_range,
+                        int train_doppler, int guard_doppler, const std::string& multiplier,
+                        double os_rank, int capacity, bool mask, bool threshold);
 
     //! The four counts, in this order, that a CFAR on \p input has if it is given these.
     static std::array<int, 4> window_cells(const layout& input, std::optional<int> train_range = {},

@@ -28,6 +28,12 @@ public:
     static sptr make(const layout& input, double pfa = 1e-6, double weight = 0.125,
                      int doppler_bins = 2, int censor_scans = 8, int freeze_after_scans = 0,
                      const antenna& pointing = {}, int capacity = 0, const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, double pfa, double weight, int doppler_bins,
+                        int censor_scans, int freeze_after_scans, const antenna& pointing,
+                        int capacity);
+    //! The bytes that it keeps of earlier scans.
+    static size_t memory(const layout& input, int doppler_bins, const antenna& pointing);
 
     //! Each takes effect from a CPI on, and returns that CPI.
     virtual uint64_t set_pfa(double pfa, int64_t at_cpi = next_cpi) = 0;

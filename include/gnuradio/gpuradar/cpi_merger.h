@@ -20,6 +20,9 @@ public:
     static sptr make(const std::vector<layout>& inputs,
                      const std::vector<pulse_framer::sptr>& framers = {}, bool unbroken = false,
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const std::vector<layout>& inputs,
+                        const std::vector<pulse_framer::sptr>& framers, bool unbroken);
 };
 
 } // namespace gr::gpuradar

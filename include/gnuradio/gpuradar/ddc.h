@@ -29,6 +29,9 @@ public:
                      double bandwidth = 0.0, const real_taps& taps = {},
                      const std::string& phase = "continuous", const placement& where = {},
                      const std::string& sweep = "none");
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, double if_frequency, int decimation, double bandwidth,
+                        const real_taps& taps, const std::string& phase, const std::string& sweep);
 };
 
 } // namespace gr::gpuradar

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gnuradio/gpuradar/api.h>
+#include <gnuradio/gpuradar/limits.h>
 
 #include <complex>
 #include <cstddef>
@@ -15,15 +16,6 @@ inline constexpr double speed_of_light = 299792458.0; //!< m/s
 
 using complex_taps = std::vector<std::complex<double>>;
 using real_taps = std::vector<double>;
-
-//! Upper limits on sizes. Larger ones are refused before anything is allocated.
-namespace limits {
-inline constexpr int channels = 1024;
-inline constexpr int rows = 65536;
-inline constexpr int cells = 1 << 26;
-inline constexpr int64_t cpi_samples = int64_t{1} << 32; //!< channels × rows × cells
-inline constexpr int report_records = (1 << 24) - 1;     //!< so that a report is under 2 GiB
-} // namespace limits
 
 //! What one row of a stream holds.
 enum class stream_kind {

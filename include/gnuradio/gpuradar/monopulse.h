@@ -29,6 +29,12 @@ public:
                      const monopulse_curve& elevation_curve = {},
                      std::complex<double> azimuth_calibration = 1.0,
                      std::complex<double> elevation_calibration = 1.0, const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, double azimuth_slope, double elevation_slope,
+                        const monopulse_curve& azimuth_curve,
+                        const monopulse_curve& elevation_curve,
+                        std::complex<double> azimuth_calibration,
+                        std::complex<double> elevation_calibration);
 };
 
 } // namespace gr::gpuradar

@@ -23,6 +23,10 @@ public:
                      double sidelobe_db = 35.0, int bins = 0, int canceller_pulses = 0,
                      const real_taps& canceller_taps = {}, const std::string& output = "power",
                      int central_bins = -1, bool fused = true, const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, const std::string& window, double sidelobe_db,
+                        int bins, int canceller_pulses, const real_taps& canceller_taps,
+                        const std::string& output, int central_bins, bool fused);
 };
 
 } // namespace gr::gpuradar

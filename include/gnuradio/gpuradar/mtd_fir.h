@@ -23,6 +23,11 @@ public:
                      const std::vector<complex_taps>& matrix = {}, int canceller_pulses = 0,
                      const real_taps& canceller_taps = {}, const std::string& output = "power",
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, double clutter_width_mps, double clutter_to_noise_db,
+                        double sidelobe_db, int bins, const std::vector<complex_taps>& matrix,
+                        int canceller_pulses, const real_taps& canceller_taps,
+                        const std::string& output);
 };
 
 } // namespace gr::gpuradar

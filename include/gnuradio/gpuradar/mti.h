@@ -15,6 +15,8 @@ public:
     //! \param taps in place of those, used as given
     static sptr make(const layout& input, int pulses = 3, const real_taps& taps = {},
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, int pulses, const real_taps& taps);
 };
 
 } // namespace gr::gpuradar

@@ -25,6 +25,18 @@ struct cuda_device {
     bool integrated = false; //!< its memory is the host's, as on a Jetson
 };
 
+struct layout;
+
+//! The bytes that a stream takes.
+struct stream_memory {
+    size_t cpi;
+    size_t ring;   //!< that holds it between two blocks
+    size_t upload; //!< that a framer takes from the host at a time
+};
+
+//! On a card with so many bytes of memory, or with 0 on the CPU.
+GPURADAR_API stream_memory memory_of(const layout& stream, size_t gpu_memory = 0);
+
 //! The CUDA devices, by number. Empty without a driver, or in a build without CUDA.
 GPURADAR_API std::vector<cuda_device> cuda_devices();
 

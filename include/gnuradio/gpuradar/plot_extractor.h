@@ -24,6 +24,9 @@ public:
      */
     static sptr make(const layout& input, double resolve_db = 3.0, bool reject_sidelobes = true,
                      const antenna& pointing = {}, const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, double resolve_db, bool reject_sidelobes,
+                        const antenna& pointing);
 
     //! How many cells from a peak its noise is measured, behind a compression filter of so many
     //! samples. Lanes that share the range give one lane's SNRs if they overlap by that much.

@@ -28,6 +28,10 @@ public:
     static sptr make(const layout& input, const waveform& pulse, const std::string& window = "auto",
                      double sidelobe_db = 35.0, int mismatched_taps = 0, int main_lobe = 0,
                      int max_length = 0, bool fused = true, const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, const waveform& pulse, const std::string& window,
+                        double sidelobe_db, int mismatched_taps, int main_lobe, int max_length,
+                        bool fused);
 
     //! Changes the waveform from a CPI on, and returns that CPI. The CFAR and the plot
     //! extractor behind this block follow at the same CPI.

@@ -42,6 +42,13 @@ public:
                      const std::string& interleave = "ports", bool swap_iq = false,
                      const complex_taps& gains = {}, uint64_t first_cpi = 0, uint64_t cpis = 0,
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& pulses, const std::string& format,
+                        const std::string& interleave, bool swap_iq, const complex_taps& gains,
+                        uint64_t first_cpi, uint64_t cpis);
+    //! How many inputs it has, and the bytes in an item of each.
+    static std::pair<int, size_t> input_ports(const layout& pulses, const std::string& format,
+                                              const std::string& interleave);
 
     //! The rx_time, in seconds, of pulse 0's transmission. By default that of the first sample.
     virtual void set_time_origin(double seconds) = 0;

@@ -18,6 +18,9 @@ public:
     static sptr make(const layout& input, const waveform& sweep,
                      const std::string& window = "hamming", double sidelobe_db = 35.0,
                      const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const layout& input, const waveform& sweep, const std::string& window,
+                        double sidelobe_db);
 };
 
 } // namespace gr::gpuradar

@@ -13,6 +13,8 @@ public:
     using sptr = std::shared_ptr<report_joiner>;
 
     static sptr make(const std::vector<layout>& inputs, const placement& where = {});
+    //! The shape of its output; see radar_block.
+    static layout shape(const std::vector<layout>& inputs);
 };
 
 } // namespace gr::gpuradar

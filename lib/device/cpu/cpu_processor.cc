@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "device/cpu/cpu_processor.h"
 
-#include "device/cpu/rows.h"
-#include "device/lane_of.h"
-
 #include <cstdlib>
 #include <cstring>
 
@@ -27,22 +24,13 @@ struct immediate_queue : queue {
     void drain() override {}
 };
 
-struct factory {
-    template <typename Spec>
-    auto operator()(const Spec& spec) const
-    {
-        return make(spec);
-    }
-};
-
-class cpu_lane : public lane_of<factory>
+class cpu_processor : public processor
 {
 public:
-    explicit cpu_lane(bool staged) : lane_of({}), d_staged(staged) {}
+    explicit cpu_processor(bool staged) : d_staged(staged) {}
 
     std::string backend() const override { return d_staged ? "cpu_staged" : "cpu"; }
     bool has_own_memory() const override { return d_staged; }
-    size_t ring_budget() const override { return size_t{16} << 20U; } // near the last-level cache
 
     std::shared_ptr<std::byte> allocate(size_t bytes) override
     {
@@ -65,6 +53,9 @@ private:
 
 } // namespace
 
-std::shared_ptr<lane> make_lane(bool staged) { return std::make_shared<cpu_lane>(staged); }
+std::shared_ptr<processor> make_processor(bool staged)
+{
+    return std::make_shared<cpu_processor>(staged);
+}
 
 } // namespace gr::gpuradar::engine::cpu

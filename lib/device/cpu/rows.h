@@ -2,25 +2,16 @@
 #pragma once
 
 #include "device/engine.h"
-#include "device/specs.h"
+#include "device/function_engine.h"
+#include "dsp/tables.h"
 
-#include <memory>
+#include <algorithm>
+#include <complex>
 
+// What the CPU's engines share.
 namespace gr::gpuradar::engine::cpu {
 
 using sample = std::complex<float>;
-
-std::unique_ptr<stage> make(const convert_spec& spec);
-std::unique_ptr<stage> make(const ddc_spec& spec);
-std::unique_ptr<stage> make(const beam_spec& spec);
-std::unique_ptr<stage> make(const compression_spec& spec);
-std::unique_ptr<stage> make(const range_fft_spec& spec);
-std::unique_ptr<stage> make(const mti_spec& spec);
-std::unique_ptr<stage> make(const mtd_spec& spec);
-std::unique_ptr<stage> make(const bank_spec& spec);
-std::unique_ptr<stage> make(const shrink_spec& spec);
-std::unique_ptr<detector> make(const cfar_spec& spec);
-std::unique_ptr<clutter_detector> make(const clutter_map_spec& spec);
 
 //! Calls body(channel, row) for every row of a batch of \p shape.
 template <typename Body>
@@ -31,20 +22,20 @@ void for_each_row(const layout& shape, const batch& cpis, Body body)
             body(channel, row);
 }
 
-//! Writes \p cells of Σ taps[i] · the row i below \p first, times \p scale.
-inline void cancel(sample* to, const sample* first, size_t pitch, const std::vector<float>& taps,
-                   float scale, int cells)
+//! Writes \p cells of Σ weights[n] · row(n) over \p count rows.
+template <typename Row>
+void mix_rows(sample* to, const sample* weights, int count, int cells, Row row)
 {
-    // As floats, which compilers vectorise more readily.
+    std::fill_n(to, cells, sample{});
     auto* __restrict sum = reinterpret_cast<float*>(to);
-    const auto* __restrict from = reinterpret_cast<const float*>(first);
-    for (int i = 0; i < 2 * cells; ++i)
-        sum[i] = from[i] * (taps[0] * scale);
-    for (size_t tap = 1; tap < taps.size(); ++tap) {
-        from += pitch / sizeof(float);
-        const float weight = taps[tap] * scale;
-        for (int i = 0; i < 2 * cells; ++i)
-            sum[i] += from[i] * weight;
+    for (int n = 0; n < count; ++n) {
+        const auto* __restrict from = reinterpret_cast<const float*>(row(n));
+        const float real = weights[n].real();
+        const float imag = weights[n].imag();
+        for (int i = 0; i < 2 * cells; i += 2) {
+            sum[i] += from[i] * real - from[i + 1] * imag;
+            sum[i + 1] += from[i + 1] * real + from[i] * imag;
+        }
     }
 }
 

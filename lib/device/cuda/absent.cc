@@ -18,7 +18,7 @@ std::string why_not_cuda(int /*device*/)
 
 size_t gpu_memory_held() { return 0; }
 
-std::shared_ptr<engine::lane> engine::cuda::make_lane(int device)
+std::shared_ptr<engine::processor> engine::cuda::make_processor(int device)
 {
     throw std::invalid_argument(why_not_cuda(device));
 }

@@ -137,7 +137,7 @@ size_t context::shared_memory_limit() const
 
 void context::fill(void* to, const void* from, size_t bytes) const
 {
-    // Not on the lane's stream: a setter shouldn't wait behind the flowgraph's kernels.
+    // Not on the processor's stream: a setter shouldn't wait behind the flowgraph's kernels.
     enter();
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cudaStreamPerThread),
           "cudaMemcpyAsync");

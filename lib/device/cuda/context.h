@@ -17,6 +17,9 @@ void check(cudaError_t result, const char* what);
 //! otherwise work on another device, or make a context on device 0.
 void enter_to_release(int device) noexcept;
 
+//! Whether this build has kernels that the current device can run.
+cudaError_t try_kernels();
+
 //! Zeroed device memory.
 std::shared_ptr<std::byte> allocate_on_device(int device, size_t bytes);
 //! Host memory that kernels can reach at the same address.
@@ -61,6 +64,8 @@ struct context {
 private:
     void fill(void* to, const void* from, size_t bytes) const;
 };
+
+void launch_empty_kernel(const context& gpu);
 
 //! A cube as a kernel takes it.
 struct device_cube {

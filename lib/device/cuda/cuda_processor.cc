@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "device/cuda/cuda_processor.h"
-#include "device/cuda/engines.h"
+#include "device/cuda/context.h"
 #include "device/iommu.h"
-#include "device/lane_of.h"
 
 #include <gnuradio/gpuradar/placement.h>
 
@@ -65,33 +64,23 @@ private:
     context d_gpu;
 };
 
-struct factory {
-    context gpu;
-
-    template <typename Spec>
-    auto operator()(const Spec& spec) const
-    {
-        gpu.enter();
-        return make(gpu, spec);
-    }
-};
-
-class cuda_lane : public lane_of<factory>
+class cuda_processor : public processor
 {
 public:
-    explicit cuda_lane(const context& gpu)
-        : lane_of({gpu}), d_device(gpu.device), d_memory(cuda_devices().at(d_device).memory),
+    explicit cuda_processor(const context& gpu)
+        : d_gpu(gpu), d_device(gpu.device), d_memory(cuda_devices().at(d_device).memory),
           d_kernels(gpu)
     {
     }
 
     std::string backend() const override { return "cuda"; }
     bool has_own_memory() const override { return true; }
+    size_t gpu_memory() const override { return d_memory; }
 
-    size_t ring_budget() const override
+    const context* enter_gpu() const override
     {
-        // Deeper rings were no faster. A 24th lets the longest chain fit on a small card.
-        return std::min<size_t>(size_t{600} << 20U, d_memory / 24);
+        d_gpu.enter();
+        return &d_gpu;
     }
 
     std::shared_ptr<std::byte> allocate(size_t bytes) override
@@ -106,6 +95,12 @@ public:
 
     queue& kernels() override { return d_kernels; }
 
+    void rehearse() override
+    {
+        launch_empty_kernel(d_gpu);
+        d_kernels.drain();
+    }
+
     std::unique_ptr<queue> make_queue() override
     {
         return std::make_unique<stream_queue>(context{d_device, make_stream(d_device)});
@@ -117,6 +112,7 @@ public:
     }
 
 private:
+    context d_gpu;
     int d_device;
     size_t d_memory;
     stream_queue d_kernels;
@@ -135,7 +131,7 @@ bool is_safe_peer(int device)
 //! Lets copies between the devices in use go direct. Without it the driver takes them by the host.
 void connect_to_peers(int device)
 {
-    static std::vector<int> in_use; // guarded by open_lane
+    static std::vector<int> in_use; // guarded by open_processor
     if (std::find(in_use.begin(), in_use.end(), device) != in_use.end())
         return;
     for (const int other : in_use) {
@@ -152,10 +148,10 @@ void connect_to_peers(int device)
 
 } // namespace
 
-std::shared_ptr<lane> make_lane(int device)
+std::shared_ptr<processor> make_processor(int device)
 {
     connect_to_peers(device);
-    return std::make_shared<cuda_lane>(context{device, make_stream(device)});
+    return std::make_shared<cuda_processor>(context{device, make_stream(device)});
 }
 
 } // namespace gr::gpuradar::engine::cuda

@@ -6,6 +6,6 @@
 // All that the rest of the module sees of CUDA, besides the functions of placement.h.
 namespace gr::gpuradar::engine::cuda {
 
-std::shared_ptr<lane> make_lane(int device);
+std::shared_ptr<processor> make_processor(int device);
 
 } // namespace gr::gpuradar::engine::cuda

@@ -1,29 +1,25 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/cfar.h>
 
+#include "detect/reports.h"
 #include "pipeline/arguments.h"
 #include "pipeline/schedule.h"
 #include "stages/cfar/main_lobe.h"
 #include "stages/cfar/masking.h"
+#include "stages/cfar/spec.h"
 #include "transport/stream_block.h"
 
 namespace gr::gpuradar {
 
 namespace {
 
-constexpr int longest = 1024; // reach of a window
-
 //! A window's counts as they were given.
 struct given_cells {
     std::optional<int> train_range, guard_range;
     int train_doppler, guard_doppler;
 
-    void apply(const layout& map, design::cfar_window& window) const
-    {
-        const auto cells =
-            cfar::window_cells(map, train_range, guard_range, train_doppler, guard_doppler);
-        window = {window.kind, cells[0], cells[1], cells[2], cells[3], window.os_rank};
-    }
+    //! The checked window that these give on \p map.
+    design::cfar_window window_on(const layout& map, design::cfar_kind kind, double os_rank) const;
 };
 
 struct cfar_setting {
@@ -39,10 +35,11 @@ struct cfar_setting {
 
 void check_window(const layout& map, const design::cfar_window& window)
 {
-    check_range("train_range", window.train_range, 0, longest);
-    check_range("guard_range", window.guard_range, 0, longest - window.train_range);
+    check_range("train_range", window.train_range, 0, limits::cfar_reach);
+    check_range("guard_range", window.guard_range, 0, limits::cfar_reach - window.train_range);
     // The window may not wrap onto itself, nor wrap at all where bins are left out.
-    const int room = map.rows == map.doppler.bins ? std::min((map.rows - 1) / 2, longest) : 0;
+    const int room =
+        map.rows == map.doppler.bins ? std::min((map.rows - 1) / 2, limits::cfar_reach) : 0;
     check_range("train_doppler", window.train_doppler, 0, room);
     check_range("guard_doppler", window.guard_doppler, 0, room - window.train_doppler);
     check_range("os_rank", window.os_rank, 1e-3, 1.0);
@@ -56,6 +53,26 @@ void check_window(const layout& map, const design::cfar_window& window)
             "train_range is {} and guard_range is {}, but that leaves some of the {} range cells "
             "with no training cell: train on more, or guard fewer",
             window.train_range, window.guard_range, map.cells);
+}
+
+design::cfar_window given_cells::window_on(const layout& map, design::cfar_kind kind,
+                                           double os_rank) const
+{
+    const auto cells =
+        cfar::window_cells(map, train_range, guard_range, train_doppler, guard_doppler);
+    const design::cfar_window window{kind, cells[0], cells[1], cells[2], cells[3], os_rank};
+    check_window(map, window);
+    return window;
+}
+
+design::cfar_kind kind_of(const std::string& name)
+{
+    return static_cast<design::cfar_kind>(check_choice("kind", name, {"ca", "go", "so", "os"}));
+}
+
+bool is_exact(const std::string& multiplier)
+{
+    return check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
 }
 
 class cfar_impl : public cfar, public transport::cpi_block
@@ -95,12 +112,13 @@ private:
     cfar_setting solve(cfar_setting setting) const
     {
         setting.pulse_id = transport::changed_pulse::id_of(setting.map.range);
-        setting.multipliers = std::make_shared<design::cfar_multipliers>(
-            design::solve_cfar(setting.map, setting.window,
-                               check_range("pfa", setting.pfa, 1e-15, 0.5), setting.exact));
+        setting.multipliers = std::make_shared<design::cfar_multipliers>(design::solve_cfar(
+            setting.map, setting.window,
+            check_range("pfa", setting.pfa, limits::least_pfa, limits::most_pfa), setting.exact));
         design::check_finds_peaks(setting.map, setting.window, *setting.multipliers);
-        setting.detector = lane()->make(engine::cfar_spec{
-            setting.map, setting.window, *setting.multipliers, d_reports.capacity, max_cpis()});
+        setting.detector = make_engine(
+            *processor(), engine::cfar_spec{setting.map, setting.window, *setting.multipliers,
+                                            d_reports.capacity, max_cpis()});
         return setting;
     }
 
@@ -108,8 +126,7 @@ private:
     {
         setting.map.range = filters;
         design::cfar_window& window = setting.window;
-        setting.given.apply(setting.map, window);
-        check_window(setting.map, window);
+        window = setting.given.window_on(setting.map, window.kind, window.os_rank);
         if (const int lobe = design::main_lobe_cells(filters);
             lobe > window.guard_range && window.train_range > 0)
             d_logger->warn(
@@ -159,17 +176,33 @@ std::array<int, 4> cfar::window_cells(const layout& input, std::optional<int> tr
     const int wanted = (usual_train * lobe + usual_guard - 1) / usual_guard;
     // In a row that one echo may fill, only the other Doppler rows show the noise.
     const int resolution = (input.doppler.bins + input.pulses_per_cpi - 1) / input.pulses_per_cpi;
-    const int rows_beside = std::min((input.rows - 1) / 2, longest) - 2 * resolution;
+    const int rows_beside = std::min((input.rows - 1) / 2, limits::cfar_reach) - 2 * resolution;
     if (!train_range && !guard_range && train_doppler == 0 && guard_doppler == 0 &&
         lobe > usual_guard && input.cells < 6 * lobe && input.cells > 1 &&
         input.rows == input.doppler.bins && rows_beside > 0)
         return {0, 1, std::min(rows_beside, usual_train * resolution), 2 * resolution};
     // The guard comes first, but must leave training cells in the window and in the row.
-    const int least_train = std::clamp(train_range.value_or(longest / 4), 0, longest);
-    const int room = std::min(longest - least_train, std::max((input.cells - 2) / 2, usual_guard));
+    const int least_train =
+        std::clamp(train_range.value_or(limits::cfar_reach / 4), 0, limits::cfar_reach);
+    const int room =
+        std::min(limits::cfar_reach - least_train, std::max((input.cells - 2) / 2, usual_guard));
     const int guard = guard_range.value_or(std::min(lobe, room));
-    return {train_range.value_or(std::min(wanted, longest - std::clamp(guard, 0, longest))), guard,
-            train_doppler, guard_doppler};
+    return {train_range.value_or(
+                std::min(wanted, limits::cfar_reach - std::clamp(guard, 0, limits::cfar_reach))),
+            guard, train_doppler, guard_doppler};
+}
+
+layout cfar::shape(const layout& input, const std::string& kind, double pfa,
+                   std::optional<int> train_range, std::optional<int> guard_range,
+                   int train_doppler, int guard_doppler, const std::string& multiplier,
+                   double os_rank, int capacity, bool /*mask*/, bool /*threshold*/)
+{
+    const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
+    const design::cfar_window window = given.window_on(check_map(input), kind_of(kind), os_rank);
+    is_exact(multiplier);
+    design::check_finds_peaks(input, window,
+                              check_range("pfa", pfa, limits::least_pfa, limits::most_pfa));
+    return detections_layout(input, input.rows, capacity);
 }
 
 cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
@@ -178,22 +211,17 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
                       double os_rank, int capacity, bool mask, bool threshold,
                       const placement& where)
 {
+    const layout reports = shape(input, kind, pfa, train_range, guard_range, train_doppler,
+                                 guard_doppler, multiplier, os_rank, capacity, mask, threshold);
     const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
-    design::cfar_window window{};
-    window.kind =
-        static_cast<design::cfar_kind>(check_choice("kind", kind, {"ca", "go", "so", "os"}));
-    window.os_rank = os_rank;
-    given.apply(check_map(input), window);
-    check_window(input, window);
-    const bool exact = check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
-
-    std::vector<layout> outputs{detections_layout(input, input.rows, capacity)};
+    const design::cfar_window window = given.window_on(input, kind_of(kind), os_rank);
+    std::vector<layout> outputs{reports};
     for (const auto& [wanted, type] :
          {std::pair{mask, sample_type::mask}, std::pair{threshold, sample_type::float32}})
         if (wanted)
             outputs.emplace_back(input.first_channels(input.searched)).type = type;
-    return gnuradio::make_block_sptr<cfar_impl>(cfar_setting{input, given, window, pfa, exact},
-                                                outputs, where);
+    return gnuradio::make_block_sptr<cfar_impl>(
+        cfar_setting{input, given, window, pfa, is_exact(multiplier)}, outputs, where);
 }
 
 } // namespace gr::gpuradar

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/map_cells.h"
-#include "device/specs.h"
+#include "stages/cfar/spec.h"
 
 // CFAR at a single cell: the plain form that both back ends use beside their fast ones.
 namespace gr::gpuradar::engine {

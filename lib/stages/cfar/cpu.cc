@@ -3,6 +3,7 @@
 #include "detect/report_writer.h"
 #include "device/cpu/rows.h"
 #include "stages/cfar/cell.h"
+#include "stages/cfar/spec.h"
 #include "stages/cfar/surveyor.h"
 
 namespace gr::gpuradar::engine::cpu {
@@ -193,7 +194,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<detector> make(const cfar_spec& spec)
+std::unique_ptr<detector> make(host /*cpu*/, const cfar_spec& spec)
 {
     return std::make_unique<cfar_detector>(spec);
 }

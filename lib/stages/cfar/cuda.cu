@@ -3,8 +3,8 @@
 // window into shared memory, then sums those along range. Sums only ever add: a running or prefix
 // sum in float32 would lose the noise behind a strong target.
 #include "detect/collector.cuh"
-#include "device/cuda/engines.h"
 #include "stages/cfar/cell.h"
+#include "stages/cfar/spec.h"
 #include "stages/cfar/surveyor.cuh"
 
 namespace gr::gpuradar::engine::cuda {

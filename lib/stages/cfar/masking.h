@@ -12,5 +12,7 @@ namespace gr::gpuradar::design {
  */
 void check_finds_peaks(const layout& map, const cfar_window& window,
                        const cfar_multipliers& multipliers);
+//! The same before anything is solved. It takes the textbook's multiplier, and so refuses less.
+void check_finds_peaks(const layout& map, const cfar_window& window, double pfa);
 
 } // namespace gr::gpuradar::design

@@ -3,7 +3,7 @@
 
 #include "core/survey.h"
 #include "device/map_cells.h"
-#include "device/specs.h"
+#include "stages/cfar/spec.h"
 
 #include <array>
 

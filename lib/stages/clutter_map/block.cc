@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/clutter_map.h>
 
+#include "detect/reports.h"
 #include "pipeline/arguments.h"
 #include "pipeline/schedule.h"
+#include "stages/clutter_map/multipliers.h"
+#include "stages/clutter_map/spec.h"
 #include "transport/stream_block.h"
 
 #include <optional>
@@ -14,7 +17,8 @@ namespace {
 
 std::vector<float> multipliers_for(double weight, double pfa, int scan_cpis)
 {
-    return design::clutter_map_multipliers(weight, check_range("pfa", pfa, 1e-15, 0.5), scan_cpis);
+    return design::clutter_map_multipliers(
+        weight, check_range("pfa", pfa, limits::least_pfa, limits::most_pfa), scan_cpis);
 }
 
 //! The CPIs that a scan is the mean of. A beam that dwells sees much the same clutter in each, so
@@ -22,7 +26,21 @@ std::vector<float> multipliers_for(double weight, double pfa, int scan_cpis)
 //! turns sees other ground in each, and the map must know all of the sector.
 int scan_cpis_of(const antenna& pointing, const layout& stream)
 {
-    return std::min<int>(pointing.sector_cpis(stream), UINT16_MAX);
+    return std::min<int>(pointing.sector_cpis(stream), limits::scans);
+}
+
+//! A spec with all that sets the map's size, and nothing else.
+engine::clutter_map_spec sized_spec(const layout& input, int doppler_bins, const antenna& pointing)
+{
+    check_range("doppler_bins", doppler_bins, 0, limits::rows);
+    const int zero_row = -check_map(input).doppler.first_bin;
+    engine::clutter_map_spec spec{};
+    spec.input = input;
+    spec.first_row = std::max(zero_row - doppler_bins, 0);
+    spec.rows = std::min(zero_row + doppler_bins + 1, input.rows) - spec.first_row;
+    spec.positions = pointing.positions(input);
+    spec.rule.scan_cpis = scan_cpis_of(pointing, input);
+    return spec;
 }
 
 class clutter_map_impl : public clutter_map, public transport::cpi_block
@@ -37,7 +55,7 @@ public:
           d_settings({d_tuned, false}), d_scan_cpis(spec.rule.scan_cpis), d_progress(spec.positions)
     {
         spec.max_cpis = max_cpis();
-        d_engine = lane()->make(spec);
+        d_engine = make_engine(*processor(), spec);
     }
 
     uint64_t set_pfa(double pfa, int64_t at_cpi) override
@@ -125,32 +143,40 @@ private:
 
 } // namespace
 
+size_t clutter_map::memory(const layout& input, int doppler_bins, const antenna& pointing)
+{
+    return sized_spec(input, doppler_bins, pointing).bytes();
+}
+
+layout clutter_map::shape(const layout& input, double pfa, double weight, int doppler_bins,
+                          int censor_scans, int freeze_after_scans, const antenna& pointing,
+                          int capacity)
+{
+    const int rows = sized_spec(input, doppler_bins, pointing).rows;
+    require(input.share.cpi_step == 1,
+            "input has one CPI in {}, but a clutter map must see all: put a cpi_merger before it",
+            input.share.cpi_step);
+    check_range("pfa", pfa, limits::least_pfa, limits::most_pfa);
+    check_range("weight", weight, 1e-3, 1.0);
+    check_range("censor_scans", censor_scans, 0, limits::scans);
+    check_range("freeze_after_scans", freeze_after_scans, 0, limits::scans);
+    layout reports = detections_layout(input, rows, capacity);
+    reports.clutter_map_doppler = input.doppler;
+    return reports;
+}
+
 clutter_map::sptr clutter_map::make(const layout& input, double pfa, double weight,
                                     int doppler_bins, int censor_scans, int freeze_after_scans,
                                     const antenna& pointing, int capacity, const placement& where)
 {
-    check_map(input);
-    require(input.share.cpi_step == 1,
-            "input has one CPI in {}, but a clutter map must see all: put a cpi_merger before it",
-            input.share.cpi_step);
-    check_range("doppler_bins", doppler_bins, 0, limits::rows);
-    const int zero_row = -input.doppler.first_bin;
-    const int first_row = std::max(zero_row - doppler_bins, 0);
-    const int rows = std::min(zero_row + doppler_bins + 1, input.rows) - first_row;
-    const int scan_cpis = scan_cpis_of(pointing, input);
-    const std::vector<float> multipliers =
-        multipliers_for(check_range("weight", weight, 1e-3, 1.0), pfa, scan_cpis);
-    const engine::clutter_rule rule{
-        static_cast<float>(weight), check_range("censor_scans", censor_scans, 0, UINT16_MAX),
-        check_range("freeze_after_scans", freeze_after_scans, 0, UINT16_MAX),
-        static_cast<int>(multipliers.size()), scan_cpis};
-
-    layout reports = detections_layout(input, rows, capacity);
-    reports.clutter_map_doppler = input.doppler;
-    return gnuradio::make_block_sptr<clutter_map_impl>(
-        engine::clutter_map_spec{input, first_row, rows, pointing.positions(input), rule,
-                                 multipliers, reports.capacity, 0},
-        weight, reports, pointing, where);
+    const layout reports = shape(input, pfa, weight, doppler_bins, censor_scans, freeze_after_scans,
+                                 pointing, capacity);
+    engine::clutter_map_spec spec = sized_spec(input, doppler_bins, pointing);
+    spec.multipliers = multipliers_for(weight, pfa, spec.rule.scan_cpis);
+    spec.rule = {static_cast<float>(weight), censor_scans, freeze_after_scans,
+                 static_cast<int>(spec.multipliers.size()), spec.rule.scan_cpis};
+    spec.capacity = reports.capacity;
+    return gnuradio::make_block_sptr<clutter_map_impl>(spec, weight, reports, pointing, where);
 }
 
 } // namespace gr::gpuradar

@@ -2,6 +2,7 @@
 #include "detect/report_writer.h"
 #include "device/cpu/rows.h"
 #include "device/processor.h"
+#include "stages/clutter_map/spec.h"
 
 namespace gr::gpuradar::engine::cpu {
 
@@ -87,10 +88,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<clutter_detector> make(const clutter_map_spec& spec)
+std::unique_ptr<clutter_detector> make(host /*cpu*/, const clutter_map_spec& spec)
 {
-    check_host_memory(spec.cells_per_position() * spec.positions * sizeof(clutter_cell) +
-                      spec.open_scans() * sizeof(open_scan));
+    check_host_memory(spec.bytes());
     return std::make_unique<clutter_map>(spec);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The clutter map. A thread takes one cell through the batch's CPIs in order.
 #include "detect/collector.cuh"
-#include "device/cuda/engines.h"
+#include "stages/clutter_map/spec.h"
 
 namespace gr::gpuradar::engine::cuda {
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+#include "stages/clutter_map/multipliers.h"
 #include "core/checks.h"
-#include "detect/cfar_multipliers.h"
 #include "detect/cfar_textbook.h"
+
+#include <gnuradio/gpuradar/limits.h>
 
 namespace gr::gpuradar::design {
 
@@ -26,7 +28,7 @@ double log_product(double first, double decay)
 std::vector<float> clutter_map_multipliers(double weight, double pfa, int scan_cpis)
 {
     check_range("weight", weight, 0.001, 1.0);
-    check_range("pfa", pfa, 1e-15, 0.5);
+    check_range("pfa", pfa, limits::least_pfa, limits::most_pfa);
     const double decay = 1 - weight;
     const int averaged = static_cast<int>(1 / weight);
 

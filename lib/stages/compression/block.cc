@@ -4,6 +4,7 @@
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/compression/filters.h"
+#include "stages/compression/spec.h"
 
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -20,8 +21,9 @@ struct recipe {
     int main_lobe;
     double axis_lag; //!< s: the first waveform's ddc_lag, which the range axis allows for
 
-    //! The output's layout, if all of the filter's whole overlaps were kept.
-    layout compress(const waveform& pulse) const
+    //! The output's layout, if all of the filter's whole overlaps were kept. Unless it \p solves
+    //! for a mismatched filter, the replica stands in for that.
+    layout compress(const waveform& pulse, bool solves = true) const
     {
         require(pulse.duration() * input.sample_rate < input.cells + 0.5,
                 "the waveform's duration is {} s, but must fit the receive window of {} s",
@@ -35,12 +37,19 @@ struct recipe {
                 range.replica, boost::iequals(window, "auto") ? pulse.usual_window() : window,
                 sidelobe_db);
         } else {
-            check_range("mismatched_taps", mismatched_taps, length, input.cells);
+            check_range("mismatched_taps", mismatched_taps, length,
+                        std::min(input.cells, limits::mismatched_taps));
             const double resolution = input.sample_rate / std::abs(pulse.bandwidth());
-            range.filter = design::mismatched_filter(
-                range.replica, mismatched_taps,
-                main_lobe > 0 ? main_lobe : static_cast<int>(std::ceil(resolution - 1e-6)));
+            const int lobe = check_range(
+                "main_lobe",
+                main_lobe > 0 ? main_lobe : static_cast<int>(std::ceil(resolution - 1e-6)), 1,
+                mismatched_taps);
             const int lead = (mismatched_taps - length) / 2; // taps before the replica
+            range.filter = design::matched_filter(range.replica, "rect", sidelobe_db);
+            range.filter.insert(range.filter.begin(), lead, 0.0);
+            range.filter.resize(mismatched_taps);
+            if (solves)
+                range.filter = design::mismatched_filter(range.replica, mismatched_taps, lobe);
             output.range_start += lead * input.range_step;
         }
         // The axis stays as it is, so a later waveform's filter takes up any difference.
@@ -89,20 +98,33 @@ private:
 
 } // namespace
 
-pulse_compression::sptr pulse_compression::make(const layout& input, const waveform& pulse,
-                                                const std::string& window, double sidelobe_db,
-                                                int mismatched_taps, int main_lobe, int max_length,
-                                                bool fused, const placement& where)
+layout pulse_compression::shape(const layout& input, const waveform& pulse,
+                                const std::string& window, double sidelobe_db, int mismatched_taps,
+                                int main_lobe, int max_length, bool /*fused*/)
 {
     check_input(input, {stream_kind::pulses}, {sample_type::complex64},
                 "pulses of complex64 (real samples need a DDC first)");
     check_range("main_lobe", main_lobe, 0, input.cells);
     check_range("max_length", max_length, 0, input.cells);
-    recipe filters{input,       window,
-                   sidelobe_db, mismatched_taps,
-                   main_lobe,   pulse.ddc_lag(input.sample_rate, input.range.decimation)};
-    layout output = filters.compress(pulse);
+    const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);
+    layout output =
+        recipe{input, window, sidelobe_db, mismatched_taps, main_lobe, lag}.compress(pulse, false);
     output.cells = std::min(output.cells, input.cells - max_length + 1);
+    return output;
+}
+
+pulse_compression::sptr pulse_compression::make(const layout& input, const waveform& pulse,
+                                                const std::string& window, double sidelobe_db,
+                                                int mismatched_taps, int main_lobe, int max_length,
+                                                bool fused, const placement& where)
+{
+    const int cells =
+        shape(input, pulse, window, sidelobe_db, mismatched_taps, main_lobe, max_length, fused)
+            .cells;
+    const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);
+    recipe filters{input, window, sidelobe_db, mismatched_taps, main_lobe, lag};
+    layout output = filters.compress(pulse);
+    output.cells = cells;
     return gnuradio::make_block_sptr<pulse_compression_impl>(std::move(filters), output, fused,
                                                              where);
 }

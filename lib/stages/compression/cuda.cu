@@ -2,7 +2,8 @@
 // Pulse compression in one kernel: FFT, multiply and inverse FFT cross device memory once. Rows
 // longer than the FFT are cut into overlapping segments.
 #include "device/cuda/block_fft.cuh"
-#include "device/cuda/engines.h"
+#include "device/cuda/range_transform.h"
+#include "stages/compression/spec.h"
 
 namespace gr::gpuradar::engine::cuda {
 
@@ -99,7 +100,7 @@ int segment_step(const compression_spec& spec, int length)
     return whole_overlaps >= spec.output_cells ? whole_overlaps : whole_overlaps & ~3;
 }
 
-class fused_compression : public stage
+class fused_compression : public transform
 {
 public:
     fused_compression(const context& gpu, const compression_spec& spec, const variant& chosen)
@@ -133,7 +134,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<stage> make(const context& gpu, const compression_spec& spec)
+std::unique_ptr<transform> make(const context& gpu, const compression_spec& spec)
 {
     // A model rather than a trial run, so that every lane and every run rounds alike.
     const variant variants[] = {
@@ -155,7 +156,8 @@ std::unique_ptr<stage> make(const context& gpu, const compression_spec& spec)
         }
     }
     if (best == nullptr || !allow_shared_memory(gpu, best->kernel, best->shared_bytes))
-        return make_with_cufft(gpu, spec);
+        return make(gpu, range_transform_spec{
+                             spec.input, spec.filter, {}, spec.output_cells, false, spec.max_cpis});
     return std::make_unique<fused_compression>(gpu, spec, *best);
 }
 

@@ -4,6 +4,7 @@
 #include "core/checks.h"
 #include "pipeline/arguments.h"
 #include "stages/ddc/plan.h"
+#include "stages/ddc/spec.h"
 #include "transport/stream_block.h"
 
 namespace gr::gpuradar {
@@ -18,29 +19,10 @@ uint64_t phase_after(double frequency, double seconds)
            design::phase_step(std::fma(frequency, seconds, -turns), 1.0);
 }
 
-class ddc_impl : public ddc, public transport::cpi_block
-{
-public:
-    ddc_impl(const ddc_plan& plan, const layout& output, const placement& where)
-        : gr::block("ddc", transport::no_ports(), transport::no_ports()),
-          cpi_block(where, {plan.down.input}, {output}), d_engine(plan.make(*lane()))
-    {
-    }
-
-private:
-    void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
-    {
-        d_engine->run(in[0], out[0], cpis);
-    }
-
-    std::unique_ptr<engine::stage> d_engine;
-};
-
-} // namespace
-
-ddc::sptr ddc::make(const layout& input, double if_frequency, int decimation, double bandwidth,
-                    const real_taps& taps, const std::string& phase, const placement& where,
-                    const std::string& sweep)
+//! What the block runs, and its output.
+std::pair<ddc_plan, layout> planned_ddc(const layout& input, double if_frequency, int decimation,
+                                        double bandwidth, const real_taps& taps,
+                                        const std::string& phase, const std::string& sweep)
 {
     check_input(input, {stream_kind::pulses}, {}, "pulses");
     require(input.range.ddc.empty(), "input has been through a DDC already; one must do it all");
@@ -74,6 +56,41 @@ ddc::sptr ddc::make(const layout& input, double if_frequency, int decimation, do
         const double cells = std::abs(*band.beats) / output.sample_rate * output.cells;
         output.share.own_end = static_cast<int>(std::max(std::ceil(cells - 1e-6), 1.0));
     }
+    return {plan, output};
+}
+
+class ddc_impl : public ddc, public transport::cpi_block
+{
+public:
+    ddc_impl(const ddc_plan& plan, const layout& output, const placement& where)
+        : gr::block("ddc", transport::no_ports(), transport::no_ports()),
+          cpi_block(where, {plan.down.input}, {output}), d_engine(plan.make(*processor()))
+    {
+    }
+
+private:
+    void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
+    {
+        d_engine->run(in[0], out[0], cpis);
+    }
+
+    std::unique_ptr<engine::transform> d_engine;
+};
+
+} // namespace
+
+layout ddc::shape(const layout& input, double if_frequency, int decimation, double bandwidth,
+                  const real_taps& taps, const std::string& phase, const std::string& sweep)
+{
+    return planned_ddc(input, if_frequency, decimation, bandwidth, taps, phase, sweep).second;
+}
+
+ddc::sptr ddc::make(const layout& input, double if_frequency, int decimation, double bandwidth,
+                    const real_taps& taps, const std::string& phase, const placement& where,
+                    const std::string& sweep)
+{
+    const auto [plan, output] =
+        planned_ddc(input, if_frequency, decimation, bandwidth, taps, phase, sweep);
     return gnuradio::make_block_sptr<ddc_impl>(plan, output, where);
 }
 

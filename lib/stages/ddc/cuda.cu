@@ -193,7 +193,7 @@ tiling choose_tile(const ddc_spec& spec)
 }
 
 template <typename Sample>
-std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double scale)
+std::unique_ptr<transform> make_for(const context& gpu, const ddc_spec& spec, double scale)
 {
     const tiling tile = choose_tile(spec);
     const bool tiled = tile.threads > 0;
@@ -213,7 +213,7 @@ std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double
     const auto table = gpu.upload<float2>(mixer_table(spec.mixer, tiled ? tile.threads : count));
     const auto steps = gpu.upload<float2>(
         mixer_table(stepping, tiled ? parts_of<int>(outputs + branch_taps, places) : 1));
-    return function_stage([=](const cube& in, const cube& out, const batch& cpis) {
+    return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
         const ddc_job job{{spec, in, out, cpis, outputs},
                           table.get(),
                           steps.get(),
@@ -231,7 +231,7 @@ std::unique_ptr<stage> make_for(const context& gpu, const ddc_spec& spec, double
 
 } // namespace
 
-std::unique_ptr<stage> make(const context& gpu, const ddc_spec& spec)
+std::unique_ptr<transform> make(const context& gpu, const ddc_spec& spec)
 {
     if (auto faster = make_on_tensor_cores(gpu, spec))
         return faster;

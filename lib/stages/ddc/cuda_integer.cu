@@ -19,7 +19,7 @@ constexpr int vector = 8; // values in one load
 constexpr int product_outputs = 64;
 
 struct integer_job : ddc_rows {
-    const uint2* taps;   //!< as [step][digit][lane], in the order of the instruction's registers
+    const uint2* taps;   //!< as [step][digit][thread], in the order of the instruction's registers
     const float2* turns; //!< the mixer from output to output, with the taps' scale
     int values_per_sample;
     int steps;
@@ -94,15 +94,15 @@ __global__ void __launch_bounds__(threads, 8) ddc_integer(const integer_job job)
                 job.input_cells * job.values_per_sample, loads, planes, planes + loads);
     __syncthreads();
 
-    // A lane ends with outputs lane and lane + 32 of its warp's 64.
-    const int lane = threadIdx.x % 32;
+    // A thread ends with outputs thread and thread + 32 of its warp's 64.
+    const int thread = threadIdx.x % 32;
     const int outputs = min(tile_outputs, job.output_cells - first_output);
     float2* to = job.out.row<float2>(blockIdx.y, row) + first_output;
     for (int first = threadIdx.x / 32 * product_outputs; first < outputs;
          first += threads / 32 * product_outputs) {
         const auto* low = reinterpret_cast<const unsigned*>(planes) +
-                          (first + lane) / 4 * job.advance() + lane % 4;
-        const uint2* taps = job.taps + lane;
+                          (first + thread) / 4 * job.advance() + thread % 4;
+        const uint2* taps = job.taps + thread;
         int sums[digits + 1][4] = {}; // by powers of 256
 #pragma unroll 2
         for (int step = 0; step < job.steps; ++step, low += depth / 4) {
@@ -122,7 +122,7 @@ __global__ void __launch_bounds__(threads, 8) ddc_integer(const integer_job job)
                                       sums[3][i] * 0x1000000LL);
         };
 #pragma unroll
-        for (int half = 0, output = first + lane; half < 2; ++half, output += 32)
+        for (int half = 0, output = first + thread; half < 2; ++half, output += 32)
             if (output < outputs)
                 to[output] = float2{total(2 * half), total(2 * half + 1)} *
                              (*turn * __ldg(job.turns + output));
@@ -150,13 +150,13 @@ std::vector<int8_t> tap_bytes(const complex_taps& weights, double scale, int sla
     for (int column = 0; column < 8; ++column) {
         for (size_t i = 0; i < weights.size(); ++i) {
             const size_t value = slack + column / 2 * advance + i;
-            const size_t lane = column * 4 + value % 16 / 4;
+            const size_t thread = column * 4 + value % 16 / 4;
             long rest =
                 std::lround(scale * (column % 2 == 0 ? weights[i].real() : weights[i].imag()));
             for (int digit = 0; digit < digits; ++digit) {
                 const auto byte = static_cast<int8_t>(rest);
-                bytes[((value / depth * digits + digit) * 32 + lane) * 8 + value % depth / 16 * 4 +
-                      value % 4] = byte;
+                bytes[((value / depth * digits + digit) * 32 + thread) * 8 +
+                      value % depth / 16 * 4 + value % 4] = byte;
                 rest = (rest - byte) / 256;
             }
         }
@@ -166,7 +166,7 @@ std::vector<int8_t> tap_bytes(const complex_taps& weights, double scale, int sla
 
 } // namespace
 
-std::unique_ptr<stage> make_on_tensor_cores(const context& gpu, const ddc_spec& spec)
+std::unique_ptr<transform> make_on_tensor_cores(const context& gpu, const ddc_spec& spec)
 {
     const int values_per_sample = spec.input.type == sample_type::complex_int16 ? 2 : 1;
     const int advance = spec.decimation * values_per_sample;
@@ -195,7 +195,7 @@ std::unique_ptr<stage> make_on_tensor_cores(const context& gpu, const ddc_spec& 
                        -M_PI * oscillator::half_turns(spec.mixer.per_sample * spec.decimation * i));
     const auto device_turns = gpu.upload<float2>(turns);
 
-    return function_stage([=](const cube& in, const cube& out, const batch& cpis) {
+    return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
         const integer_job job{{spec, in, out, cpis, tile_outputs},
                               reinterpret_cast<const uint2*>(taps.get()),
                               device_turns.get(),

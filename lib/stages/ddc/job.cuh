@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "device/cuda/engines.h"
 #include "device/cuda/launch.cuh"
+#include "stages/ddc/spec.h"
 
 // What the DDC's kernels share.
 namespace gr::gpuradar::engine::cuda {
@@ -41,6 +41,6 @@ struct ddc_rows {
 };
 
 //! Null unless the samples are integers, and the device and the sizes suit the tensor cores.
-std::unique_ptr<stage> make_on_tensor_cores(const context& gpu, const ddc_spec& spec);
+std::unique_ptr<transform> make_on_tensor_cores(const context& gpu, const ddc_spec& spec);
 
 } // namespace gr::gpuradar::engine::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/pulse_clock.h"
+#include "dsp/tables.h"
 
 namespace gr::gpuradar::engine {
 
@@ -25,5 +26,14 @@ struct oscillator {
         return static_cast<double>(static_cast<int64_t>(phase)) * 0x1p-63;
     }
 };
+
+//! exp(−j·phase) of the first \p count samples from one of phase 0.
+inline complex_floats mixer_table(const oscillator& mixer, int count)
+{
+    complex_floats table(count);
+    for (int i = 0; i < count; ++i)
+        table[i] = std::polar(1.0, -M_PI * oscillator::half_turns(mixer.per_sample * i));
+    return table;
+}
 
 } // namespace gr::gpuradar::engine

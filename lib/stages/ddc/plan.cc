@@ -5,7 +5,7 @@
 #include "core/real_samples.h"
 #include "device/function_engine.h"
 #include "dsp/tables.h"
-#include "stages/compression/filters.h"
+#include "stages/ddc/filters.h"
 
 #include <numeric>
 
@@ -15,7 +15,7 @@ namespace {
 
 real_taps with_unit_gain(const real_taps& taps)
 {
-    check_range("the number of taps", check_taps("taps", taps).size(), 1, 1 << 22);
+    check_range("the number of taps", check_taps("taps", taps).size(), 1, limits::given_ddc_taps);
     require(taps.size() % 2 == 1,
             "taps has {} values, but must have an odd number, so that range isn't offset",
             taps.size());
@@ -33,7 +33,7 @@ ddc_band ddc_filter(const layout& input, double if_frequency, int decimation, do
                     const real_taps& taps, const std::string& sweep)
 {
     check_finite("if_frequency", if_frequency);
-    check_range("decimation", decimation, 1, 1 << 16);
+    check_range("decimation", decimation, 1, limits::decimation);
     const auto direction = check_choice("sweep", sweep, {"none", "up", "down"});
     if (!taps.empty())
         return {with_unit_gain(taps), {}};
@@ -70,16 +70,16 @@ ddc_plan::ddc_plan(const layout& input, double if_frequency, int decimation, con
     }
 }
 
-std::unique_ptr<engine::stage> ddc_plan::make(engine::lane& lane) const
+std::unique_ptr<engine::transform> ddc_plan::make(engine::processor& processor) const
 {
     if (!back)
-        return lane.make(down);
+        return make_engine(processor, down);
     layout mixed = down.input;
     mixed.type = sample_type::complex64;
     mixed.cells = down.output_cells;
-    return engine::function_stage(
-        [first = lane.make(down),
-         second = lane.make(engine::ddc_spec{mixed, mixed.cells, 0, 1, {1.0}, *back})](
+    return engine::function_engine(
+        [first = make_engine(processor, down),
+         second = make_engine(processor, engine::ddc_spec{mixed, mixed.cells, 0, 1, {1.0}, *back})](
             const engine::cube& in, const engine::cube& out, const engine::batch& cpis) {
             first->run(in, out, cpis);
             second->run(out, out, cpis); // with one tap, each output needs only its own input

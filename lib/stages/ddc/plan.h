@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/processor.h"
+#include "stages/ddc/spec.h"
 
 #include <optional>
 
@@ -26,7 +27,7 @@ struct ddc_plan {
     engine::ddc_spec down;
     std::optional<engine::oscillator> back; //!< at the output's rate
 
-    std::unique_ptr<engine::stage> make(engine::lane& lane) const;
+    std::unique_ptr<engine::transform> make(engine::processor& processor) const;
 };
 
 } // namespace gr::gpuradar

@@ -4,6 +4,7 @@
 #include "core/checks.h"
 #include "dsp/tables.h"
 #include "stages/ddc/plan.h"
+#include "stages/ddc/spec.h"
 #include "transport/guarded_block.h"
 #include "transport/host_ring.h"
 #include "transport/slab.h"
@@ -25,10 +26,10 @@ public:
           d_half(static_cast<int>(plan.down.taps.size() / 2)),
           d_row_outputs(std::clamp(65536 / d_decimation, 1, 1024)),
           d_most(d_row_outputs * std::max((1 << 20) / (d_row_outputs * d_decimation), 1)),
-          d_in(lane(), d_input.channels, 1,
+          d_in(processor(), d_input.channels, 1,
                engine::round_up((d_most * d_decimation + 2 * d_half) * size(), 128), 1),
-          d_out(lane(), d_input.channels, 1, d_most * sizeof(gr_complex), 1),
-          d_zeros(lane()->allocate((2 * d_half + d_decimation) * size()))
+          d_out(processor(), d_input.channels, 1, d_most * sizeof(gr_complex), 1),
+          d_zeros(processor()->allocate((2 * d_half + d_decimation) * size()))
     {
         const int ports = d_input.channels;
         set_input_signature(gr::io_signature::make(ports, ports, static_cast<int>(size())));
@@ -45,7 +46,7 @@ public:
         spec.mixer.offset = 0 - spec.mixer.per_sample * d_half;
         if (plan.back)
             plan.back->per_pulse = plan.back->per_sample;
-        d_engine = plan.make(*lane());
+        d_engine = plan.make(*processor());
         d_rows_in.pitch = size() * d_row_outputs * d_decimation;
         d_rows_out.pitch = sizeof(gr_complex) * d_row_outputs;
         for (int port = 0; port < ports; ++port) {
@@ -91,8 +92,8 @@ private:
     {
         set_relative_rate(1, d_decimation);
         for (int port = 0; port < d_input.channels; ++port) {
-            d_sources.emplace_back(detail()->input(port)->buffer(), *lane());
-            d_sinks.emplace_back(detail()->output(port), *lane());
+            d_sources.emplace_back(detail()->input(port)->buffer(), *processor());
+            d_sinks.emplace_back(detail()->output(port), *processor());
         }
     }
 
@@ -116,7 +117,7 @@ private:
         const size_t given = std::min(wanted, size() * (fresh + d_half));
         const size_t made = outputs * sizeof(gr_complex);
 
-        engine::queue& queue = lane()->kernels();
+        engine::queue& queue = processor()->kernels();
         for (int port = 0; port < d_input.channels; ++port) {
             std::byte* staged = d_rows_in.channel[port];
             d_sources[port].upload(
@@ -141,7 +142,7 @@ private:
     int d_most; //!< outputs in one call
     transport::slab d_in, d_out;
     std::shared_ptr<std::byte> d_zeros;
-    std::unique_ptr<engine::stage> d_engine;
+    std::unique_ptr<engine::transform> d_engine;
     engine::cube d_rows_in, d_rows_out;
     std::vector<transport::host_ring> d_sources, d_sinks;
 };

@@ -52,7 +52,7 @@ Eigen::MatrixXd steering(const real_taps& taper, double frequency, const real_ta
 
 real_taps canceller(int pulses)
 {
-    check_range("pulses", pulses, 1, 32);
+    check_range("pulses", pulses, 1, limits::canceller_pulses);
     real_taps taps{1.0};
     for (int stage = 1; stage < pulses; ++stage)
         taps = cascade(taps, {1.0, -1.0});
@@ -71,8 +71,8 @@ real_taps cascade(const real_taps& first, const real_taps& second)
 complex_taps doppler_bank(int pulses, int bins, double clutter_width, double clutter_to_noise_db,
                           double sidelobe_db, const real_taps& canceller)
 {
-    check_range("pulses_per_cpi, for a designed FIR bank,", pulses, 1, 4096);
-    check_range("bins, for a designed FIR bank,", bins, 1, 8192);
+    check_range("pulses_per_cpi, for a designed FIR bank,", pulses, 1, limits::fir_bank);
+    check_range("bins, for a designed FIR bank,", bins, 1, limits::fir_bank);
     check_range("clutter_width, as a fraction of the prf,", clutter_width, 0.0, 0.5);
     check_range("clutter_to_noise_db", clutter_to_noise_db, -100, 120);
     const real_taps taps = with_unit_energy(check_taps("taps", canceller));

@@ -8,10 +8,23 @@
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/doppler/bank.h"
+#include "stages/doppler/spec.h"
 
 namespace gr::gpuradar {
 
 namespace {
+
+//! The taps of a canceller that leaves at least one of the input's rows. 0 pulses: none.
+real_taps canceller_for(const layout& input, int pulses, const real_taps& taps)
+{
+    if (taps.empty())
+        return design::canceller(
+            std::max(check_range("canceller_pulses", pulses, 0,
+                                 std::min(input.rows, limits::canceller_pulses)),
+                     1));
+    check_range("the number of canceller_taps", taps.size(), 1, input.rows);
+    return check_taps("canceller_taps", taps);
+}
 
 layout cancelled(const layout& input, const real_taps& canceller)
 {
@@ -32,6 +45,12 @@ layout map_of(layout pulses, int bins, const std::string& output)
     return pulses;
 }
 
+double clutter_width_hz(const layout& input, double clutter_width_mps)
+{
+    return check_positive("clutter_width_mps", clutter_width_mps) * 2 * input.carrier_frequency /
+           speed_of_light;
+}
+
 //! The bank with the canceller worked into its rows.
 complex_taps fold(const complex_taps& bank, size_t pulses, const real_taps& canceller)
 {
@@ -45,23 +64,28 @@ complex_taps fold(const complex_taps& bank, size_t pulses, const real_taps& canc
 
 } // namespace
 
-mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, const placement& where)
+layout mti::shape(const layout& input, int pulses, const real_taps& taps)
 {
     check_complex_pulses(input);
     if (taps.empty())
-        check_range("pulses", pulses, 2, std::clamp(input.rows, 2, 32));
+        check_range("pulses", pulses, 2, std::clamp(input.rows, 2, limits::canceller_pulses));
     else
         check_range("the number of taps", check_taps("taps", taps).size(), 1, input.rows);
-    const real_taps canceller = canceller_for(input, pulses, taps);
-    return gnuradio::make_block_sptr<fixed_stage_block<mti>>(
-        "mti", where, input, cancelled(input, canceller), [&](int) {
-            return engine::mti_spec{input, canceller};
-        });
+    return cancelled(input, canceller_for(input, pulses, taps));
 }
 
-mtd::sptr mtd::make(const layout& input, const std::string& window, double sidelobe_db, int bins,
-                    int canceller_pulses, const real_taps& canceller_taps,
-                    const std::string& output, int central_bins, bool fused, const placement& where)
+mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, const placement& where)
+{
+    const layout output = shape(input, pulses, taps);
+    const real_taps canceller = canceller_for(input, pulses, taps);
+    return gnuradio::make_block_sptr<fixed_stage_block<mti>>("mti", where, input, output, [&](int) {
+        return engine::mti_spec{input, canceller};
+    });
+}
+
+layout mtd::shape(const layout& input, const std::string& window, double sidelobe_db, int bins,
+                  int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
+                  int central_bins, bool /*fused*/)
 {
     const real_taps canceller =
         canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
@@ -74,19 +98,28 @@ mtd::sptr mtd::make(const layout& input, const std::string& window, double sidel
         map.rows = 2 * central_bins + 1;
         map.doppler.first_bin = -central_bins;
     }
+    return map;
+}
+
+mtd::sptr mtd::make(const layout& input, const std::string& window, double sidelobe_db, int bins,
+                    int canceller_pulses, const real_taps& canceller_taps,
+                    const std::string& output, int central_bins, bool fused, const placement& where)
+{
+    const layout map = shape(input, window, sidelobe_db, bins, canceller_pulses, canceller_taps,
+                             output, central_bins, fused);
+    const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
     return gnuradio::make_block_sptr<fixed_stage_block<mtd>>(
         "mtd", where, input, map, [&](int max_cpis) {
             return engine::mtd_spec{input, map, canceller, fused, max_cpis};
         });
 }
 
-mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
-                            double clutter_to_noise_db, double sidelobe_db, int bins,
-                            const std::vector<complex_taps>& matrix, int canceller_pulses,
-                            const real_taps& canceller_taps, const std::string& output,
-                            const placement& where)
+layout mtd_fir::shape(const layout& input, double clutter_width_mps, double clutter_to_noise_db,
+                      double sidelobe_db, int bins, const std::vector<complex_taps>& matrix,
+                      int canceller_pulses, const real_taps& canceller_taps,
+                      const std::string& output)
 {
-    constexpr int most = 4096;
+    constexpr int most = limits::fir_bank;
     const real_taps canceller =
         canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
     const layout pulses = cancelled(input, canceller);
@@ -95,14 +128,13 @@ mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
     if (matrix.empty()) {
         require(input.carrier_frequency > 0,
                 "carrier_frequency is 0, but designing a bank for clutter_width_mps needs it");
-        const double width_hz = check_positive("clutter_width_mps", clutter_width_mps) * 2 *
-                                input.carrier_frequency / speed_of_light;
+        const double width_hz = clutter_width_hz(input, clutter_width_mps);
         require(width_hz <= input.prf / 2,
                 "clutter_width_mps is {}, but must be at most half the blind speed, {:g}",
                 clutter_width_mps, clutter_width_mps * input.prf / 2 / width_hz);
         bins = check_range("bins", bins == 0 ? input.pulses_per_cpi : bins, 1, most);
-        bank = design::doppler_bank(pulses.rows, bins, width_hz / input.prf, clutter_to_noise_db,
-                                    sidelobe_db, pulses.doppler.canceller);
+        check_range("clutter_to_noise_db", clutter_to_noise_db, -100, 120);
+        design::window("chebyshev", 1, sidelobe_db); // only for its check of the level
     } else {
         bank = check_matrix("matrix", matrix, pulses.rows, most);
         require(bins == 0 || static_cast<size_t>(bins) == matrix.size(),
@@ -111,9 +143,26 @@ mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
     }
     layout map = map_of(pulses, bins, output);
     map.doppler.bank = bank;
+    return map;
+}
+
+mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
+                            double clutter_to_noise_db, double sidelobe_db, int bins,
+                            const std::vector<complex_taps>& matrix, int canceller_pulses,
+                            const real_taps& canceller_taps, const std::string& output,
+                            const placement& where)
+{
+    layout map = shape(input, clutter_width_mps, clutter_to_noise_db, sidelobe_db, bins, matrix,
+                       canceller_pulses, canceller_taps, output);
+    const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
+    const int pulses = cancelled(input, canceller).rows;
+    if (matrix.empty())
+        map.doppler.bank = design::doppler_bank(
+            pulses, map.rows, clutter_width_hz(input, clutter_width_mps) / input.prf,
+            clutter_to_noise_db, sidelobe_db, map.doppler.canceller);
     return gnuradio::make_block_sptr<fixed_stage_block<mtd_fir>>(
         "mtd_fir", where, input, map, [&](int) {
-            return engine::bank_spec{input, map, fold(bank, pulses.rows, canceller)};
+            return engine::bank_spec{input, map, fold(map.doppler.bank, pulses, canceller)};
         });
 }
 

@@ -2,7 +2,7 @@
 // MTD in one kernel: canceller, window, Doppler FFT and power cross device memory once. Threads
 // that are side by side take neighbouring range cells, so nothing is transposed.
 #include "device/cuda/block_fft.cuh"
-#include "device/cuda/engines.h"
+#include "stages/doppler/spec.h"
 
 namespace gr::gpuradar::engine::cuda {
 
@@ -144,7 +144,7 @@ variant variant_of(bool power)
             Chirp};
 }
 
-class fused_mtd : public stage
+class fused_mtd : public transform
 {
 public:
     fused_mtd(const context& gpu, const mtd_spec& spec, const variant& chosen)
@@ -182,7 +182,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<stage> make(const context& gpu, const mtd_spec& spec)
+std::unique_ptr<transform> make(const context& gpu, const mtd_spec& spec)
 {
     const bool power = spec.output.type == sample_type::float32;
     const variant variants[] = {

@@ -5,6 +5,7 @@
 #include "pipeline/arguments.h"
 #include "stages/framer/cpi_ledger.h"
 #include "stages/framer/sample_position.h"
+#include "stages/framer/spec.h"
 #include "stages/framer/window_gatherer.h"
 #include "transport/deliveries.h"
 #include "transport/heads_up.h"
@@ -26,7 +27,7 @@ public:
                       uint64_t cpis, const placement& where)
         : gr::block("pulse_framer", transport::no_ports(), transport::no_ports()),
           stream_block(where, {}, {spec.output}), d_pulses(spec.output), d_timing(d_pulses),
-          d_gatherer(lane(), d_pulses, spec.format.size(), order), d_first_cpi(first_cpi),
+          d_gatherer(processor(), d_pulses, spec.format.size(), order), d_first_cpi(first_cpi),
           d_end_cpi(cpis > 0 ? first_cpi + cpis : UINT64_MAX),
           d_end(cpis > 0 ? d_timing.end(d_end_cpi - 1) : INT64_MAX),
           d_samples(*this, d_pulses.sample_rate, d_gatherer.ports(), d_gatherer.item_size(),
@@ -38,7 +39,7 @@ public:
                                                    static_cast<int>(d_gatherer.item_size())));
         d_ledger.start_at(first_cpi);
         spec.sample_stride = d_gatherer.sample_stride();
-        d_converter = lane()->make(spec);
+        d_converter = make_engine(*processor(), spec);
         const double period = d_pulses.sample_rate / d_pulses.prf;
         if (!d_pulses.gated && std::abs(period - std::round(period)) > 1e-9 * period &&
             d_pulses.share.cpi_first == 0 && d_pulses.share.first_cell == 0)
@@ -101,11 +102,11 @@ private:
         std::vector<transport::host_ring> rings;
         rings.reserve(d_gatherer.ports());
         for (int port = 0; port < d_gatherer.ports(); ++port)
-            rings.emplace_back(detail()->input(port)->buffer(), *lane());
+            rings.emplace_back(detail()->input(port)->buffer(), *processor());
         d_gatherer.attach(std::move(rings));
         d_running = false;
-        if (lane()->has_own_memory())
-            d_heads_up.start(*this, lane());
+        if (processor()->has_own_memory())
+            d_heads_up.start(*this, processor());
         const std::lock_guard lock(d_mutex);
         d_samples.begin_run();
         d_deliveries.watch(*this);
@@ -242,7 +243,7 @@ private:
     layout d_pulses;
     window_timing d_timing;
     window_gatherer d_gatherer;
-    std::unique_ptr<engine::stage> d_converter;
+    std::unique_ptr<engine::transform> d_converter;
     transport::heads_up d_heads_up;
     uint64_t d_first_cpi, d_end_cpi;
     int64_t d_end; //!< the sample to stop at
@@ -271,16 +272,19 @@ engine::sample_format format_for(const layout& pulses, const std::string& name)
     return format;
 }
 
-} // namespace
+interleaving order_of(const std::string& interleave)
+{
+    return static_cast<interleaving>(
+        check_choice("interleave", interleave, {"ports", "sample", "pulse"}));
+}
 
-pulse_framer::sptr pulse_framer::make(const layout& pulses, const std::string& format,
-                                      const std::string& interleave, bool swap_iq,
-                                      const complex_taps& gains, uint64_t first_cpi, uint64_t cpis,
-                                      const placement& where)
+//! Checks all of the framer's arguments.
+engine::convert_spec conversion(const layout& pulses, const std::string& format,
+                                const std::string& interleave, bool swap_iq,
+                                const complex_taps& gains, uint64_t first_cpi, uint64_t cpis)
 {
     check_input(pulses, {stream_kind::pulses}, {}, "pulses");
-    const auto order = static_cast<interleaving>(
-        check_choice("interleave", interleave, {"ports", "sample", "pulse"}));
+    const interleaving order = order_of(interleave);
     require(order != interleaving::pulse || pulses.gated || pulses.channels == 1,
             "interleave is \"pulse\", but that needs gated windows");
     const window_timing timing(pulses);
@@ -302,7 +306,32 @@ pulse_framer::sptr pulse_framer::make(const layout& pulses, const std::string& f
                 "gains can't be applied to {}: they need float samples, and complex ones complex",
                 pulses.describe());
     }
-    return gnuradio::make_block_sptr<pulse_framer_impl>(spec, order, first_cpi, cpis, where);
+    return spec;
+}
+
+} // namespace
+
+layout pulse_framer::shape(const layout& pulses, const std::string& format,
+                           const std::string& interleave, bool swap_iq, const complex_taps& gains,
+                           uint64_t first_cpi, uint64_t cpis)
+{
+    return conversion(pulses, format, interleave, swap_iq, gains, first_cpi, cpis).output;
+}
+
+std::pair<int, size_t> pulse_framer::input_ports(const layout& pulses, const std::string& format,
+                                                 const std::string& interleave)
+{
+    return ports_of(pulses.channels, format_for(pulses, format).size(), order_of(interleave));
+}
+
+pulse_framer::sptr pulse_framer::make(const layout& pulses, const std::string& format,
+                                      const std::string& interleave, bool swap_iq,
+                                      const complex_taps& gains, uint64_t first_cpi, uint64_t cpis,
+                                      const placement& where)
+{
+    return gnuradio::make_block_sptr<pulse_framer_impl>(
+        conversion(pulses, format, interleave, swap_iq, gains, first_cpi, cpis),
+        order_of(interleave), first_cpi, cpis, where);
 }
 
 } // namespace gr::gpuradar

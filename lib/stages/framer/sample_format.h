@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "core/host_device.h"
+#include "core/full_scale.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -61,20 +61,6 @@ GPURADAR_HOST_DEVICE Scalar in_host_order(Scalar value, bool big_endian)
         memcpy(&value, reversed, sizeof value);
     }
     return value;
-}
-
-//! Integers are divided by 2^(bits−1); unsigned ones first lose (2^bits − 1)/2.
-template <typename Scalar>
-GPURADAR_HOST_DEVICE float full_scale(Scalar value)
-{
-    if constexpr (std::is_floating_point_v<Scalar>) {
-        return static_cast<float>(value);
-    } else {
-        using exact = std::conditional_t<(sizeof value < 4), float, double>;
-        constexpr auto half = static_cast<exact>(uint64_t{1} << (8 * sizeof value - 1));
-        constexpr exact middle = std::is_signed_v<Scalar> ? 0 : half - exact{0.5};
-        return static_cast<float>((static_cast<exact>(value) - middle) * (1 / half));
-    }
 }
 
 //! Writes the sample at \p from to element \p index of \p row: as floats times the gain or, if

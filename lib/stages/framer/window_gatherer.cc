@@ -5,13 +5,14 @@
 
 namespace gr::gpuradar {
 
-window_gatherer::window_gatherer(const std::shared_ptr<engine::lane>& lane, const layout& pulses,
-                                 size_t sample_size, interleaving order)
+window_gatherer::window_gatherer(const std::shared_ptr<engine::processor>& processor,
+                                 const layout& pulses, size_t sample_size, interleaving order)
     : d_timing(pulses), d_channels(pulses.channels), d_sample_size(sample_size), d_order(order),
-      d_staging({lane, order == interleaving::sample ? 1 : d_channels, pulses.rows,
-                 pulses.cells * sample_stride(),
-                 2 * transport::upload_cpis(*lane, sample_size * d_channels * pulses.rows *
-                                                       pulses.cells)}),
+      d_staging(
+          {processor, order == interleaving::sample ? 1 : d_channels, pulses.rows,
+           pulses.cells * sample_stride(),
+           2 * transport::upload_cpis(processor->gpu_memory(),
+                                      sample_size * d_channels * pulses.rows * pulses.cells)}),
       d_rows{std::vector<std::byte*>(d_channels), d_staging.slots().pitch()}
 {
     const auto stride = static_cast<int64_t>(sample_stride());

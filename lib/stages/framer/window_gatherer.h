@@ -11,15 +11,22 @@ namespace gr::gpuradar {
 
 enum class interleaving { ports, sample, pulse };
 
+//! How many input ports carry \p channels, and the bytes of an item on each.
+inline std::pair<int, size_t> ports_of(int channels, size_t sample_size, interleaving order)
+{
+    const int ports = order == interleaving::ports ? channels : 1;
+    return {ports, sample_size * channels / ports};
+}
+
 //! Copies a lane's share of the receive windows from sample streams to staging slots, as stored.
 class window_gatherer
 {
 public:
-    window_gatherer(const std::shared_ptr<engine::lane>& lane, const layout& pulses,
+    window_gatherer(const std::shared_ptr<engine::processor>& processor, const layout& pulses,
                     size_t sample_size, interleaving order);
 
-    int ports() const { return d_order == interleaving::ports ? d_channels : 1; }
-    size_t item_size() const { return d_sample_size * d_channels / ports(); }
+    int ports() const { return ports_of(d_channels, d_sample_size, d_order).first; }
+    size_t item_size() const { return ports_of(d_channels, d_sample_size, d_order).second; }
     //! The bytes from one of a channel's gathered samples to the next.
     size_t sample_stride() const
     {

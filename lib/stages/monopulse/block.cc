@@ -87,11 +87,11 @@ private:
 
 } // namespace
 
-monopulse::sptr monopulse::make(const layout& input, double azimuth_slope, double elevation_slope,
-                                const monopulse_curve& azimuth_curve,
-                                const monopulse_curve& elevation_curve,
-                                std::complex<double> azimuth_calibration,
-                                std::complex<double> elevation_calibration, const placement& where)
+layout monopulse::shape(const layout& input, double azimuth_slope, double elevation_slope,
+                        const monopulse_curve& azimuth_curve,
+                        const monopulse_curve& elevation_curve,
+                        std::complex<double> azimuth_calibration,
+                        std::complex<double> elevation_calibration)
 {
     check_reports(input, stream_kind::plots);
     const discriminator azimuth("azimuth", azimuth_slope, azimuth_curve, azimuth_calibration);
@@ -105,7 +105,20 @@ monopulse::sptr monopulse::make(const layout& input, double azimuth_slope, doubl
             "input is {} with {} searched, but must come from complex maps of at least {} channels "
             "with only the first searched",
             input.describe(), input.searched, channels);
-    return gnuradio::make_block_sptr<monopulse_impl>(input, azimuth, elevation, where);
+    return input;
+}
+
+monopulse::sptr monopulse::make(const layout& input, double azimuth_slope, double elevation_slope,
+                                const monopulse_curve& azimuth_curve,
+                                const monopulse_curve& elevation_curve,
+                                std::complex<double> azimuth_calibration,
+                                std::complex<double> elevation_calibration, const placement& where)
+{
+    return gnuradio::make_block_sptr<monopulse_impl>(
+        shape(input, azimuth_slope, elevation_slope, azimuth_curve, elevation_curve,
+              azimuth_calibration, elevation_calibration),
+        discriminator("azimuth", azimuth_slope, azimuth_curve, azimuth_calibration),
+        discriminator("elevation", elevation_slope, elevation_curve, elevation_calibration), where);
 }
 
 } // namespace gr::gpuradar

@@ -11,23 +11,15 @@ namespace gr::gpuradar {
 
 namespace {
 
-layout plots_layout(const layout& detections)
-{
-    layout plots = check_reports(detections, stream_kind::detections);
-    plots.kind = stream_kind::plots;
-    return plots;
-}
-
 class plot_extractor_impl : public plot_extractor, public transport::cpi_block
 {
 public:
     plot_extractor_impl(const layout& input, double resolve_db, bool reject_sidelobes,
                         antenna pointing, const placement& where)
         : gr::block("plot_extractor", transport::no_ports(), transport::no_ports()),
-          cpi_block(where, {input}, {plots_layout(input)}), d_input(input),
-          d_resolve_db(check_range("resolve_db", resolve_db, 0.0, 200.0)),
-          d_reject_sidelobes(reject_sidelobes), d_antenna(std::move(pointing)),
-          d_finders(finder_for(input.range))
+          cpi_block(where, {input}, {shape(input, resolve_db, reject_sidelobes, pointing)}),
+          d_input(input), d_resolve_db(resolve_db), d_reject_sidelobes(reject_sidelobes),
+          d_antenna(std::move(pointing)), d_finders(finder_for(input.range))
     {
     }
 
@@ -97,6 +89,15 @@ private:
 int plot_extractor::noise_reach(int pulse_samples)
 {
     return design::survey_reach(check_range("pulse_samples", pulse_samples, 0, limits::cells));
+}
+
+layout plot_extractor::shape(const layout& input, double resolve_db, bool /*reject_sidelobes*/,
+                             const antenna& /*pointing*/)
+{
+    layout plots = check_reports(input, stream_kind::detections);
+    check_range("resolve_db", resolve_db, 0.0, 200.0);
+    plots.kind = stream_kind::plots;
+    return plots;
 }
 
 plot_extractor::sptr plot_extractor::make(const layout& input, double resolve_db,

@@ -27,8 +27,8 @@ cluster_finder::cluster_finder(const layout& map, double resolve_db, const sprea
     : d_bins(map.doppler.bins), d_wraps(map.rows == d_bins && d_bins > 2),
       d_first_bin(map.doppler.first_bin),
       d_lobe_bins((d_bins + map.pulses_per_cpi - 1) / map.pulses_per_cpi),
-      d_resolve(
-          static_cast<float>(std::pow(10.0, check_range("resolve_db", resolve_db, 0, 300) / 10))),
+      d_resolve(static_cast<float>(
+          std::pow(10.0, check_range("resolve_db", resolve_db, 0, INFINITY) / 10))),
       d_lobe_drops(targets.lobe_drops()), d_two_maps(map.clutter_map_doppler.bins > 0),
       d_targets(targets)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/plots/noise_gauge.h"
 
-#include "detect/cfar_multipliers.h"
+#include "core/cfar_window.h"
 
 #include <cmath>
 #include <numeric>
@@ -13,8 +13,8 @@ namespace {
 using design::survey_grid;
 
 constexpr size_t most_strongest = 64; // these two bound the work when a map is full of peaks
-constexpr size_t most_sources = 8;
-constexpr float margin = 1.5F;       // on the spill's power
+constexpr size_t most_spillers = 8;
+constexpr float spill_margin = 1.5F; // on its power
 constexpr float least_share = 0.02F; // of the estimate: less spill is under a tenth of a decibel
 constexpr float clean_share = 0.25F; // of a block's power, at most, may be spill
 constexpr float outlier = 4.0F;      // times the median block
@@ -69,7 +69,7 @@ float noise_gauge::noise(const peak& top, size_t index)
     if (top.survey == nullptr)
         return cell.noise;
     choose_sources(top, index);
-    const float spill = margin * training_spill(cell, top.survey->window);
+    const float spill = spill_margin * training_spill(cell, top.survey->window);
     if (!(spill > least_share * cell.noise))
         return cell.noise;
     const float found = surveyed(cell, *top.survey);
@@ -83,7 +83,7 @@ void noise_gauge::choose_sources(const peak& top, size_t index)
         d_targets.range().reach() +
         std::max({survey.grid.nearer, survey.grid.farther, survey.window.range_reach()});
     d_sources = {index < d_strongest.size() ? d_strongest[index] : d_targets.source_of(top)};
-    for (size_t other = 0; other < d_strongest.size() && d_sources.size() < most_sources; ++other)
+    for (size_t other = 0; other < d_strongest.size() && d_sources.size() < most_spillers; ++other)
         if (other != index && std::abs(d_strongest[other].cell - top.cell->range_cell) <= reach)
             d_sources.push_back(d_strongest[other]);
 }

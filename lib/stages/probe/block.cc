@@ -5,6 +5,7 @@
 #include "core/clock.h"
 #include "dsp/tables.h"
 #include "pipeline/arguments.h"
+#include "stages/probe/spec.h"
 #include "transport/stream_block.h"
 
 #include <gnuradio/block_detail.h>
@@ -32,8 +33,9 @@ public:
         : gr::block("map_probe", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {input}, {}), d_input_rows(input.rows), d_interval(interval),
           d_first_rows(input.channels * input.item_size() / sizeof(float)), d_drawn(blank),
-          d_shrunk(lane(), blank.channels, blank.rows, blank.cells * sizeof(float), 1),
-          d_engine(lane()->make(engine::shrink_spec{input, blank.tile_rows, blank.tile_cells}))
+          d_shrunk(processor(), blank.channels, blank.rows, blank.cells * sizeof(float), 1),
+          d_engine(make_engine(*processor(),
+                               engine::shrink_spec{input, blank.tile_rows, blank.tile_cells}))
     {
     }
 
@@ -108,14 +110,15 @@ private:
         d_drawn.cpi = d_unseen.index(cpi);
         d_engine->run(map, shrunk, {d_drawn.cpi, 1, 1});
         download(d_drawn.power.data(), shrunk.channel[0], d_drawn.power.size());
-        lane()->kernels().drain();
+        processor()->kernels().drain();
         return all_finite(d_first_rows) && all_finite(d_drawn.power);
     }
 
     void download(float* to, const std::byte* from, size_t floats)
     {
         const size_t bytes = floats * sizeof(float);
-        lane()->kernels().copy({reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
+        processor()->kernels().copy(
+            {reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
     }
 
     int d_input_rows;
@@ -126,7 +129,7 @@ private:
     std::vector<float> d_first_rows;
     map_frame d_drawn;
     transport::slab d_shrunk;
-    std::unique_ptr<engine::stage> d_engine;
+    std::unique_ptr<engine::transform> d_engine;
 
     mutable std::mutex d_mutex;
     std::optional<map_frame> d_shown;

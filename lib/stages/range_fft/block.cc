@@ -5,12 +5,12 @@
 #include "dsp/windows.h"
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
+#include "stages/range_fft/spec.h"
 
 namespace gr::gpuradar {
 
-range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
-                                const std::string& window, double sidelobe_db,
-                                const placement& where)
+layout range_fft::shape(const layout& input, const waveform& sweep, const std::string& window,
+                        double sidelobe_db)
 {
     check_input(input, {stream_kind::pulses}, {sample_type::complex64, sample_type::float32},
                 "pulses of complex64 or float32");
@@ -34,6 +34,14 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
     output.range_start = 0.0 - speed_of_light / 2 * input.system_delay;
     output.range_step = speed_of_light * input.sample_rate * sweep.duration() /
                         (2.0 * input.cells * std::abs(sweep.bandwidth()));
+    return output;
+}
+
+range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
+                                const std::string& window, double sidelobe_db,
+                                const placement& where)
+{
+    const layout output = shape(input, sweep, window, sidelobe_db);
     return gnuradio::make_block_sptr<fixed_stage_block<range_fft>>(
         "range_fft", where, input, output, [&](int max_cpis) {
             return engine::range_fft_spec{input, output.range.fft_window, output.cells,

@@ -47,6 +47,7 @@ namespace py = pybind11;
 using namespace py::literals;
 
 void bind_values(py::module& module);
+void bind_limits(py::module& module);
 void bind_scene(py::module& module);
 void bind_stages(py::module& module);
 void bind_detectors(py::module& module);
@@ -75,6 +76,10 @@ auto constructor(std::shared_ptr<Block> (*make)(Parameters...), std::index_seque
     return py::init(
         [make](passed<std::tuple_element_t<Leading, std::tuple<Parameters...>>>... arguments,
                const std::string& backend, int device, int lane) {
+            // Planning can take seconds, in which the program says what it is doing.
+            std::optional<py::gil_scoped_release> others_run;
+            if constexpr (!(std::is_base_of_v<py::object, std::decay_t<Parameters>> || ...))
+                others_run.emplace();
             return make(arguments..., placement{backend, device, lane});
         });
 }
@@ -90,6 +95,15 @@ block_class<Block> bind_block(py::module& module, const char* name, const char* 
     return block_class<Block>(module, name, doc, py::multiple_inheritance())
         .def(detail::constructor(make, std::make_index_sequence<sizeof...(Parameters) - 1>()),
              names..., py::kw_only(), "backend"_a = "auto", "device"_a = 0, "lane"_a = 0);
+}
+
+//! As bind_block, for a block that also has a shape() of the same arguments.
+template <typename Block, typename... Parameters, typename... Names>
+block_class<Block> bind_stage(py::module& module, const char* name, const char* doc,
+                              std::shared_ptr<Block> (*make)(Parameters...), const Names&... names)
+{
+    return bind_block(module, name, doc, make, names...)
+        .def_static("shape", &Block::shape, names...);
 }
 
 } // namespace gr::gpuradar::bindings

@@ -13,7 +13,7 @@ namespace gr::gpuradar::bindings {
 
 void bind_detectors(py::module& module)
 {
-    bind_block(module, "cfar", "Constant-false-alarm-rate detection.", &cfar::make, "input"_a,
+    bind_stage(module, "cfar", "Constant-false-alarm-rate detection.", &cfar::make, "input"_a,
                "kind"_a = "go", "pfa"_a = 1e-6, "train_range"_a = py::none(),
                "guard_range"_a = py::none(), "train_doppler"_a = 0, "guard_doppler"_a = 0,
                "multiplier"_a = "exact", "os_rank"_a = 0.75, "capacity"_a = 0, "mask"_a = false,
@@ -24,26 +24,27 @@ void bind_detectors(py::module& module)
         .def("set_pfa", &cfar::set_pfa, "pfa"_a, "at_cpi"_a = next_cpi, without_gil())
         .def("set_range_filters", &cfar::set_range_filters, "filters"_a, "at_cpi"_a = next_cpi,
              without_gil());
-    bind_block(module, "clutter_map", "Detects slow targets from scan to scan.", &clutter_map::make,
+    bind_stage(module, "clutter_map", "Detects slow targets from scan to scan.", &clutter_map::make,
                "input"_a, "pfa"_a = 1e-6, "weight"_a = 0.125, "doppler_bins"_a = 2,
                "censor_scans"_a = 8, "freeze_after_scans"_a = 0, "antenna"_a = antenna(),
                "capacity"_a = 0)
+        .def_static("memory", &clutter_map::memory, "input"_a, "doppler_bins"_a, "antenna"_a)
         .def("set_pfa", &clutter_map::set_pfa, "pfa"_a, "at_cpi"_a = next_cpi, without_gil())
         .def("set_frozen", &clutter_map::set_frozen, "frozen"_a, "at_cpi"_a = next_cpi,
              without_gil());
-    bind_block(module, "report_joiner", "Makes one report of several on the same CPI.",
+    bind_stage(module, "report_joiner", "Makes one report of several on the same CPI.",
                &report_joiner::make, "inputs"_a);
-    bind_block(module, "cpi_merger", "Puts the CPIs of lanes back in order.", &cpi_merger::make,
+    bind_stage(module, "cpi_merger", "Puts the CPIs of lanes back in order.", &cpi_merger::make,
                "inputs"_a, "framers"_a = py::list(), "unbroken"_a = false);
-    bind_block(module, "range_merger", "Makes whole maps of lanes' parts.", &range_merger::make,
+    bind_stage(module, "range_merger", "Makes whole maps of lanes' parts.", &range_merger::make,
                "inputs"_a);
-    bind_block(module, "plot_extractor", "Turns detections into one plot for each target.",
+    bind_stage(module, "plot_extractor", "Turns detections into one plot for each target.",
                &plot_extractor::make, "input"_a, "resolve_db"_a = 3.0, "reject_sidelobes"_a = true,
                "antenna"_a = antenna())
         .def_static("noise_reach", &plot_extractor::noise_reach, "pulse_samples"_a)
         .def("set_range_filters", &plot_extractor::set_range_filters, "filters"_a,
              "at_cpi"_a = next_cpi, without_gil());
-    bind_block(module, "monopulse", "Adds each plot's angles off boresight.", &monopulse::make,
+    bind_stage(module, "monopulse", "Adds each plot's angles off boresight.", &monopulse::make,
                "input"_a, "azimuth_slope"_a = 0.0, "elevation_slope"_a = 0.0,
                "azimuth_curve"_a = monopulse_curve{}, "elevation_curve"_a = monopulse_curve{},
                "azimuth_calibration"_a = 1.0, "elevation_calibration"_a = 1.0);

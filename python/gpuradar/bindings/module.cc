@@ -45,7 +45,8 @@ PYBIND11_MODULE(gpuradar_python, module)
         "take_faults",
         [](const py::object& graph) {
             py::list faults;
-            for (const std::string& fault : take_faults(graph.is_none() ? nullptr : flowgraph(graph)))
+            for (const std::string& fault :
+                 take_faults(graph.is_none() ? nullptr : flowgraph(graph)))
                 faults.append(os_text{fault});
             return faults;
         },
@@ -82,6 +83,7 @@ PYBIND11_MODULE(gpuradar_python, module)
         "bytes"_a, "backend"_a = "auto", "device"_a = 0, "Times copies, in bytes a second.");
 
     bind_values(module);
+    bind_limits(module);
     bind_scene(module);
     py::class_<radar_block, gr::block, gr::basic_block, std::shared_ptr<radar_block>>(module,
                                                                                       "radar_block")

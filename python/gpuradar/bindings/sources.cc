@@ -56,9 +56,11 @@ void bind_sources(py::module& module)
         .def_readonly("samples_lost", &framer_totals::samples_lost)
         .def_readonly("samples_left_over", &framer_totals::samples_left_over)
         .def_readonly("cpis_before", &framer_totals::cpis_before);
-    bind_block(module, "pulse_framer", "Cuts a sample stream into receive windows.",
+    bind_stage(module, "pulse_framer", "Cuts a sample stream into receive windows.",
                &pulse_framer::make, "pulses"_a, "format"_a = "", "interleave"_a = "ports",
                "swap_iq"_a = false, "gains"_a = complex_taps{}, "first_cpi"_a = 0, "cpis"_a = 0)
+        .def_static("input_ports", &pulse_framer::input_ports, "pulses"_a, "format"_a,
+                    "interleave"_a)
         .def("start_over", &pulse_framer::start_over)
         .def("set_time_origin", &pulse_framer::set_time_origin, "seconds"_a)
         .def("totals", &pulse_framer::totals)

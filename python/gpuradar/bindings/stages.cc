@@ -43,34 +43,34 @@ void bind_stages(py::module& module)
     const real_taps no_taps;
     const std::vector<complex_taps> no_matrix;
 
-    bind_block(module, "ddc", "Mixes, filters and decimates pulses.", &make_ddc, "input"_a,
+    bind_stage(module, "ddc", "Mixes, filters and decimates pulses.", &make_ddc, "input"_a,
                "if_frequency"_a, "decimation"_a, "bandwidth"_a = 0.0, "taps"_a = no_taps,
                "phase"_a = "continuous", "sweep"_a = "none");
     bind_block(module, "stream_ddc", "Mixes, filters and decimates a plain stream.",
                &make_stream_ddc, "sample_rate"_a, "if_frequency"_a, "decimation"_a,
                "type"_a = "float32", "bandwidth"_a = 0.0, "taps"_a = no_taps, "channels"_a = 1,
                "sweep"_a = "none");
-    bind_block(module, "beamformer", "Forms beams from channels.", &beamformer::make, "input"_a,
+    bind_stage(module, "beamformer", "Forms beams from channels.", &beamformer::make, "input"_a,
                "spacing"_a = 0.0, "angles_deg"_a = no_taps, "window"_a = "rect",
                "sidelobe_db"_a = 35.0, "weights"_a = no_matrix)
         .def("weights", &beamformer::weights)
         .def("set_weights", &beamformer::set_weights, "weights"_a, "at_cpi"_a = next_cpi,
              without_gil());
-    bind_block(module, "pulse_compression", "Correlates each pulse with the waveform's filter.",
+    bind_stage(module, "pulse_compression", "Correlates each pulse with the waveform's filter.",
                &pulse_compression::make, "input"_a, "waveform"_a, "window"_a = "auto",
                "sidelobe_db"_a = 35.0, "mismatched_taps"_a = 0, "main_lobe"_a = 0,
                "max_length"_a = 0, "fused"_a = true)
         .def("set_waveform", &pulse_compression::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
              without_gil());
-    bind_block(module, "range_fft", "Turns FMCW beat signals into range cells.", &range_fft::make,
+    bind_stage(module, "range_fft", "Turns FMCW beat signals into range cells.", &range_fft::make,
                "input"_a, "waveform"_a, "window"_a = "hamming", "sidelobe_db"_a = 35.0);
-    bind_block(module, "mti", "A pulse canceller.", &mti::make, "input"_a, "pulses"_a = 3,
+    bind_stage(module, "mti", "A pulse canceller.", &mti::make, "input"_a, "pulses"_a = 3,
                "taps"_a = no_taps);
-    bind_block(module, "mtd", "Doppler filtering by a windowed FFT.", &mtd::make, "input"_a,
+    bind_stage(module, "mtd", "Doppler filtering by a windowed FFT.", &mtd::make, "input"_a,
                "window"_a = "hamming", "sidelobe_db"_a = 35.0, "bins"_a = 0,
                "canceller_pulses"_a = 0, "canceller_taps"_a = no_taps, "output"_a = "power",
                "central_bins"_a = -1, "fused"_a = true);
-    bind_block(module, "mtd_fir", "Doppler filtering by a bank of FIR filters.", &mtd_fir::make,
+    bind_stage(module, "mtd_fir", "Doppler filtering by a bank of FIR filters.", &mtd_fir::make,
                "input"_a, "clutter_width_mps"_a = 0.0, "clutter_to_noise_db"_a = 50.0,
                "sidelobe_db"_a = 35.0, "bins"_a = 0, "matrix"_a = no_matrix,
                "canceller_pulses"_a = 0, "canceller_taps"_a = no_taps, "output"_a = "power");
