@@ -4,7 +4,7 @@
 
 import sys
 
-from gnuradio.gpuradar.radio.calibrate import main
+from gnuradio.gpuradar.app.calibrate import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from gnuradio import gpuradar
 from gnuradio.gpuradar.app.console import exit_status
-from gnuradio.gpuradar.errors import writing
-from gnuradio.gpuradar.run import Run
+from gnuradio.gpuradar.pipeline.run import Run
+from gnuradio.gpuradar.support.errors import writing
 from numpy.typing import NDArray
 
 PFA, TRAIN, GUARD = 1e-6, 16, 3

@@ -57,7 +57,7 @@ templates:
     imports: |-
         from gnuradio import gpuradar
         from gnuradio.gpuradar import companion
-        from gnuradio.gpuradar.app.exports import start_seconds
+        from gnuradio.gpuradar.results.exports import start_seconds
     make: |-
         gpuradar.json_sink(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
             ${path}, ${start_time if settings == 'own' else f"start_seconds({radar})"},

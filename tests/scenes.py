@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from gnuradio import gpuradar
-from gnuradio.gpuradar.run import Run
+from gnuradio.gpuradar.pipeline.run import Run
 from harness import CARRIER, RATE
 
 PRF, PULSES = 5000, 32

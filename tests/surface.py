@@ -20,8 +20,8 @@ import pytest
 from gnuradio import gpuradar, gr
 from gnuradio.gpuradar import recordings, reports
 from gnuradio.gpuradar.description.radar import SECTIONS
-from gnuradio.gpuradar.description.reader import Tables, keys_of
-from gnuradio.gpuradar.description.values import Choice
+from gnuradio.gpuradar.keys.reader import Tables, keys_of
+from gnuradio.gpuradar.keys.values import Choice
 from gnuradio.gpuradar.radio.calibration import Calibration
 from harness import ROOT
 from small_recording import RADAR, run_program

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from gnuradio.gpuradar.description import load_description
-from gnuradio.gpuradar.errors import InputError, InputWarning
 from gnuradio.gpuradar.recordings import resolve
+from gnuradio.gpuradar.support.errors import InputError, InputWarning
 from harness import CARRIER, RATE
 from small_recording import (
     CPI_SAMPLES,

@@ -18,9 +18,9 @@ import pytest
 from flowgraphs import PATIENCE
 from formats import summary_of, tomllib
 from gnuradio import gpuradar
-from gnuradio.gpuradar.app.ending import LOSSES
 from gnuradio.gpuradar.app.main import main
 from gnuradio.gpuradar.cluster.chunks import chunks_of, warm_up_cpis
+from gnuradio.gpuradar.results.ending import LOSSES
 from harness import command_of, program
 
 distributed = pytest.importorskip("distributed")
@@ -199,7 +199,7 @@ NO_CONTEXT = """
 import ctypes, sys
 from gnuradio import gpuradar
 from gnuradio.gpuradar.app.main import main
-del gpuradar.lanes.why_not_cuda
+del gpuradar.pipeline.lanes.why_not_cuda
 assert main(sys.argv[1:]) == 0
 for device in range(len(gpuradar.cuda_devices())):
     flags, active = ctypes.c_uint(), ctypes.c_int()

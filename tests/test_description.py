@@ -11,9 +11,9 @@ import pytest
 from formats import tomllib
 from gnuradio.gpuradar.description import Clutter, Target, load_array, load_description
 from gnuradio.gpuradar.description.radar import SECTIONS
-from gnuradio.gpuradar.description.reader import keys_of
-from gnuradio.gpuradar.errors import InputError
+from gnuradio.gpuradar.keys.reader import keys_of
 from gnuradio.gpuradar.recordings import resolve
+from gnuradio.gpuradar.support.errors import InputError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -214,7 +214,7 @@ def test_a_stock_socket_sends_the_bytes_of_the_file(tmp_path, make):
 @pytest.mark.parametrize("name", ["detections", "plots"])
 def test_a_report_sink_publishes_each_cpis_columns_and_records(tmp_path, name):
     radar = gpuradar.Radar(write_cube(tmp_path, CUBE))
-    run = gpuradar.run.Run(radar, gpuradar.choose_lanes("cpu"))
+    run = gpuradar.pipeline.run.Run(radar, gpuradar.choose_lanes("cpu"))
     run.add_report_sinks(None, keep=-1)
     sink, store = getattr(run, name), blocks.message_debug()
     run.graph.msg_connect(sink, "pdus", store, "store")

@@ -10,7 +10,7 @@ import numpy as np
 import pmt
 import pytest
 from gnuradio import blocks, gpuradar, gr
-from gnuradio.gpuradar.run import run_to_end
+from gnuradio.gpuradar.pipeline.run import run_to_end
 from harness import Bench, noise, pulses_of
 from small_recording import CUBE, RADAR
 

@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from gnuradio import gpuradar, gr
-from gnuradio.gpuradar.booking import NEXT_CPI
+from gnuradio.gpuradar.support.booking import NEXT_CPI
 from harness import Bench, noise
 
 PULSES, SAMPLES = 8, 256

@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from gnuradio import gpuradar, zeromq
-from gnuradio.gpuradar import link
+from gnuradio.gpuradar.network import link
 from harness import Bench, noise, pulses_of
 from test_network import LOOPBACK, PULSES, SIZE, X, packets_of, stop_when
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from formats import summary_of
 from gnuradio import gpuradar
-from gnuradio.gpuradar import lanes, memory
+from gnuradio.gpuradar.pipeline import lanes, memory
 from scenes import describe
 
 AS_IN_3_10_1 = """

@@ -14,7 +14,6 @@ import reference
 from formats import write_sigmf_pair
 from gnuradio import blocks, gr
 from gnuradio.gpuradar.description import Waveform, load_description
-from gnuradio.gpuradar.errors import InputError
 from gnuradio.gpuradar.recordings import (
     load_replica,
     open_recording,
@@ -22,6 +21,7 @@ from gnuradio.gpuradar.recordings import (
     resolve,
     selected_part,
 )
+from gnuradio.gpuradar.support.errors import InputError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 from gnuradio import gpuradar
-from gnuradio.gpuradar import memory
+from gnuradio.gpuradar.pipeline import memory
 from small_recording import CUBE, STREAMS, run_program, write_cube, write_description, write_sigmf
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import reference
 from gnuradio import blocks, gpuradar, gr
-from gnuradio.gpuradar.run import run_to_end
+from gnuradio.gpuradar.pipeline.run import run_to_end
 from harness import Bench, noise, pulses_of, time_tag
 
 X = noise((7, 1, 8, 256))

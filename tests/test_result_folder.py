@@ -11,8 +11,8 @@ import mock_radar
 import numpy as np
 import pytest
 from gnuradio import blocks, gpuradar
-from gnuradio.gpuradar.app import folder as result_folder
 from gnuradio.gpuradar.description import load_description
+from gnuradio.gpuradar.results import folder as result_folder
 from harness import Bench, command_of, program, pulses_of, time_tag
 from small_recording import (
     CPIS,

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from formats import with_changes
 from gnuradio.gpuradar.description import Waveform, load_description
-from gnuradio.gpuradar.errors import InputError, InputWarning
 from gnuradio.gpuradar.recordings import load_replica, open_recording, resolve
 from gnuradio.gpuradar.recordings.datatypes import likelier_datatype, numpy_type, pieces_of
+from gnuradio.gpuradar.support.errors import InputError, InputWarning
 from small_recording import STREAMS, run_program, write_description
 
 

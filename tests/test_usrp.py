@@ -190,7 +190,7 @@ def test_what_the_radio_cannot_do_is_refused_before_it_transmits(tmp_path, chang
 CHANGE_WAVEFORM = """
 import sys, pathlib
 from gnuradio import gpuradar
-from gnuradio.gpuradar.run import Run
+from gnuradio.gpuradar.pipeline.run import Run
 run = Run(gpuradar.Radar(sys.argv[1]), gpuradar.choose_lanes("cpu"))
 run.add_report_sinks(pathlib.Path(sys.argv[1]).parent)
 down = gpuradar.waveform.lfm(8e-6, -4e6)

@@ -6,21 +6,21 @@ import os
 import sys
 from types import ModuleType as _Module
 
-from .chain import Chain, Stream
 from .description import Description, load_description
-from .errors import InputError
 from .gpuradar_python import *  # noqa: F403
 from .gpuradar_python import __version__, take_faults
-from .lanes import Lane, choose_lanes
-from .link import link_sink, link_source
-from .notebook import Results, process
-from .python_blocks import guarded
-from .radar import Radar
+from .network.link import link_sink, link_source
+from .pipeline.chain import Chain, Stream
+from .pipeline.lanes import Lane, choose_lanes
+from .pipeline.notebook import Results, process
+from .pipeline.radar import Radar
+from .pipeline.receiver import receiver
 from .radio.calibrator import LoopbackCalibrator
 from .radio.setup import UsrpSetup
-from .receiver import receiver
-from .recording_source import recording_source
+from .recordings.source import recording_source
 from .reports import Reports
+from .support.errors import InputError
+from .support.python_blocks import guarded
 
 # Modules are left out: importing binds the standard ones and the package's own here too.
 __all__ = sorted(n for n, v in globals().items() if n[0] != "_" and not isinstance(v, _Module))

@@ -11,7 +11,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from io import TextIOWrapper
 from typing import Any
 
-from ..errors import InputWarning, writing
+from ..support.errors import InputWarning, writing
 
 NO_READER = (errno.EPIPE, errno.EIO)  # a pipe that has closed, or a terminal that has hung up
 

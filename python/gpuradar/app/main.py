@@ -11,16 +11,17 @@ from gnuradio import gr
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
-from ..errors import InputError
-from ..lanes import Lane, choose_lanes
-from ..memory import check_memory
-from ..radar import Radar
+from ..pipeline import check
+from ..pipeline.cautions import warn_of_settings
+from ..pipeline.lanes import Lane, choose_lanes
+from ..pipeline.memory import check_memory
+from ..pipeline.radar import Radar
+from ..pipeline.run import Run
 from ..recordings.datatypes import warn_if_misread
 from ..recordings.opening import name_of
-from ..run import Run
-from . import check, ending, exports, truth
-from . import folder as result_folder
-from .cautions import warn_of_settings
+from ..results import ending, exports, truth
+from ..results import folder as result_folder
+from ..support.errors import InputError
 from .console import exit_status
 from .options import parser
 from .request import described, files_read

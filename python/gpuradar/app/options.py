@@ -5,9 +5,9 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
-from ..errors import InputError
 from ..gpuradar_python import __version__
-from ..lanes import BACKENDS, SPLITS
+from ..pipeline.lanes import BACKENDS, SPLITS
+from ..support.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):

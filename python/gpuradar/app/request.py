@@ -8,11 +8,12 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
-from ..description import Description, Input, limits, load_description
-from ..description.reader import entries, keys_of
-from ..errors import InputError, reading
-from ..files import DEMO
-from ..radar import Radar
+from ..description import Description, Input, load_description
+from ..keys.reader import entries, keys_of
+from ..pipeline.radar import Radar
+from ..support import limits
+from ..support.errors import InputError, reading
+from ..support.files import DEMO
 
 
 def described(options: Namespace, inputs: Sequence[str] | None) -> Description:

@@ -11,7 +11,7 @@ import numpy as np
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from ..errors import writing
+from ..support.errors import writing
 from . import timing
 from .bench import US, Bench, Rows
 from .workloads import SEARCH, WIDE, Workload

@@ -12,7 +12,7 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout, radar_block
-from ..memory import MEBIBYTE, resident_bytes
+from ..pipeline.memory import MEBIBYTE, resident_bytes
 from . import timing
 from .bench import US, Bench, Rows
 from .workloads import ALL_BEAMS, IF, SEARCH, WIDE

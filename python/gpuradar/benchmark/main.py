@@ -12,8 +12,8 @@ from typing import Any
 from .. import gpuradar_python as blocks
 from ..app.console import exit_status
 from ..app.options import Parser
-from ..errors import InputError, writing
-from ..lanes import BACKENDS, choose_lanes
+from ..pipeline.lanes import BACKENDS, choose_lanes
+from ..support.errors import InputError, writing
 from .bench import Bench
 from .delivery import host, latency, recording
 from .growth import lanes, memory, scaling

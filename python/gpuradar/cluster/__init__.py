@@ -4,7 +4,7 @@
 from argparse import Namespace
 from importlib.util import find_spec
 
-from ..errors import InputError
+from ..support.errors import InputError
 
 
 def process_on_cluster(options: Namespace) -> int:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..description import Description
-from ..errors import InputError
-from ..radar import Radar
+from ..pipeline.radar import Radar
 from ..recordings import selected_part
+from ..support.errors import InputError
 
 CHUNK_BYTES = 256 << 20  # of samples: enough to outweigh planning a chain
 # The share of a clutter map that scans before the warm-up would have had. It leaves nothing even of

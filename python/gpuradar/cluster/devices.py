@@ -11,12 +11,12 @@ from multiprocessing import get_context
 from typing import Any, TypeVar
 from warnings import simplefilter
 
-from ..app.check import implications
 from ..description import Description
 from ..gpuradar_python import cuda_devices, why_not_cuda
-from ..lanes import Devices, choose_lanes
-from ..memory import check_memory
-from ..radar import Radar
+from ..pipeline.check import implications
+from ..pipeline.lanes import Devices, choose_lanes
+from ..pipeline.memory import check_memory
+from ..pipeline.radar import Radar
 
 Result = TypeVar("Result")
 

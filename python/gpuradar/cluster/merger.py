@@ -10,10 +10,10 @@ from typing import Any
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..errors import writing
-from ..files import append_whole
-from ..radar import Radar
+from ..pipeline.radar import Radar
 from ..recordings import streamed_part
+from ..support.errors import writing
+from ..support.files import append_whole
 from .chunks import Chunk, warm_up_cpis
 from .worker import JSON_LINES, Processed
 

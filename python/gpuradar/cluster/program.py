@@ -10,14 +10,14 @@ from distributed import Client, Future
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
-from ..app import ending
-from ..app import folder as result_folder
-from ..app.cautions import warn_of_settings
 from ..app.request import described, files_read
-from ..errors import InputError
-from ..lanes import choose_lanes
-from ..radar import Radar
-from ..run import Run
+from ..pipeline.cautions import warn_of_settings
+from ..pipeline.lanes import choose_lanes
+from ..pipeline.radar import Radar
+from ..pipeline.run import Run
+from ..results import ending
+from ..results import folder as result_folder
+from ..support.errors import InputError
 from .chunks import Chunk, chunks_of
 from .devices import apart, checked, local_devices
 from .merger import Merger

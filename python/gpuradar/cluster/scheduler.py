@@ -13,7 +13,7 @@ from typing import Any
 
 from distributed import Client, Future, LocalCluster
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .chunks import Chunk
 from .worker import Processed
 

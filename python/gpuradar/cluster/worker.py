@@ -17,14 +17,14 @@ from gnuradio import gr
 from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
-from ..app.exports import Exports
-from ..chain import Stream
-from ..errors import InputWarning
-from ..lanes import Lane, choose_lanes
-from ..memory import check_memory
-from ..radar import Radar
+from ..pipeline.chain import Stream
+from ..pipeline.lanes import Lane, choose_lanes
+from ..pipeline.memory import check_memory
+from ..pipeline.radar import Radar
+from ..pipeline.run import Run
 from ..reports import HEADER, NOT_FINITE, OVERFLOWED
-from ..run import Run
+from ..results.exports import Exports
+from ..support.errors import InputWarning
 from .chunks import Chunk, with_warm_up
 
 TABLES = ("detections.csv", "plots.csv")

@@ -6,12 +6,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from .. import files, values
 from .. import gpuradar_python as blocks
 from ..description import Waveform, load_description
 from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
-from ..description.reader import Table, keys_of
-from ..errors import InputError
+from ..keys.reader import Table, keys_of
+from ..pipeline import values
+from ..support import files
+from ..support.errors import InputError
 from .live import LiveRadar
 
 DEMO = str(files.DEMO)

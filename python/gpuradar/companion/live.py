@@ -12,11 +12,11 @@ from weakref import WeakSet
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from ..booking import NEXT_CPI, change_all, change_waveform
-from ..chain import check_waveform_can_change
 from ..description import load_array
 from ..gpuradar_python import layout, radar_block
-from ..radar import DescriptionSource, Radar
+from ..pipeline.chain import check_waveform_can_change
+from ..pipeline.radar import DescriptionSource, Radar
+from ..support.booking import NEXT_CPI, change_all, change_waveform
 
 
 def attempt(setter: Callable[..., Any], *values: Any) -> None:

@@ -8,10 +8,10 @@ it with `locals()`. Blocks are made on the CPU, so that editing needs no GPU.
 from typing import Any
 
 from .. import gpuradar_python as blocks
-from ..errors import InputError
 from ..gpuradar_python import layout
-from ..lanes import MOST_LANES, shares
+from ..pipeline.lanes import MOST_LANES, shares
 from ..recordings import open_recording
+from ..support.errors import InputError
 from .sizer import Given, Port, Ports, Sizer, input_layout, recorded, rows, sample_ports, samples
 
 

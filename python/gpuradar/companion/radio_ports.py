@@ -2,7 +2,7 @@
 """The ports of the GRC blocks that stand beside a radio, as in `ports`."""
 
 from .. import gpuradar_python as blocks
-from ..errors import InputError
+from ..support.errors import InputError
 from .live import LiveRadar
 from .sizer import Given, Port, Ports, Sizer
 

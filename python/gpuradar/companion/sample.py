@@ -7,9 +7,9 @@ from pathlib import Path
 
 from gnuradio import gr
 
-from ..files import write_whole
 from ..gpuradar_python import __version__, take_faults
-from ..radar import Radar
+from ..pipeline.radar import Radar
+from ..support.files import write_whole
 
 SCENE = {
     "radar": {

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
-from ..errors import InputError
 from ..gpuradar_python import layout
 from ..recordings import Recording
+from ..support.errors import InputError
 from .live import LiveRadar
 
 Given = SimpleNamespace

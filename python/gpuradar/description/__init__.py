@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The radar description: one TOML file, or a dict, that describes the radar to every block."""
 
-from .arrays import load_array
+from ..keys.arrays import load_array
 from .checks import check_sizes, complete
 from .radar import FORMAT_VERSION, Description, load_description
-from .sources import STANDARD_INPUT, Clutter, Input, Simulation, Target
-from .stages import (
+from .sections import (
     Antenna,
     Beamformer,
     Cfar,
@@ -19,6 +18,7 @@ from .stages import (
     Radar,
     Waveform,
 )
+from .sources import STANDARD_INPUT, Clutter, Input, Simulation, Target
 from .usrp import Usrp
 
 __all__ = [

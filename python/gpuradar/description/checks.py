@@ -4,11 +4,11 @@
 import math
 from dataclasses import replace
 
-from ..errors import InputError
-from . import limits
-from .arrays import load_array
+from ..keys.arrays import load_array
+from ..keys.values import refusal
+from ..support import limits
+from ..support.errors import InputError
 from .radar import Description
-from .values import refusal
 
 # Rates and durations are typed to a few digits, and their products are rounded.
 SLACK = 1 + 1e-9

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from .hints import likely
-from .reader import Section, Tables, entries, keys_of
-from .values import is_list
+from ..keys.hints import likely
+from ..keys.reader import Section, Tables, entries, keys_of
+from ..keys.values import is_list
+from ..support.errors import InputError
 
 Kinds = Mapping[str, type[Section]]
 

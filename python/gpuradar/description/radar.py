@@ -10,12 +10,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from ..errors import InputError, reading
-from . import limits
+from ..keys.reader import Table, entries, plain
+from ..keys.values import Whole, refusal
+from ..support import limits
+from ..support.errors import InputError, reading
 from .names import check_names
-from .reader import Table, entries, plain
-from .sources import PATHS, Input, Simulation, Source
-from .stages import (
+from .sections import (
     Antenna,
     Beamformer,
     Cfar,
@@ -29,8 +29,8 @@ from .stages import (
     Radar,
     Waveform,
 )
+from .sources import PATHS, Input, Simulation, Source
 from .usrp import Usrp
-from .values import Whole, refusal
 
 if sys.version_info >= (3, 11):
     import tomllib

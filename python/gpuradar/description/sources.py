@@ -5,10 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from . import limits
-from .reader import Section, Tables, without
-from .stages import AZIMUTH, ELEVATION
-from .values import STANDARD_INPUT, Choice, Datatype, File, Flag, Number, Several, Whole, refusal
+from ..keys.reader import Section, Tables, without
+from ..keys.values import (
+    STANDARD_INPUT,
+    Choice,
+    Datatype,
+    File,
+    Flag,
+    Number,
+    Several,
+    Whole,
+    refusal,
+)
+from ..support import limits
+from .sections import AZIMUTH, ELEVATION
 
 __all__ = ["STANDARD_INPUT", "Clutter", "Input", "Simulation", "Target"]
 

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ..errors import InputError, InputWarning
-from .prefixes import Reading, readings
+from ..keys.prefixes import Reading, readings
+from ..support.errors import InputError, InputWarning
 from .radar import Description
 
 LIGHT = 3e8  # m/s; near enough here

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from ..errors import InputError
-from . import limits
+from ..keys.values import Choice, Flag, Number, Several, Text, Value, Whole, is_list, refusal
+from ..support import limits
+from ..support.errors import InputError
 from .sources import Source
-from .values import Choice, Flag, Number, Several, Text, Value, Whole, is_list, refusal
 
 # Given none of these, UHD would ask every network for any radio, and take the first.
 ADDRESS = Text(

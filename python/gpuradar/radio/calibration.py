@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from ..description import Radar, limits
+from ..description import Radar
 from ..description.radar import parse_toml, take_version
-from ..description.reader import Section, Table, entries, plain
-from ..description.values import Number, Several
-from ..errors import InputError, reading
-from ..files import write_whole
+from ..keys.reader import Section, Table, entries, plain
+from ..keys.values import Number, Several
 from ..recordings.recording import same_setting
+from ..support import limits
+from ..support.errors import InputError, reading
+from ..support.files import write_whole
 
 FORMAT_VERSION = 1
 

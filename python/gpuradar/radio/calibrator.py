@@ -12,9 +12,9 @@ from gnuradio import gr
 from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
-from ..errors import InputError
 from ..gpuradar_python import layout
-from ..radar import Radar
+from ..pipeline.radar import Radar
+from ..support.errors import InputError
 from .loopback import LoopbackError, Measurement, loopback_pulses, measure
 
 WORK_DONE = -1

@@ -10,9 +10,9 @@ from typing import Any
 from gnuradio import uhd
 
 from ..description import Usrp
-from ..description.values import refusal
-from ..errors import InputError
 from ..gpuradar_python import layout
+from ..keys.values import refusal
+from ..support.errors import InputError
 from .setup import checked_rate
 
 FORMAT = "sc16"

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from .. import gpuradar_python as blocks
-from ..description.values import refusal
-from ..errors import InputError
+from ..keys.values import refusal
 from ..recordings.recording import CARRIER_TOLERANCE
+from ..support.errors import InputError
 
 RATE_TOLERANCE = 1e-7
 COMMAND_LEAD = 0.1  # s for a timed command to reach the radio

@@ -10,9 +10,9 @@ from typing import Any
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from ..booking import NEXT_CPI
 from ..description import Description
 from ..gpuradar_python import layout
+from ..support.booking import NEXT_CPI
 from .opening import FORMAT, LENGTH_TAG, open_usrp, set_time
 from .setup import UsrpSetup
 

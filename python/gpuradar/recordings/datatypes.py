@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputWarning
+from ..support.errors import InputWarning
 from .recording import Recording, sample_bytes
 
 PIECE_BYTES = 1 << 15

@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 
 import pmt
 
-from ..description import limits
-from ..description.values import Number, Whole
-from ..errors import InputError
+from ..keys.values import Number, Whole
+from ..support import limits
+from ..support.errors import InputError
 from .recording import Extent, Recording, one_stream, same_number, sample_bytes, tuned
 
 HEADER_BYTES = 149  # of the fixed part; tags follow it

@@ -4,9 +4,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..description import limits
-from ..description.arrays import read_npy_header
-from ..errors import InputError
+from ..keys.arrays import read_npy_header
+from ..support import limits
+from ..support.errors import InputError
 from .recording import Extent, Recording, one_stream, side_by_side
 
 COMPONENTS = ("f32", "f64", "i8", "i16", "i32", "u8", "u16", "u32")

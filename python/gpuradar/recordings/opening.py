@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..description import STANDARD_INPUT, Input
-from ..description.reader import Table
-from ..errors import InputError, reading
+from ..keys.reader import Table
+from ..support.errors import InputError, reading
 from . import file_meta, npy, sigmf, wav
 from .recording import Extent, Recording, one_stream, side_by_side
 

@@ -13,8 +13,9 @@ from datetime import timedelta
 from fractions import Fraction
 from itertools import pairwise
 
-from ..description import Radar, limits
-from ..errors import InputError, InputWarning
+from ..description import Radar
+from ..support import limits
+from ..support.errors import InputError, InputWarning
 from .recording import EPOCH, Extent, Recording, Stamp
 
 ROUGHNESS = 4  # a pause must be so many times the most by which any time came early

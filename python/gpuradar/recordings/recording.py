@@ -9,8 +9,8 @@ from datetime import datetime, timezone
 from fractions import Fraction
 from pathlib import Path
 
-from ..description import limits
-from ..errors import InputError
+from ..support import limits
+from ..support.errors import InputError
 
 CARRIER_TOLERANCE = 1e-5
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..description import Description, Input, Radar, check_sizes, complete
 from ..description.units import checking_units
-from ..errors import InputError, InputWarning, reading
+from ..support.errors import InputError, InputWarning, reading
 from . import datatypes
 from .opening import name_of, open_input
 from .pauses import with_pauses

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..description import Waveform, limits
-from ..errors import InputError, reading
+from ..description import Waveform
+from ..support import limits
+from ..support.errors import InputError, reading
 from . import datatypes, sigmf
 from .opening import BY_ENDING, open_recording
 from .recording import Recording, same_number

@@ -13,10 +13,10 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..description import limits
-from ..description.reader import entries
-from ..description.values import Datatype, File, Number, Time, Value, Whole, refusal
-from ..errors import InputError, reading
+from ..keys.reader import entries
+from ..keys.values import Datatype, File, Number, Time, Value, Whole, refusal
+from ..support import limits
+from ..support.errors import InputError, reading
 from .recording import (
     EPOCH,
     Extent,

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .recording import Extent, Recording, one_stream
 
 PCM, FLOAT, EXTENSIBLE = 1, 3, 0xFFFE

@@ -9,7 +9,7 @@ import sys
 import time
 
 from ..app.console import exit_status
-from ..lanes import BACKENDS, SPLITS, choose_lanes
+from ..pipeline.lanes import BACKENDS, SPLITS, choose_lanes
 from .ledger import SoakError
 from .trial import Trial
 

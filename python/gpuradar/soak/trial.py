@@ -10,10 +10,10 @@ import numpy as np
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from ..chain import ON_HOST, Chain
-from ..lanes import Lane
-from ..memory import MEBIBYTE, resident_bytes
-from ..radar import Radar
+from ..pipeline.chain import ON_HOST, Chain
+from ..pipeline.lanes import Lane
+from ..pipeline.memory import MEBIBYTE, resident_bytes
+from ..pipeline.radar import Radar
 from . import scene
 from .ledger import Ledger, expect
 from .source import OverflowingSource

@@ -12,10 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+from ..app import whole_lines
 from ..description import Description
-from ..errors import InputError
-from ..files import partial_of, write_whole
-from . import truth, whole_lines
+from ..support.errors import InputError
+from ..support.files import partial_of, write_whole
+from . import truth
 
 SUMMARY, TRUTH = "summary.json", "truth.csv"
 RESULT_FILES = (

@@ -4,8 +4,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .errors import InputError
-from .gpuradar_python import cuda_devices, layout, plot_extractor, why_not_cuda
+from ..gpuradar_python import cuda_devices, layout, plot_extractor, why_not_cuda
+from ..support.errors import InputError
 from .radar import Radar
 
 Devices = str | Sequence[int | str] | None

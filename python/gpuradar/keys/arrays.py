@@ -11,9 +11,9 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..errors import InputError, reading
-from . import limits
-from .radar import SECTIONS
+from ..description.radar import SECTIONS
+from ..support import limits
+from ..support.errors import InputError, reading
 from .reader import Section, keys_of
 from .values import Array
 

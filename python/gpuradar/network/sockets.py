@@ -13,7 +13,7 @@ from typing import Any
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
-from .errors import InputError
+from ..support.errors import InputError
 
 MOMENT_MS = 100
 QUEUED = 4  # messages at each end

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from gnuradio import gr
 
-from ..chain import Chain
 from ..gpuradar_python import layout, speed_of_light
-from ..lanes import Lane
-from ..memory import MEBIBYTE, memory_needed
-from ..radar import Radar
 from ..recordings import selected_part
 from ..recordings.recording import sample_bytes
+from .chain import Chain
+from .lanes import Lane
+from .memory import MEBIBYTE, memory_needed
+from .radar import Radar
 
 
 def cpis_expected(radar: Radar) -> int | None:

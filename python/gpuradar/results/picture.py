@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from ..files import write_whole
 from ..gpuradar_python import layout, map_frame
+from ..support.files import write_whole
 
 Table = NDArray[Any]
 DOT: dict[str, Any] = {"s": 5, "color": "red", "linewidths": 0, "zorder": 3}

@@ -8,7 +8,7 @@ from typing import Any
 
 from gnuradio import gr
 
-from .gpuradar_python import record_fault
+from ..gpuradar_python import record_fault
 
 WORK_DONE = -1
 

@@ -4,7 +4,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .gpuradar_python import change_together, waveform
+from ..gpuradar_python import change_together, waveform
 
 NEXT_CPI = -1
 

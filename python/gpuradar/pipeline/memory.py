@@ -14,9 +14,9 @@ from pathlib import Path
 
 from gnuradio import gr
 
-from .description import load_array
-from .errors import InputError
-from .gpuradar_python import cuda_devices
+from ..description import load_array
+from ..gpuradar_python import cuda_devices
+from ..support.errors import InputError
 from .lanes import Lane
 from .radar import Radar
 

@@ -5,9 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from .. import gpuradar_python as blocks
-from ..chain import ON_HOST
-from ..radar import Radar
-from ..run import Run, stated_start
+from ..pipeline.chain import ON_HOST
+from ..pipeline.radar import Radar
+from ..pipeline.run import Run, stated_start
 
 LOSSES = {
     "asterix_out_of_range": "plots were left out of plots.ast, as CAT048 holds only 0 to 256 NM",

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..files import append_whole
 from ..gpuradar_python import layout, simulator, target_truth
 from ..reports import CLUTTER_MAP
+from ..support.files import append_whole
 
 COLUMNS = (
     *("cpi", "target", "time_s", "range_m", "doppler_hz", "range_rate_mps"),

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .description import Description, Input, load_description
-from .errors import InputError
+from ..description import Description, Input, load_description
+from ..support.errors import InputError
 from .lanes import Devices, choose_lanes
 from .memory import check_memory
 from .radar import DescriptionSource, Radar

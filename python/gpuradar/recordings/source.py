@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError
-from .gpuradar_python import extent, file_source
-from .recordings import Recording, open_recording
+from ..gpuradar_python import extent, file_source
+from ..support.errors import InputError
+from . import Recording, open_recording
 
 
 def recording_source(

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..description import Cfar, limits
+from ..description import Cfar
 from ..gpuradar_python import layout
-from ..radar import Radar
+from ..support import limits
+from .radar import Radar
 
 
 def warn_of_settings(radar: Radar, maps: layout) -> None:

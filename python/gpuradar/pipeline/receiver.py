@@ -5,8 +5,8 @@ from typing import Any
 
 from gnuradio import gr
 
-from . import gpuradar_python as blocks
-from .booking import NEXT_CPI
+from .. import gpuradar_python as blocks
+from ..support.booking import NEXT_CPI
 from .chain import Chain
 from .lanes import Devices, choose_lanes
 from .radar import Radar

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from gnuradio import gr
 
-from ..app.console import exit_status
-from ..app.ending import stop_on_signals
-from ..app.options import Parser
-from ..app.request import files_read
 from ..description import load_description
-from ..errors import InputError
-from ..radar import Radar
-from ..run import run_to_end
-from .calibrator import LoopbackCalibrator
-from .loopback import loopback_pulses
+from ..pipeline.radar import Radar
+from ..pipeline.run import run_to_end
+from ..radio.calibrator import LoopbackCalibrator
+from ..radio.loopback import loopback_pulses
+from ..results.ending import stop_on_signals
+from ..support.errors import InputError
+from .console import exit_status
+from .options import Parser
+from .request import files_read
 
 MOST_CPIS = 16  # to find one that is whole
 

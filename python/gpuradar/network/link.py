@@ -13,12 +13,12 @@ import numpy as np
 from gnuradio import gr
 from numpy.typing import NDArray
 
-from .errors import InputError
-from .gpuradar_python import _has_ended, _is_told_to_stop, _is_unread, layout, packet_size
-from .python_blocks import WORK_DONE, fail
+from ..gpuradar_python import _has_ended, _is_told_to_stop, _is_unread, layout, packet_size
+from ..support.errors import InputError
+from ..support.python_blocks import WORK_DONE, fail
 
 if TYPE_CHECKING:
-    from .link_sockets import Receiver
+    from .sockets import Receiver
 
 STOPPED, ENDED = 1, 2  # frames in a parting: after stop() or lock(), and at the stream's end
 STALL_SECONDS = 5.0
@@ -36,7 +36,7 @@ class link_sink(gr.sync_block):
     """
 
     def __init__(self, stream: layout, address: str) -> None:
-        from .link_sockets import Sender  # only the link needs pyzmq
+        from .sockets import Sender  # only the link needs pyzmq
 
         super().__init__("link_sink", [(np.uint8, packet_size(stream))], None)
         self._sender, self._log = Sender(address), gr.logger(self.alias())
@@ -123,7 +123,7 @@ class link_source(gr.sync_block):
         return len(given)
 
     def _connect(self) -> "Receiver":
-        from .link_sockets import Receiver  # only the link needs pyzmq
+        from .sockets import Receiver  # only the link needs pyzmq
 
         return Receiver(self._address)
 

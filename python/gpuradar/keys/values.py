@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from dateutil.parser import isoparse
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .prefixes import Reading, with_unit
 
 STANDARD_INPUT = Path("-")

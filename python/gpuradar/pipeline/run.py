@@ -11,7 +11,7 @@ from typing import Any
 
 from gnuradio import gr
 
-from . import gpuradar_python as blocks
+from .. import gpuradar_python as blocks
 from .chain import ON_HOST, Chain
 from .lanes import Lane
 from .radar import Radar

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .hints import suggestion
 from .values import Value, is_list, refusal, spelling
 

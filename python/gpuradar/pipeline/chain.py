@@ -8,9 +8,9 @@ from typing import Any
 
 from gnuradio import gr
 
-from . import gpuradar_python as blocks
-from .booking import NEXT_CPI, change_all, change_waveform
-from .gpuradar_python import layout, radar_block
+from .. import gpuradar_python as blocks
+from ..gpuradar_python import layout, radar_block
+from ..support.booking import NEXT_CPI, change_all, change_waveform
 from .lanes import Lane, shares
 from .radar import Radar
 

@@ -7,10 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-from ..errors import InputError
-from . import limits
-from .reader import Section, When, when, without
-from .values import (
+from ..keys.reader import Section, When, when, without
+from ..keys.values import (
     Array,
     Choice,
     Complex,
@@ -23,6 +21,8 @@ from .values import (
     Whole,
     refusal,
 )
+from ..support import limits
+from ..support.errors import InputError
 
 Taps = tuple[float, ...] | Path | None
 Rows = tuple[tuple[complex, ...], ...] | Path | None

@@ -8,17 +8,17 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from . import gpuradar_python as blocks
-from .description import Cfar, Description, Input, Waveform, load_array, load_description
-from .errors import InputError
-from .gpuradar_python import layout, radar_block
-from .radio.calibration import load_calibration
-from .recording_source import recording_source
-from .recordings import Recording, resolve, streamed_part
+from .. import gpuradar_python as blocks
+from ..description import Cfar, Description, Input, Waveform, load_array, load_description
+from ..gpuradar_python import layout, radar_block
+from ..radio.calibration import load_calibration
+from ..recordings import Recording, resolve, streamed_part
+from ..recordings.source import recording_source
+from ..support.errors import InputError
 from .values import antenna_of, scene_of, waveform_of
 
 if TYPE_CHECKING:
-    from .radio.usrp import UsrpSource
+    from ..radio.usrp import UsrpSource
 
 DescriptionSource = Description | Mapping[str, Any] | str | PathLike[str]
 
@@ -195,7 +195,7 @@ class Radar:
     def usrp_source(self, pulses: layout) -> "UsrpSource":
         """Opens the radio. Nothing is sent or received until the flowgraph starts."""
         try:
-            from .radio.usrp import UsrpSource
+            from ..radio.usrp import UsrpSource
         except ImportError as error:
             raise InputError(f"[usrp] needs gr-uhd, which didn't load: {error}") from None
         with _section("usrp"):

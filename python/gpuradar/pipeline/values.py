@@ -4,9 +4,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from . import gpuradar_python as blocks
-from .description import Antenna, Description, Waveform
-from .recordings import load_replica
+from .. import gpuradar_python as blocks
+from ..description import Antenna, Description, Waveform
+from ..recordings import load_replica
 
 
 def waveform_of(section: Waveform, sample_rate: float) -> blocks.waveform:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .errors import writing
 
-DEMO = Path(__file__).with_name("demo.toml")
+DEMO = Path(__file__).parents[1] / "demo.toml"
 
 
 def partial_of(path: Path) -> Path:
