@@ -142,3 +142,9 @@ def command_of(name, *arguments):
 def program(name, *arguments, **options):
     command = command_of(name, *arguments)
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def resolved(tables):
+    """A description as a Radar completes and checks it, and its recording."""
+    radar = gpuradar.Radar(tables)
+    return radar.description, radar.recording

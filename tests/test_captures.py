@@ -5,10 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from gnuradio.gpuradar.description import load_description
-from gnuradio.gpuradar.recordings import resolve
 from gnuradio.gpuradar.support.errors import InputError, InputWarning
-from harness import CARRIER, RATE
+from harness import CARRIER, RATE, resolved
 from small_recording import (
     CPI_SAMPLES,
     CUBE,
@@ -31,10 +29,10 @@ def at(sample, seconds, digits=9, **more):
     return {"sample_start": sample, "datetime": time} | more
 
 
-def resolved(folder, captures, radar=(), **keys):
+def recording_of(folder, captures, radar=(), **keys):
     samples = STREAMS[0] if keys.get("gated", True) else CONTINUOUS
     path = write_sigmf(folder / "a", samples, captures)
-    return resolve(load_description(described(input={"path": path} | keys, radar=dict(radar))))[1]
+    return resolved(described(input={"path": path} | keys, radar=dict(radar)))[1]
 
 
 def gaps(recording):
@@ -69,7 +67,7 @@ def test_a_pause_that_only_the_time_shows_keeps_ranges_and_times(tmp_path, backe
 )
 def test_stored_windows_and_cpis_stay_whole(tmp_path, captures, lost):
     expected = [each if each >= WINDOW else each * CPI_SAMPLES for each in lost]
-    assert gaps(resolved(tmp_path, captures)) == expected
+    assert gaps(recording_of(tmp_path, captures)) == expected
 
 
 @pytest.mark.parametrize(
@@ -84,23 +82,23 @@ def test_stored_windows_and_cpis_stay_whole(tmp_path, captures, lost):
     ids=["jitter", "rounded", "copied", "counted", "unreadable"],
 )
 def test_a_rough_clock_makes_no_gap(tmp_path, captures):
-    assert gaps(resolved(tmp_path, captures, gated=False)) == []
+    assert gaps(recording_of(tmp_path, captures, gated=False)) == []
 
 
 def test_a_long_pause_overrules_a_count_that_stood_still(tmp_path):
     captures = [at(0, 0, global_index=0), at(3000, 5.0003, global_index=3000)]
-    assert gaps(resolved(tmp_path, captures, gated=False)) == [5 * RATE]
+    assert gaps(recording_of(tmp_path, captures, gated=False)) == [5 * RATE]
 
 
 def test_a_time_too_rough_for_a_pulse_keeps_the_pulses_in_step_and_says_so(tmp_path):
     with pytest.warns(InputWarning, match="add core:global_index"):
-        found = resolved(tmp_path, [at(0, 0, 0), at(3333, 7, 0)], gated=False)
+        found = recording_of(tmp_path, [at(0, 0, 0), at(3333, 7, 0)], gated=False)
     (lost,) = gaps(found)
     assert lost % PERIOD == 0 and abs(3333 + lost - 7 * RATE) <= PERIOD / 2
 
 
 def test_a_later_capture_gives_the_start_where_the_first_has_none(tmp_path):
-    found = resolved(tmp_path, [{"sample_start": 0}, at(CPI_SAMPLES, 1 + CPI_SECONDS)])
+    found = recording_of(tmp_path, [{"sample_start": 0}, at(CPI_SAMPLES, 1 + CPI_SECONDS)])
     assert found.start_time.isoformat() == "2025-06-01T12:00:01+00:00"
 
 
@@ -111,14 +109,14 @@ def retuned(step, count):
 def test_one_carrier_is_not_taken_for_cpis_at_another(tmp_path):
     captures = retuned(2 * CPI_SAMPLES, 2)
     with pytest.raises(InputError, match="partly at 3100000000 Hz"):
-        resolved(tmp_path, captures)
-    assert resolved(tmp_path, captures, cpis=2)
-    assert resolved(tmp_path, captures, {"carrier_frequency": 3.1e9}, start_cpi=2)
-    assert resolved(tmp_path, captures, {"carrier_frequency": None}).carrier_frequency is None
+        recording_of(tmp_path, captures)
+    assert recording_of(tmp_path, captures, cpis=2)
+    assert recording_of(tmp_path, captures, {"carrier_frequency": 3.1e9}, start_cpi=2)
+    assert recording_of(tmp_path, captures, {"carrier_frequency": None}).carrier_frequency is None
 
 
 def test_a_carrier_that_changes_within_a_cpi_is_told(tmp_path):
     with pytest.raises(InputError, match="15 times within CPI 0"):
-        resolved(tmp_path, retuned(WINDOW, 16), {"carrier_frequency": None})
+        recording_of(tmp_path, retuned(WINDOW, 16), {"carrier_frequency": None})
     with pytest.warns(InputWarning, match="within CPI 1"):
-        resolved(tmp_path, retuned(20 * WINDOW, 2), {"carrier_frequency": None})
+        recording_of(tmp_path, retuned(20 * WINDOW, 2), {"carrier_frequency": None})

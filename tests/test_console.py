@@ -8,10 +8,10 @@ import subprocess
 import numpy as np
 import pytest
 import surface
+from child_program import ENDLESS, started, wait_for_cpi
 from gnuradio import gpuradar
 from harness import Bench, command_of, pulses_of
 from small_recording import CPIS, STREAMS, Outcome, run_program, write_description, write_sigmf
-from test_program import ENDLESS, started, wait_for_cpi
 
 LATIN = os.fsdecode(b"\xe9t\xe9")
 SCENE = {"simulation": {"cpis": 2}}

@@ -150,4 +150,6 @@ def test_a_simulation_is_right_in_a_run_in_a_receiver_and_when_replayed(backend,
     made = (windows(chirp(**waveform), START + shift)[0] for shift in (-1, 0, 1))
     early, right, late = (abs(np.vdot(each, recorded[0])) for each in made)
     assert right > max(early, late) and early == pytest.approx(late, rel=0.003)
-    assert radar.without_simulated_lag().layouts["mtd"].range_start == pytest.approx(0, abs=1e-9)
+    assert gpuradar.Radar(radar.description, closed_loop=True).layouts[
+        "mtd"
+    ].range_start == pytest.approx(0, abs=1e-9)

@@ -12,8 +12,8 @@ from formats import tomllib
 from gnuradio.gpuradar.description import Clutter, Target, load_array, load_description
 from gnuradio.gpuradar.description.radar import SECTIONS
 from gnuradio.gpuradar.keys.reader import keys_of
-from gnuradio.gpuradar.recordings import resolve
 from gnuradio.gpuradar.support.errors import InputError
+from harness import resolved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -51,13 +51,13 @@ def changed(change):
 
 
 def test_absent_sections_are_off_or_take_their_defaults():
-    radar, recording = resolve(load_description(changed("")))
+    radar, recording = resolved(changed(""))
     assert (radar.mti, radar.ddc, radar.input, recording) == (None,) * 4
     assert (radar.cfar.kind, radar.mtd.bins, radar.radar.channels) == ("go", 128, 1)
 
 
 def test_to_dict_goes_through_json_and_loads_back_equal():
-    radar, _ = resolve(load_description(changed(EVERY_STAGE)))
+    radar, _ = resolved(changed(EVERY_STAGE))
     assert (radar.radar.channels, radar.antenna.azimuth_deg) == (2, ())
     assert radar.to_dict()["antenna"]["start_time"] == "2025-06-01T12:00:00Z"
     assert load_description(json.loads(json.dumps(radar.to_dict()))) == radar
@@ -141,7 +141,7 @@ def test_with_input_replaces_the_source():
 )
 def test_a_fault_is_refused_with_its_key_and_cure(change, words):
     with pytest.raises(InputError, match=re.escape(words)):
-        resolve(load_description(changed(change)))
+        resolved(changed(change))
 
 
 @pytest.mark.parametrize(
@@ -188,6 +188,6 @@ def test_any_values_give_a_description_that_loads_back_or_a_refusal(start, edits
     for (name, key), value in edits.items():
         tables.setdefault(name, {})[key] = value
     with suppress(InputError):
-        tables = resolve(load_description(tables))[0]
+        tables = resolved(tables)[0]
     if not isinstance(tables, dict):
         assert load_description(json.loads(json.dumps(tables.to_dict(), allow_nan=False))) == tables

@@ -64,7 +64,7 @@ def test_uninstalling_leaves_nothing_to_import_and_spares_other_modules(build_fo
     manifest = "".join(f"/{path.relative_to(root)}\n" for path in files)
     (tmp_path / "install_manifest.txt").write_text(manifest)
     package = next(root.rglob("gpuradar_python*.so")).parent
-    py_compile.compile(package / "errors.py")
+    py_compile.compile(package / "reports.py")
     neighbour = package.with_name("other.py")
     neighbour.touch()
     script = ROOT / "cmake/Uninstall.cmake"

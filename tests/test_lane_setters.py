@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from gnuradio import gpuradar, gr
-from gnuradio.gpuradar.support.booking import NEXT_CPI
+from gnuradio.gpuradar.gpuradar_python import _NEXT_CPI as NEXT_CPI
 from harness import Bench, noise
 
 PULSES, SAMPLES = 8, 256

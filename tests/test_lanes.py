@@ -9,7 +9,8 @@ import pmt
 import pytest
 from formats import summary_of, table, tomllib
 from gnuradio import blocks, gpuradar, gr
-from gnuradio.gpuradar.app import main as application
+from gnuradio.gpuradar.app import local
+from gnuradio.gpuradar.app.main import main
 from gnuradio.gpuradar.reports import CLUTTER_MAP
 from harness import Bench, noise, program, source_of, time_tag
 
@@ -247,7 +248,7 @@ class Corrupter(gr.sync_block):
 def test_a_lane_that_fails_ends_the_run_with_the_finished_cpis(
     transport, split, tmp_path, monkeypatch, capsys, small_rings
 ):
-    class FailingRun(application.Run):
+    class FailingRun(local.Run):
         def __init__(self, radar, _, split):
             super().__init__(radar, gpuradar.choose_lanes(transport, devices(transport, 3)), split)
             before, after = self.chain.framers[1], self.chain.stages["ddc"][1]
@@ -255,11 +256,11 @@ def test_a_lane_that_fails_ends_the_run_with_the_finished_cpis(
             self.graph.disconnect(before, after)
             self.graph.connect(before, self.corrupter, after)
 
-    monkeypatch.setattr(application, "Run", FailingRun)
+    monkeypatch.setattr(local, "Run", FailingRun)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     (tmp_path / "radar.toml").write_text(scene.DESCRIPTION + "[simulation]\ncpis = 0\n")
     flags = [tmp_path / "radar.toml", "--split", split, "--out", tmp_path, "--no-picture"]
-    assert application.main([str(flag) for flag in flags]) == 1
+    assert main([str(flag) for flag in flags]) == 1
     assert "error: ddc" in capsys.readouterr().err
 
     summary = summary_of(tmp_path)

@@ -8,7 +8,7 @@ import pytest
 from gnuradio import gpuradar, zeromq
 from gnuradio.gpuradar.network import link
 from harness import Bench, noise, pulses_of
-from test_network import LOOPBACK, PULSES, SIZE, X, packets_of, stop_when
+from packets import LOOPBACK, PULSES, SIZE, X, packets_of, stop_when
 
 zmq = pytest.importorskip("zmq")
 

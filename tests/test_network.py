@@ -1,17 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """CPIs keep their samples, index and time over a link, and loss is counted."""
 
-import time
 
 import numpy as np
 import pmt
 import pytest
-from gnuradio import blocks, gpuradar, zeromq
-from harness import Bench, chirp, noise, pulses_of, source_of, time_tag
+from gnuradio import gpuradar, zeromq
+from harness import Bench, chirp, pulses_of, source_of, time_tag
+from packets import LOOPBACK, PULSES, SIZE, X, packets_of, stop_when
 
-X = noise((9, 2, 8, 100))
-PULSES = pulses_of(X)
-SIZE = gpuradar.packet_size(PULSES)
 HEADER = np.dtype(
     [
         ("magic", "S4"),
@@ -27,14 +24,6 @@ HEADER = np.dtype(
         ("spare", "<u8"),
     ]
 )
-LOOPBACK = "tcp://127.0.0.1:*"
-
-
-def packets_of(x, stream=PULSES):
-    bench, sink = Bench(), blocks.vector_sink_b(gpuradar.packet_size(stream))
-    bench.then(bench.feed(x, gpuradar.cpi_packer(stream, backend="cpu"), chunk=3), sink)
-    bench.run()
-    return np.array(sink.data(), np.uint8).reshape(len(x), -1)
 
 
 def unpacked(packets, stream=PULSES):
@@ -55,14 +44,6 @@ def detector(bench, pulses, backend):
     ):
         last = bench.then(last, make(last.output_layout()))
     return bench.reports(last)
-
-
-def stop_when(bench, done):
-    """A ZeroMQ source has no end of its own."""
-    while not done():
-        time.sleep(0.01)
-    bench.graph.stop()
-    bench.graph.wait()
 
 
 def test_a_packet_is_its_documented_header_and_each_channel_in_turn():

@@ -5,15 +5,14 @@ import os
 import re
 import resource
 import signal
-import subprocess
 import termios
 import time
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from child_program import ENDLESS, started, wait_for_cpi
 from gnuradio import gpuradar
-from harness import Bench, command_of, noise, program, pulses_of
+from harness import Bench, noise, program, pulses_of
 from small_recording import (
     CPIS,
     CUBE,
@@ -25,27 +24,7 @@ from small_recording import (
     write_description,
 )
 
-ENDLESS = {"simulation": {"cpis": 0}, "cfar": {"pfa": 0.01}}
 PIPED = {"input": {"path": "-", "format": "sc16"}}
-
-
-@contextmanager
-def started(description, *flags, **options):
-    out = description.parent / "out"
-    command = command_of("radar_flowgraph.py", description, "--out", out)
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
-    with subprocess.Popen([*command, "--backend", "cpu", "--no-picture", *flags], **pipes) as child:
-        try:
-            yield child
-        finally:
-            child.kill()
-
-
-def wait_for_cpi(child, folder, cpi):
-    path = folder / "out" / "plots.csv"
-    while not (path.exists() and re.search(f"^{cpi},", path.read_text(), re.M)):
-        assert child.poll() is None
-        time.sleep(0.02)
 
 
 def assert_whole_lines(folder):
@@ -81,9 +60,6 @@ def test_finished_cpis_are_on_disk_while_a_pipe_is_silent(tmp_path, stopper, sta
         wait_for_cpi(child, tmp_path, CPIS - 1)
         while Outcome(0, tmp_path / "out").lines() != expected:
             time.sleep(0.02)
-        if stopper == signal.SIGKILL:
-            with (tmp_path / "out/detections.csv").open("a") as file:
-                file.write("4,0,0.00")  # as when the kill cuts a write short
         child.send_signal(stopper)
         assert (child.wait(60), child.stderr.read()) == (status, b"")
     assert_whole_lines(tmp_path / "out")

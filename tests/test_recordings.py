@@ -13,15 +13,15 @@ import pytest
 import reference
 from formats import write_sigmf_pair
 from gnuradio import blocks, gr
-from gnuradio.gpuradar.description import Waveform, load_description
+from gnuradio.gpuradar.description import Waveform
 from gnuradio.gpuradar.recordings import (
     load_replica,
     open_recording,
     read_samples,
-    resolve,
     selected_part,
 )
 from gnuradio.gpuradar.support.errors import InputError
+from harness import resolved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,7 +41,7 @@ def radar_for(path, radar=(), **options):
     sizes = {"sample_rate": 1e3, "prf": 40, "pulses_per_cpi": 2, "samples_per_pulse": 20}
     waveform = {"kind": "rect", "duration": 2e-3}
     tables = {"radar": sizes | dict(radar), "waveform": waveform, "input": {"path": path} | options}
-    return resolve(load_description(tables))
+    return resolved(tables)
 
 
 @pytest.mark.parametrize("dtype", ["<f4", ">f8", ">i4", "<i2", "i1", "<u4", ">u2", "u1"])

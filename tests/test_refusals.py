@@ -145,7 +145,7 @@ def test_results_are_replaced_only_with_force(tmp_path, refused):
 def test_force_never_removes_an_input(tmp_path, refused):
     np.save(tmp_path / "maps.npy", CUBE)
     description = write_description(tmp_path, input={"path": "maps.npy"})
-    assert "would replace the input" in refused(description, "--force", out=tmp_path)
+    assert "would replace the input" in refused(description, "--force", "--save-maps", out=tmp_path)
     assert np.array_equal(np.load(tmp_path / "maps.npy"), CUBE)
 
 

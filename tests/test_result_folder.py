@@ -10,8 +10,10 @@ import subprocess
 import mock_radar
 import numpy as np
 import pytest
+from child_program import ENDLESS, started, wait_for_cpi
 from gnuradio import blocks, gpuradar
 from gnuradio.gpuradar.description import load_description
+from gnuradio.gpuradar.pipeline.request import Outputs
 from gnuradio.gpuradar.results import folder as result_folder
 from harness import Bench, command_of, program, pulses_of, time_tag
 from small_recording import (
@@ -25,7 +27,6 @@ from small_recording import (
     write_description,
     write_sigmf,
 )
-from test_program import ENDLESS, started, wait_for_cpi
 
 QUIET = {"pfa": 1e-12}
 FAINT = "".join(f"[[simulation.targets]]\nrange_m = {n}\nsnr_db = -30\n" for n in range(100, 140))
@@ -57,6 +58,24 @@ def test_force_keeps_the_recording_that_a_pipe_replays(tmp_path):
     assert before.items() < contents(out).items()
 
 
+def test_force_keeps_earlier_results_if_a_pipe_gives_nothing(tmp_path):
+    assert run_program(write_cube(tmp_path), "--save-maps").status == 0
+    before = contents(tmp_path / "out")
+    description = write_description(tmp_path, input={"path": "pipe", "format": "fc32"})
+    with subprocess.Popen(["true"], stdout=subprocess.PIPE) as nothing:
+        flags = ("--input", f"/dev/fd/{nothing.stdout.fileno()}", "--force")
+        assert run_program(description, *flags).status == 2
+    assert contents(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("flags", [(), ("--force",)])
+def test_a_users_file_with_a_results_name_stays_where_no_run_has_been(tmp_path, flags):
+    (out := tmp_path / "out").mkdir()
+    (out / "maps.npy").write_text("mine")
+    assert run_program(write_cube(tmp_path), *flags).status == 0
+    assert contents(out)["maps.npy"] == b"mine"
+
+
 def test_a_radio_never_records_over_a_recording(tmp_path):
     (live := tmp_path / "live").mkdir()
     write_sigmf(live / "recording", STREAMS[0])
@@ -70,8 +89,8 @@ def test_a_radio_never_records_over_a_recording(tmp_path):
 def test_an_empty_recording_is_in_no_radios_way(tmp_path):
     write_sigmf(tmp_path / "recording", b"")
     radar = load_description(described(usrp={"address": "type=mock", "record": True}))
-    with result_folder.claimed(tmp_path, False, [], radar) as folder:
-        assert folder == tmp_path
+    with result_folder.claimed(Outputs(tmp_path), [], radar) as folder:
+        assert folder.path == tmp_path
 
 
 def test_a_simulation_replaces_its_own_truth_and_no_other(tmp_path, capfd):
@@ -109,16 +128,16 @@ def test_a_cluster_keeps_out_of_a_folder_that_is_in_use(tmp_path):
     pytest.importorskip("distributed")
     description, out = write_cube(tmp_path), tmp_path / "out"
     flags = ("--cluster", "local", "--backend", "cpu", "--out", out, "--force")
-    with result_folder.claimed(out, False, [], load_description(description)):
+    with result_folder.claimed(Outputs(out), [], load_description(description)):
         done = program("radar_flowgraph.py", description, *flags)
     assert done.returncode == 2 and "still going" in done.stderr
 
 
 def test_runs_of_the_same_second_get_a_folder_each(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    request = (None, False, [], load_description(described()))
+    request = (Outputs(), [], load_description(described()))
     with result_folder.claimed(*request) as first, result_folder.claimed(*request) as second:
-        assert first != second
+        assert first.path != second.path
 
 
 def test_a_failed_truth_is_a_fault_and_leaves_whole_cpis(tmp_path):

@@ -9,10 +9,11 @@ import warnings
 import numpy as np
 import pytest
 from formats import with_changes
-from gnuradio.gpuradar.description import Waveform, load_description
-from gnuradio.gpuradar.recordings import load_replica, open_recording, resolve
+from gnuradio.gpuradar.description import Waveform
+from gnuradio.gpuradar.recordings import load_replica, open_recording
 from gnuradio.gpuradar.recordings.datatypes import likelier_datatype, numpy_type, pieces_of
 from gnuradio.gpuradar.support.errors import InputError, InputWarning
+from harness import resolved
 from small_recording import STREAMS, run_program, write_description
 
 
@@ -44,7 +45,7 @@ def said_of(tables):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
-            resolve(load_description(tables))
+            resolved(tables)
         except InputError as error:
             return f"error: {error}"
     return "\n".join(f"warning: {each.message}" for each in caught)

@@ -19,7 +19,7 @@ from .radio.calibrator import LoopbackCalibrator
 from .radio.setup import UsrpSetup
 from .recordings.source import recording_source
 from .reports import Reports
-from .support.errors import InputError
+from .support.errors import InputError, InputWarning
 from .support.python_blocks import guarded
 
 # Modules are left out: importing binds the standard ones and the package's own here too.

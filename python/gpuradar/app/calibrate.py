@@ -17,7 +17,7 @@ from ..results.ending import stop_on_signals
 from ..support.errors import InputError
 from .console import exit_status
 from .options import Parser
-from .request import files_read
+from .request import files_named
 
 MOST_CPIS = 16  # to find one that is whole
 
@@ -65,7 +65,7 @@ def _calibrate(options: Namespace) -> int:
         raise InputError(f"--out {path} exists already; choose another, or add --force")
     uncalibrated = replace(given.radar, calibration=None)
     radar = Radar(replace(given, radar=uncalibrated, usrp=replace(given.usrp, cpis=MOST_CPIS)))
-    if path.resolve() in {read.resolve() for read in files_read(options, radar)}:
+    if path.resolve() in {read.resolve() for read in (options.description, *files_named(radar))}:
         raise InputError(f"the calibration would replace the input {path}; name another file")
     calibrator = LoopbackCalibrator(radar, path, options.cable_delay)
     source = radar.usrp_source(loopback_pulses(radar.pulses, radar.waveform.duration))

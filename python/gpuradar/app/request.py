@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The description that the command line asks for."""
+"""Resolves the flags into a request. Nothing after this reads them."""
 
 import json
 from argparse import Namespace
@@ -11,12 +11,57 @@ from typing import Any
 from ..description import Description, Input, load_description
 from ..keys.reader import entries, keys_of
 from ..pipeline.radar import Radar
+from ..pipeline.request import LOCAL, Outputs, Request
 from ..support import limits
 from ..support.errors import InputError, reading
 from ..support.files import DEMO
 
 
-def described(options: Namespace, inputs: Sequence[str] | None) -> Description:
+def resolve(options: Namespace) -> Request:
+    _check_flags(options)
+    apart = options.cluster and options.input
+    recordings = [[path] for path in options.input] if apart else [options.input]
+    radars = tuple(Radar(_described(options, paths), closed_loop=True) for paths in recordings)
+    outputs = Outputs(
+        folder=options.out,
+        force=options.force,
+        maps=options.save_maps,
+        picture=not options.no_picture,
+        json_lines=options.json_lines,
+        asterix=options.asterix,
+        sac=options.sac,
+        sic=options.sic,
+    )
+    return Request(
+        radars=radars,
+        files_read=frozenset({options.description or DEMO}.union(*map(files_named, radars))),
+        outputs=outputs,
+        backend=options.backend,
+        devices=options.devices,
+        split=options.split,
+        cluster=options.cluster,
+        chunk_cpis=options.chunk_cpis,
+        only_check=options.check,
+    )
+
+
+def _check_flags(options: Namespace) -> None:
+    if not options.cluster:
+        if options.chunk_cpis is not None:
+            raise InputError("--chunk-cpis applies only with --cluster; add that, or remove it")
+        return
+    if options.chunk_cpis is not None and options.chunk_cpis < 1:
+        raise InputError(f"--chunk-cpis is {options.chunk_cpis}, but must be 1 or more")
+    if options.devices and options.cluster != LOCAL:
+        raise InputError(
+            "--devices applies only to --cluster local; start each worker with its GPU in "
+            "CUDA_VISIBLE_DEVICES"
+        )
+    if options.split == "range":
+        raise InputError("--split range doesn't apply to --cluster; remove one")
+
+
+def _described(options: Namespace, inputs: Sequence[str] | None) -> Description:
     """The description with the flags applied. `inputs` are the files of one recording."""
     path = options.description or DEMO
     description = (
@@ -34,11 +79,11 @@ def described(options: Namespace, inputs: Sequence[str] | None) -> Description:
     return description
 
 
-def files_read(options: Namespace, radar: Radar) -> set[Path]:
-    """The description, every file that it names, and those that hold its recording's samples."""
+def files_named(radar: Radar) -> set[Path]:
+    """Every file that the description names, and those that hold its recording's samples."""
     streams = radar.recording.streams if radar.recording else ()
     samples = {extent.path for stream in streams for extent in stream}
-    return {options.description or DEMO, *_paths_in(astuple(radar.description)), *samples}
+    return {*_paths_in(astuple(radar.description)), *samples}
 
 
 def _paths_in(value: object) -> Iterator[Path]:

@@ -40,6 +40,7 @@ void bind_stages(py::module& module)
     module.def(
         "change_together", &change_together, "setters"_a, "at_cpi"_a = next_cpi, without_gil(),
         "Calls setters(). Its changes all hold from the CPI that is returned, or none does.");
+    module.attr("_NEXT_CPI") = next_cpi;
     const real_taps no_taps;
     const std::vector<complex_taps> no_matrix;
 

@@ -13,11 +13,11 @@ from typing import Any
 
 from distributed import Client, Future, LocalCluster
 
+from ..pipeline.request import LOCAL
 from ..support.errors import InputError
 from .chunks import Chunk
 from .worker import Processed
 
-LOCAL = "local"
 START_SECONDS = 120
 CLOSE_SECONDS = 3  # after which a local worker is killed
 AHEAD = 2  # chunks for each worker: it is never idle, and few results wait in its memory

@@ -3,7 +3,6 @@
 
 import threading
 import warnings
-from argparse import Namespace
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,13 +20,14 @@ from ..pipeline.chain import Stream
 from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.radar import Radar
+from ..pipeline.request import Outputs
 from ..pipeline.run import Run
 from ..reports import HEADER, NOT_FINITE, OVERFLOWED
 from ..results.exports import Exports
+from ..results.folder import TABLES
 from ..support.errors import InputWarning
 from .chunks import Chunk, with_warm_up
 
-TABLES = ("detections.csv", "plots.csv")
 JSON_LINES, ASTERIX = "plots.jsonl", "plots.ast"
 
 _one_run = threading.Lock()  # a worker's threads share one device's memory
@@ -37,7 +37,8 @@ _one_run = threading.Lock()  # a worker's threads share one device's memory
 class Job:
     """What is the same for all chunks."""
 
-    options: Namespace
+    outputs: Outputs
+    backend: str
     devices: Mapping[Any, str]  # by worker's name; any other worker takes its first device
 
 
@@ -75,9 +76,9 @@ class _FromCpi(gr.basic_block):
 def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
     warnings.simplefilter("ignore", InputWarning)  # the program has told them
     with _one_run:
-        lanes = choose_lanes(job.options.backend, job.devices.get(get_worker().name))
+        lanes = choose_lanes(job.backend, job.devices.get(get_worker().name))
         while True:
-            done = _process(chunk, lanes, job.options, with_frame)
+            done = _process(chunk, lanes, job.outputs, with_frame)
             # A clutter map learns nothing from a CPI with a NaN, which only a run can find.
             spoilt = done.summary["cpis_not_finite"] - done.counts["cpis_not_finite"]
             if not (longer := with_warm_up(chunk, spoilt)) or done.summary["faults"]:
@@ -85,19 +86,19 @@ def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
             chunk = longer
 
 
-def _process(chunk: Chunk, lanes: list[Lane], options: Namespace, with_frame: bool) -> Processed:
+def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool) -> Processed:
     worker, radar = get_worker(), Radar(chunk.description)
     with TemporaryDirectory(dir=worker.local_directory) as temporary:
         folder = Path(temporary)
         check_memory(radar, lanes)
         run = Run(radar, lanes)
         run.add_report_sinks(folder, keep=-1)
-        if options.save_maps:
+        if outputs.maps:
             run.add_map_sink(folder)
         probe = run.add_picture_probe() if with_frame else None
-        if options.json_lines or options.asterix:
+        if outputs.json_lines or outputs.asterix:
             _leave_out_warm_up(run, chunk.first_cpi)
-        exported = Exports(run, folder, options)
+        exported = Exports(run, folder, outputs)
         run.execute(armed=exported.connect)
 
         tables = {table: _lines(folder / table, chunk.first_cpi) for table in TABLES}
@@ -105,7 +106,7 @@ def _process(chunk: Chunk, lanes: list[Lane], options: Namespace, with_frame: bo
         exports = {path.name: path.read_bytes() for path in paths if path.exists()}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
-        maps = _maps(folder, chunk.first_cpi) if options.save_maps else (None, None)
+        maps = _maps(folder, chunk.first_cpi) if outputs.maps else (None, None)
         return Processed(
             str(worker.name), tables, exports, *maps, _frame(probe), counts, run.summary()
         )

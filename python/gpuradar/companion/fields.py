@@ -54,9 +54,8 @@ def radar_of(fields: Fields) -> LiveRadar:
         tables[name] = tables.get(name, {}) | table
     if fields.get("weights") is not None and tables.get("beamformer", {}).get("angles_deg") == []:
         tables["beamformer"] = {"weights": fields["weights"]}  # beams with no fixed angles
-    radar = LiveRadar(tables, fields["sample_type"], fields["gated"], fields["max_length"])
-    if fields.get("waveform") is not None:
-        radar.waveform = fields["waveform"]
+    pulse = {"waveform": fields.get("waveform"), "max_length": fields["max_length"]}
+    radar = LiveRadar(tables, fields["sample_type"], fields["gated"], **pulse)
     if fields.get("weights") is not None:
         radar.set_weights(fields["weights"])
     radar.set_frozen(fields["frozen"])
@@ -64,11 +63,8 @@ def radar_of(fields: Fields) -> LiveRadar:
 
 
 def checked_radar(fields: Fields) -> LiveRadar:
-    """For GRC's editor: also has each stage check its settings, so that the Radar block shows a
-    refusal."""
-    radar = radar_of(fields)
-    radar.monopulse(radar.layouts["plots"], backend="cpu")
-    return radar
+    """For GRC's editor, which needs only sizes."""
+    return radar_of(fields).sketch()
 
 
 def layout_of(kind: str, *fields: Any) -> blocks.layout:

@@ -2,17 +2,33 @@
 """The ports of each GRC block, from its parameters, while a flowgraph is edited.
 
 A block's definition has a hidden parameter `ports`, which is one of the functions here, and calls
-it with `locals()`. Blocks are made on the CPU, so that editing needs no GPU.
+it with `locals()`. A stage that has none here gets `__getattr__`'s. Stages give their shapes, and
+are never made.
 """
 
+from functools import cache
 from typing import Any
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
-from ..pipeline.lanes import MOST_LANES, shares
+from ..keys.reader import keys_of
+from ..pipeline.lanes import shares
 from ..recordings import open_recording
+from ..stages.table import STAGES
+from ..support import limits
 from ..support.errors import InputError
-from .sizer import Given, Port, Ports, Sizer, input_layout, recorded, rows, sample_ports, samples
+from .sizer import (
+    GRC_TYPES,
+    Given,
+    Port,
+    Ports,
+    Sizer,
+    framer_ports,
+    input_layout,
+    recorded,
+    rows,
+    samples,
+)
 
 
 def _needs(given: Given, section: str) -> None:
@@ -20,32 +36,48 @@ def _needs(given: Given, section: str) -> None:
         raise InputError(f"the Radar has no [{section}]; add it there, or remove this block")
 
 
-def _on_cpu(make: Any, given: Given, keys: str, **changes: Any) -> Any:
-    settings = {key: getattr(given, key) for key in keys.split()} | changes
-    return make(input_layout(given, ""), **settings, backend="cpu")
+def _settings(given: Given, keys: str) -> dict[str, Any]:
+    return {key: getattr(given, key) for key in keys.split()}
 
 
-def _feeder(given: Given, stage: str) -> str:
-    return "" if given.by_hand else given.radar.feeder(stage)
-
-
-def _stage(given: Given, before: str, after: str, make: Any, keys: str, **changes: Any) -> Ports:
-    """A block between two of the Radar's streams, or by hand with `keys` as its settings."""
+def _stage(given: Given, name: str, kind: Any, keys: str, before: str = "") -> Ports:
+    """One of the Radar's stages, or a block of `kind` by hand with `keys` as its settings.
+    `before` names its input, if that isn't the table's."""
     if given.by_hand:
-        output = _on_cpu(make, given, keys, **changes).output_layout()
+        taken = input_layout(given, "")
+        output = kind.shape(taken, **_settings(given, keys))
     else:
-        output = given.radar.layouts[after]
-    return {"in": rows(input_layout(given, before)), "out": rows(output)}
+        radar = given.radar
+        taken, output = (
+            radar.layouts[before] if before else radar.input_of(name),
+            radar.layouts[name],
+        )
+    return {"in": rows(taken), "out": rows(output)}
+
+
+@cache
+def __getattr__(name: str) -> Sizer:
+    """The ports of a stage whose block has its name, and its section's keys as arguments."""
+    sections = {stage.name: stage.section for stage in STAGES}
+    if (section := sections.get(name)) is None:
+        raise AttributeError(name)
+
+    def size(given: Given) -> Ports:
+        _needs(given, section.title())
+        return _stage(given, name, getattr(blocks, name), " ".join(keys_of(section)))
+
+    return Sizer(size)
 
 
 @Sizer
 def simulator(given: Given) -> Ports:
     _needs(given, "simulation")
     if given.by_hand:
-        block = _on_cpu(blocks.simulator, given, "waveform scene antenna cpis")
+        settings = _settings(given, "waveform scene antenna cpis")
+        block = blocks.simulator(input_layout(given, ""), **settings, backend="cpu")
     else:
         block = given.radar.source()
-    return {"out": sample_ports(block.output_signature(), block.output_layout().type)}
+    return {"out": framer_ports(block.output_layout())}
 
 
 @Sizer
@@ -57,11 +89,10 @@ def file_source(given: Given) -> Ports:
 @Sizer
 def repeat_source(given: Given) -> Ports:
     stream = input_layout(given, given.stream)
-    block = blocks.repeat_source(
+    blocks.repeat_source(
         stream, given.data, given.cpis, given.as_samples, given.paced, backend="cpu"
     )
-    as_samples = sample_ports(block.output_signature(), stream.type)
-    return {"out": as_samples if given.as_samples else rows(stream)}
+    return {"out": framer_ports(stream) if given.as_samples else rows(stream)}
 
 
 @Sizer
@@ -69,49 +100,31 @@ def pulse_framer(given: Given) -> Ports:
     pulses = input_layout(given, "framer")
     if not given.by_hand:
         return {"in": samples(given.radar), "out": rows(pulses)}
-    block = _on_cpu(blocks.pulse_framer, given, "format interleave swap_iq gains first_cpi cpis")
-    return {
-        "in": sample_ports(block.input_signature(), given.format or pulses.type),
-        "out": rows(pulses),
-    }
+    ports = _stage(given, "", blocks.pulse_framer, "format interleave swap_iq gains first_cpi cpis")
+    return ports | {"in": framer_ports(pulses, given.format, given.interleave)}
 
 
 @Sizer
 def ddc(given: Given) -> Ports:
     _needs(given, "ddc")
     keys = "if_frequency decimation bandwidth taps phase sweep"
-    return _stage(given, "framer", "ddc", blocks.ddc, keys)
+    return _stage(given, "ddc", blocks.ddc, keys)
 
 
 @Sizer
 def stream_ddc(given: Given) -> Ports:
     if given.by_hand:
-        keys = (
-            "sample_rate",
-            "if_frequency",
-            "decimation",
-            "type",
-            "bandwidth",
-            "taps",
-            "channels",
-            "sweep",
+        keys = "if_frequency decimation bandwidth taps sweep"
+        # Any window shows what the filter's design would refuse.
+        pulses = layout.pulses(
+            given.sample_rate, given.sample_rate, 1, 1, given.channels, type=given.type
         )
-        block, stored = (
-            blocks.stream_ddc(*(getattr(given, k) for k in keys), backend="cpu"),
-            given.type,
-        )
+        blocks.ddc.shape(pulses, **_settings(given, keys))
+        stored, channels = given.type, given.channels
     else:
         _needs(given, "ddc")
-        block, stored = given.radar.stream_ddc(backend="cpu"), given.radar.stream_type
-    taken = sample_ports(block.input_signature(), stored)
-    return {"in": taken, "out": Port("complex", 1, taken.count)}
-
-
-@Sizer
-def beamformer(given: Given) -> Ports:
-    _needs(given, "beamformer")
-    keys = "spacing angles_deg window sidelobe_db weights"
-    return _stage(given, _feeder(given, "beamformer"), "beamformer", blocks.beamformer, keys)
+        stored, channels = given.radar.stream_type, given.radar.pulses.channels
+    return {"in": Port(GRC_TYPES[stored], 1, channels), "out": Port("complex", 1, channels)}
 
 
 def _needs_mode(given: Given, mode: str, other_block: str) -> None:
@@ -123,29 +136,22 @@ def _needs_mode(given: Given, mode: str, other_block: str) -> None:
 def pulse_compression(given: Given) -> Ports:
     _needs_mode(given, "pulsed", "Range FFT")
     keys = "waveform window sidelobe_db mismatched_taps main_lobe max_length"
-    return _stage(given, "beamformer", "compression", blocks.pulse_compression, keys)
+    return _stage(given, "compression", blocks.pulse_compression, keys)
 
 
 @Sizer
 def range_fft(given: Given) -> Ports:
     _needs_mode(given, "fmcw", "Pulse Compression")
-    return _stage(given, "ddc", "compression", blocks.range_fft, "waveform window sidelobe_db")
-
-
-@Sizer
-def mti(given: Given) -> Ports:
-    _needs(given, "mti")
-    return _stage(given, _feeder(given, "mtd"), "mti", blocks.mti, "pulses taps")
+    return _stage(given, "compression", blocks.range_fft, "waveform window sidelobe_db")
 
 
 def _doppler(given: Given, make: Any, keys: str) -> Ports:
     role = {"mtd_after_mti": "mti", "slow_mtd": "clutter_map"}.get(given.role)
     if role:
         _needs(given, role)
-    before = "mti" if role == "mti" else _feeder(given, "mtd")
-    after = "slow_mtd" if role == "clutter_map" else "mtd"
     keys += " sidelobe_db bins canceller_pulses canceller_taps output"
-    return _stage(given, before, after, make, keys)
+    name = "slow_mtd" if role == "clutter_map" else "mtd"
+    return _stage(given, name, make, keys, before="mti" if role == "mti" else "")
 
 
 @Sizer
@@ -164,7 +170,7 @@ def mtd_fir(given: Given) -> Ports:
 def cfar(given: Given) -> Ports:
     keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
     maps = input_layout(given, "mtd")
-    return _stage(given, "mtd", "cfar", blocks.cfar, keys, multiplier="textbook") | {
+    return _stage(given, "cfar", blocks.cfar, keys) | {
         "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),
         "threshold": Port("float", maps.cells, maps.searched),
     }
@@ -174,15 +180,14 @@ def cfar(given: Given) -> Ports:
 def clutter_map(given: Given) -> Ports:
     _needs(given, "clutter_map")
     keys = "pfa weight doppler_bins censor_scans freeze_after_scans antenna capacity"
-    return _stage(given, "slow_mtd", "clutter_map", blocks.clutter_map, keys)
+    return _stage(given, "clutter_map", blocks.clutter_map, keys)
 
 
 @Sizer
 def report_joiner(given: Given) -> Ports:
     _needs(given, "clutter_map")
-    names = ("cfar", "clutter_map")
-    parts = given.layouts if given.by_hand else [given.radar.layouts[name] for name in names]
-    joined = blocks.report_joiner(parts, backend="cpu").output_layout()
+    parts = given.layouts if given.by_hand else given.radar.input_of("report_joiner")
+    joined = blocks.report_joiner.shape(parts)
     if len({part.item_size for part in parts[1:]}) != 1:
         raise InputError("Input layouts must be two or more, and all but the first of one capacity")
     others = Port("byte", parts[-1].item_size, len(parts) - 1)
@@ -192,19 +197,11 @@ def report_joiner(given: Given) -> Ports:
 @Sizer
 def plot_extractor(given: Given) -> Ports:
     keys = "resolve_db reject_sidelobes antenna"
-    return _stage(given, "detections", "plots", blocks.plot_extractor, keys)
-
-
-@Sizer
-def monopulse(given: Given) -> Ports:
-    _needs(given, "monopulse")
-    axes, terms = ("azimuth", "elevation"), ("slope", "curve", "calibration")
-    keys = " ".join(f"{axis}_{term}" for axis in axes for term in terms)
-    return _stage(given, "plots", "plots", blocks.monopulse, keys)
+    return _stage(given, "plot_extractor", blocks.plot_extractor, keys)
 
 
 def _merger(make: Any, parts: list[layout]) -> Ports:
-    whole = make(parts, backend="cpu").output_layout()
+    whole = make.shape(parts)
     if len({rows(part) for part in parts}) != 1:
         raise InputError("GRC needs lanes of one size; for others, use the Radar Receiver")
     part = rows(parts[0])
@@ -228,9 +225,9 @@ def range_merger(given: Given) -> Ports:
 def receiver(given: Given) -> Ports:
     # The devices themselves are looked for when the flowgraph runs, perhaps on another machine.
     lanes = [str(entry).strip().lower() for entry in given.devices]
-    if len(lanes) > MOST_LANES or not all(lane == "cpu" or lane.isdecimal() for lane in lanes):
+    if len(lanes) > limits.LANES or not all(lane == "cpu" or lane.isdecimal() for lane in lanes):
         raise InputError(
-            f"Devices is {given.devices}, but must list up to {MOST_LANES} CUDA device numbers "
+            f"Devices is {given.devices}, but must list up to {limits.LANES} CUDA device numbers "
             "or 'cpu'"
         )
     shares(given.radar, len(lanes) or 1, given.split)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
-from ..gpuradar_python import layout
+from ..gpuradar_python import layout, pulse_framer
 from ..recordings import Recording
 from ..support.errors import InputError
 from .live import LiveRadar
@@ -85,9 +85,15 @@ def rows(stream: layout) -> Port:
     return Port(GRC_TYPES[stream.type], stream.cells, stream.ports)
 
 
-def sample_ports(signature: Any, stored: str) -> Port:
+def sample_ports(count: int, item_size: int, stored: str) -> Port:
     dtype = GRC_TYPES.get(stored) or STORED_TYPES.get(UHD_FORMATS.get(stored, stored), "byte")
-    return Port(dtype, signature.sizeof_stream_item(0) // SIZES[dtype], signature.min_streams())
+    return Port(dtype, item_size // SIZES[dtype], count)
+
+
+def framer_ports(pulses: layout, stored: str = "", interleave: str = "ports") -> Port:
+    """The samples that a framer reads."""
+    count, item_size = pulse_framer.input_ports(pulses, stored, interleave)
+    return sample_ports(count, item_size, stored or pulses.type)
 
 
 def recorded(recording: Recording) -> Port:
@@ -97,5 +103,4 @@ def recorded(recording: Recording) -> Port:
 
 def samples(radar: LiveRadar) -> Port:
     """The ports that a radar's framer, and so its receiver, reads."""
-    signature = radar.framer(radar.pulses, backend="cpu").input_signature()
-    return sample_ports(signature, radar.format or radar.pulses.type)
+    return framer_ports(radar.pulses, radar.format, radar.interleave)

@@ -5,30 +5,18 @@ import re
 import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, make_dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from ..keys.reader import Table, entries, plain
 from ..keys.values import Whole, refusal
+from ..stages.table import STAGES
 from ..support import limits
 from ..support.errors import InputError, reading
 from .names import check_names
-from .sections import (
-    Antenna,
-    Beamformer,
-    Cfar,
-    ClutterMap,
-    Ddc,
-    Monopulse,
-    Mtd,
-    Mti,
-    Plots,
-    PulseCompression,
-    Radar,
-    Waveform,
-)
+from .sections import Antenna, Radar, Waveform
 from .sources import PATHS, Input, Simulation, Source
 from .usrp import Usrp
 
@@ -40,28 +28,31 @@ else:
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Description:
-    """A radar, section by section. A stage that is off is None.
+_OF_STAGES: dict[str, Any] = {stage.title: stage.section for stage in STAGES if stage.section}
+_StageSections: Any = make_dataclass(
+    "_StageSections", [(title, Any, None) for title in _OF_STAGES], frozen=True, kw_only=True
+)
 
-    A new section needs only its dataclass and a field here. Derive a source from `Source`.
-    """
+
+@dataclass(frozen=True, kw_only=True)
+class Description(_StageSections):
+    """A radar, section by section: these, and one for each stage, which is None if that is off."""
 
     radar: Radar
     input: Input | None = None
     simulation: Simulation | None = None
     usrp: Usrp | None = None
     waveform: Waveform
-    ddc: Ddc | None = None
-    beamformer: Beamformer | None = None
-    pulse_compression: PulseCompression
-    mti: Mti | None = None
-    mtd: Mtd
-    cfar: Cfar
-    clutter_map: ClutterMap | None = None
-    plots: Plots
-    monopulse: Monopulse | None = None
     antenna: Antenna | None = None
+
+    @property
+    def processing_rate(self) -> float:
+        """The sample rate behind any DDC. It needs [radar] sample_rate to be known."""
+        assert self.radar.sample_rate
+        return self.radar.sample_rate / (self.ddc.decimation if self.ddc else 1)
+
+    def but(self, **sections: Any) -> "Description":
+        return replace(self, **sections)
 
     def to_dict(self) -> dict[str, Any]:
         """Every key that applies, ready for JSON. `load_description` takes it back."""
@@ -78,15 +69,16 @@ class Description:
         return replace(self, **sources)
 
 
-SECTIONS: dict[str, Any] = {f.name: (get_args(f.type) or [f.type])[0] for f in fields(Description)}
+_KINDS: list[Any] = [Radar, Input, Simulation, Usrp, Waveform, *_OF_STAGES.values(), Antenna]
+SECTIONS: dict[str, Any] = {kind.title(): kind for kind in _KINDS}
 SOURCES = [name for name, kind in SECTIONS.items() if issubclass(kind, Source)]
-ALWAYS_ON = [field.name for field in fields(Description) if field.default is not None]
+ALWAYS_ON = [name for name, kind in SECTIONS.items() if kind.always_on]
 
 
 def load_description(source: str | PathLike[str] | Mapping[str, Any] | Description) -> Description:
     """Reads a TOML file, or a dict of the same shape whose paths start from the current folder.
 
-    No other file is opened, so the checks that need one, or the sample rate, are `resolve`'s.
+    No other file is opened, so the checks that need one, or the sample rate, are `Radar`'s.
     """
     if isinstance(source, Description):
         return source

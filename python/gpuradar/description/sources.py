@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from ..keys.common import AZIMUTH, ELEVATION
 from ..keys.reader import Section, Tables, without
 from ..keys.values import (
     STANDARD_INPUT,
@@ -18,7 +19,6 @@ from ..keys.values import (
     refusal,
 )
 from ..support import limits
-from .sections import AZIMUTH, ELEVATION
 
 __all__ = ["STANDARD_INPUT", "Clutter", "Input", "Simulation", "Target"]
 

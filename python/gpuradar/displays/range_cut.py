@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..gpuradar_python import layout, map_frame, map_probe
-from ..pipeline.chain import threshold_layout
+from ..stages.cfar import threshold_layout
 from .display import CFAR_COLOUR, Display, decibels, new_plot, speed_axis
 
 ROWS, PIXELS = 512, 1 << 20  # the most that leave the GPU

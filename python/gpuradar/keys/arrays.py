@@ -11,7 +11,6 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..description.radar import SECTIONS
 from ..support import limits
 from ..support.errors import InputError, reading
 from .reader import Section, keys_of
@@ -46,8 +45,7 @@ def load_array(section: Section, key: str) -> NDArray[Any]:
     """The value of a key that is set: taps as float64, or weights or a matrix as 2-D complex128."""
     kind, value = keys_of(type(section))[key].value, getattr(section, key)
     assert isinstance(kind, Array) and value is not None
-    title = next(title for title, held in SECTIONS.items() if isinstance(section, held))
-    with reading(f"[{title}] {key}" + (f" ({value})" if isinstance(value, Path) else "")):
+    with reading(f"[{section.title()}] {key}" + (f" ({value})" if isinstance(value, Path) else "")):
         array = _load_npy(value, kind) if isinstance(value, Path) else np.array(value)
         if not np.isfinite(array).all():
             raise InputError("has a NaN or an infinity; give finite numbers")

@@ -4,11 +4,12 @@
 A field is `key: Annotated[type, Value, When...] = default`. With no default, it must be given.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, ClassVar, get_type_hints
 
 from ..support.errors import InputError
 from .hints import suggestion
@@ -18,6 +19,13 @@ from .values import Value, is_list, refusal, spelling
 @dataclass(frozen=True)
 class Section:
     """A table of the description."""
+
+    always_on: ClassVar[bool] = False  # with its defaults, if the description leaves it out
+
+    @classmethod
+    def title(cls) -> str:
+        """Its heading: clutter_map for ClutterMap."""
+        return re.sub(r"\B([A-Z])", r"_\1", cls.__name__).lower()
 
     def check(self, name: str) -> None:
         """Refuses keys that contradict each other. `name` is the section's, for messages."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..description import Cfar
 from ..gpuradar_python import layout
+from ..stages.cfar import Cfar
 from ..support import limits
 from .radar import Radar
 
@@ -23,7 +23,7 @@ def warn_of_settings(radar: Radar, maps: layout) -> None:
 
 def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
     described = radar.description
-    yield from _self_masking(maps, radar.cfar_as_used(maps))
+    yield from _self_masking(maps, described.cfar.on(maps))
     if described.radar.mode == "pulsed":
         return
     window, sweep = radar.pulses.cells / radar.pulses.sample_rate, radar.waveform.duration

@@ -4,14 +4,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..gpuradar_python import cuda_devices, layout, plot_extractor, why_not_cuda
+from ..gpuradar_python import cuda_devices, layout, why_not_cuda
+from ..stages.stage import Place
+from ..support import limits
 from ..support.errors import InputError
 from .radar import Radar
 
 Devices = str | Sequence[int | str] | None
 BACKENDS = ("auto", "cuda", "cpu")
 SPLITS = ("cpi", "range")
-MOST_LANES = 64
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,10 @@ def choose_lanes(backend: str = "auto", devices: Devices = None) -> list[Lane]:
     if not devices:
         devices = ["cpu" if on_cpu or (backend == "auto" and why_not_cuda()) else 0]
     entries = devices.split(",") if isinstance(devices, str) else devices
-    if len(entries) > MOST_LANES:
-        raise InputError(f"devices has {len(entries)} entries, but must have {MOST_LANES} at most")
+    if len(entries) > limits.LANES:
+        raise InputError(
+            f"devices has {len(entries)} entries, but must have {limits.LANES} at most"
+        )
     lanes = []
     for number, entry in enumerate(str(entry).strip().lower() for entry in entries):
         if entry == "cpu":
@@ -56,30 +59,22 @@ def choose_lanes(backend: str = "auto", devices: Devices = None) -> list[Lane]:
     return lanes
 
 
-def shares(radar: Radar, count: int, split: str, max_length: int = 0) -> list[layout]:
-    """The pulses that each of `count` lanes takes. `max_length` is the compression's."""
+def shares(radar: Radar, count: int, split: str) -> list[layout]:
+    """The pulses that each of `count` lanes takes."""
     if split not in SPLITS:
         raise InputError(f'split is "{split}", but must be one of: {", ".join(SPLITS)}')
     if split == "cpi" or count == 1:
         return [radar.pulses.cpi_share(index, count) for index in range(count)]
-    if radar.description.radar.mode == "fmcw":
-        raise InputError("split is range, but the FMCW range FFT needs whole sweeps; split by cpi")
-
-    filtered = radar.layouts["ddc"]
-    cells = min(radar.layouts["compression"].cells, filtered.cells - max_length + 1)
+    on_lanes = [stage for stage in radar.wired if stage.place is Place.EACH_LANE]
+    cells = radar.layouts["mtd"].cells
     if count > cells:
         raise InputError(f"there are {count} lanes for {cells} range cells; use fewer devices")
-    cfar, decimation = radar.cfar_as_used(radar.layouts["mtd"]), filtered.range.decimation
-    window = (cfar.train_range or 0) + (cfar.guard_range or 0)
-    reach = max(window, plot_extractor.noise_reach(filtered.cells - cells + 1))
-    half_filter = len(filtered.range.ddc) // 2
 
     def share(own_begin: int, own_end: int) -> layout:
-        # At least a whole CFAR window, so that every lane solves the same multipliers.
-        first = min(own_begin - reach, cells - 2 * reach - 1)
-        last = max(own_end + reach - 1, 2 * reach) + filtered.cells - cells
-        begin = max((first * decimation - half_filter) // decimation * decimation, 0)
-        end = min(last * decimation + half_filter + 1, radar.pulses.cells)
+        first, last = own_begin, own_end - 1
+        for stage in reversed(on_lanes):
+            first, last = stage.needs(radar, radar.input_of(stage.name), (first, last))
+        begin, end = max(first, 0), min(last + 1, radar.pulses.cells)
         return radar.pulses.range_share(begin, end, own_begin, own_end)
 
     return [share(cells * i // count, cells * (i + 1) // count) for i in range(count)]

@@ -46,7 +46,7 @@ def process(
         if array is not None:
             radar = _radar_of_array(described, np.ascontiguousarray(array), folder / "array.npy")
         elif described.input or (described.simulation and described.simulation.cpis):
-            radar = Radar(described).without_simulated_lag()
+            radar = Radar(described, closed_loop=True)
         else:
             raise InputError("the description has no source that ends; give an array")
         lanes = choose_lanes(backend, devices)

@@ -5,16 +5,15 @@ from typing import Any
 
 from gnuradio import gr
 
-from .. import gpuradar_python as blocks
-from ..support.booking import NEXT_CPI
 from .chain import Chain
 from .lanes import Devices, choose_lanes
 from .radar import Radar
+from .setters import Setters
 
 
 class _Ports:
-    """Stands in for a flowgraph. A hier block's port sizes come first, but only the chain knows
-    them."""
+    """Records a chain's connections, to be made later: a hier block needs its ports' sizes before
+    anything can be connected in it, and only the finished chain knows them."""
 
     def __init__(self) -> None:
         self.edges: list[tuple[tuple[Any, int], tuple[Any, int]]] = []
@@ -23,7 +22,7 @@ class _Ports:
         self.edges.append((source, reader))
 
 
-class receiver(gr.hier_block2):
+class receiver(gr.hier_block2, Setters):
     """A radar's stages from samples to plots, on a lane for each of `devices`.
 
     The inputs are the framer's. The outputs are plots, detections, then with `maps` a map for each
@@ -56,17 +55,8 @@ class receiver(gr.hier_block2):
             self.connect(output, (self, index))
             self.connect(output, _null_sink(size))
 
-    def set_pfa(self, pfa: float, at_cpi: int = NEXT_CPI) -> int:
-        return self.chain.set_pfa(pfa, at_cpi)
-
-    def set_weights(self, weights: Any, at_cpi: int = NEXT_CPI) -> int:
-        return self.chain.set_weights(weights, at_cpi)
-
-    def set_waveform(self, waveform: blocks.waveform, at_cpi: int = NEXT_CPI) -> int:
-        return self.chain.set_waveform(waveform, at_cpi)
-
-    def set_frozen(self, frozen: bool, at_cpi: int = NEXT_CPI) -> int:
-        return self.chain.set_frozen(frozen, at_cpi)
+    def _change(self, setter: str, value: Any, at_cpi: int) -> int:
+        return self.chain._change(setter, value, at_cpi)
 
 
 def _null_sink(size: int) -> gr.basic_block:

@@ -11,8 +11,8 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..description import Description
+from ..gpuradar_python import _NEXT_CPI as NEXT_CPI
 from ..gpuradar_python import layout
-from ..support.booking import NEXT_CPI
 from .opening import FORMAT, LENGTH_TAG, open_usrp, set_time
 from .setup import UsrpSetup
 

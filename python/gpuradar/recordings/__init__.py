@@ -3,12 +3,13 @@
 
 from .opening import open_recording
 from .recording import Extent, Recording
-from .resolving import resolve, selected_part, streamed_part
+from .resolving import fitted, resolve, selected_part, streamed_part
 from .samples import load_replica, read_samples
 
 __all__ = [
     "Extent",
     "Recording",
+    "fitted",
     "load_replica",
     "open_recording",
     "read_samples",

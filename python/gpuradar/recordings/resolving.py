@@ -8,28 +8,23 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ..description import Description, Input, Radar, check_sizes, complete
-from ..description.units import checking_units
+from ..description import Description, Input, Radar, complete
 from ..support.errors import InputError, InputWarning, reading
 from . import datatypes
 from .opening import name_of, open_input
 from .pauses import with_pauses
 from .recording import Recording, Span, same_setting
-from .samples import load_replica
 
 # As in pulse_clock.cc: a tie stays one though its terms were rounded to double.
 NEAREST = Fraction(1, 2) + Fraction(1, 10**6)
 SAME_CARRIER = 1e-3  # a retuning by a smaller share hardly moves a speed
 
 
-def resolve(
-    description: Description, *, real_samples: bool = False
-) -> tuple[Description, Recording | None]:
-    """Opens any [input], fills in what was left to it or to other keys, and checks the whole.
+def resolve(description: Description) -> tuple[Description, Recording | None]:
+    """Opens any [input], and fills in what was left to it or to other keys.
 
     The result has [radar] sample_rate and channels and [mtd] bins, and carrier_frequency if it is
-    known. The recording is the whole one: see `selected_part`. `real_samples` says what the caller
-    will feed to a description that has no source.
+    known. The recording is the whole one: see `selected_part`.
     """
     given, recording = description.input, None
     if given is not None:
@@ -38,29 +33,14 @@ def resolve(
         channels = _agreed("channels", description.radar.channels, counted, "[input]")
         recording = open_input(replace(given, channels=channels))
         description = replace(description, radar=_with_facts(description.radar, recording, given))
-        real_samples = not recording.is_complex
-    elif description.simulation is not None:
-        real_samples = description.simulation.is_real
-    elif description.usrp is not None:
-        real_samples = False
-    rate = description.radar.sample_rate
-    if rate is None:
+    if description.radar.sample_rate is None:
         silent = f", and {name_of(given)} doesn't state it" if given else ""
         raise InputError(f"[radar] sample_rate is missing{silent}; add it, in Hz")
-    description = complete(description)
-    replica_samples = None
-    if description.waveform.kind == "file":
-        decimation = description.ddc.decimation if description.ddc else 1
-        replica_samples = len(load_replica(description.waveform, rate / decimation))
-    stated = [key for key in ("sample_rate", "carrier_frequency") if getattr(recording, key, None)]
-    with checking_units(description, stated):
-        check_sizes(description, real_samples, replica_samples)
-        if given is not None and recording is not None:
-            recording = _fitted(recording, description.radar, given)
-    return description, recording
+    return complete(description), recording
 
 
-def _fitted(recording: Recording, radar: Radar, given: Input) -> Recording:
+def fitted(recording: Recording, radar: Radar, given: Input) -> Recording:
+    """The recording with its pauses as gaps. Refuses one that the radar can't frame."""
     name = name_of(given)
     with reading(name):
         if given.format:

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """--json-lines and --asterix."""
 
-from argparse import Namespace
 from pathlib import Path
 
 from .. import gpuradar_python as blocks
 from ..pipeline.chain import ON_HOST
 from ..pipeline.radar import Radar
+from ..pipeline.request import Outputs
 from ..pipeline.run import Run, stated_start
 
 LOSSES = {
@@ -27,19 +27,19 @@ def start_seconds(radar: Radar) -> float | None:
 class Exports:
     """The sinks that the flags ask for."""
 
-    def __init__(self, run: Run, folder: Path, options: Namespace) -> None:
-        self._run, self._folder, self._options = run, folder, options
+    def __init__(self, run: Run, folder: Path, outputs: Outputs) -> None:
+        self._run, self._folder, self._outputs = run, folder, outputs
         self._asterix: blocks.asterix_sink | None = None
 
     def connect(self) -> None:
         """Call it last: a radio's time 0 is known only just before the flowgraph starts."""
-        run, options, plots = self._run, self._options, self._run.chain.plots
+        run, outputs, plots = self._run, self._outputs, self._run.chain.plots
         start = run.start_time.timestamp() if run.start_time else None
-        if options.json_lines:
+        if outputs.json_lines:
             path = str(self._folder / "plots.jsonl")
             plots.into(run.graph, block=blocks.json_sink(plots.layout, path, start, **ON_HOST))
-        if options.asterix:
-            sender = (options.sac, options.sic, run.radar.description.simulation is not None)
+        if outputs.asterix:
+            sender = (outputs.sac, outputs.sic, run.radar.description.simulation is not None)
             path = str(self._folder / "plots.ast")
             self._asterix = blocks.asterix_sink(plots.layout, path, start, *sender, **ON_HOST)
             plots.into(run.graph, block=self._asterix)

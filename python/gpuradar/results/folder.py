@@ -4,65 +4,104 @@
 import fcntl
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
-from ..app import whole_lines
 from ..description import Description
+from ..pipeline.request import Outputs
 from ..support.errors import InputError
-from ..support.files import partial_of, write_whole
+from ..support.files import write_whole
 from . import truth
 
 SUMMARY, TRUTH = "summary.json", "truth.csv"
-RESULT_FILES = (
-    "detections.csv",
-    "plots.csv",
-    "plots.jsonl",
-    "plots.ast",
-    TRUTH,
-    SUMMARY,
-    "maps.npy",
-    "maps_cpi.npy",
-    "range_doppler.png",
-)
+TABLES = ("detections.csv", "plots.csv")  # every run writes them
+OPTIONAL = {  # by the field of Outputs that asks for them
+    "json_lines": ("plots.jsonl",),
+    "asterix": ("plots.ast",),
+    "maps": ("maps.npy", "maps_cpi.npy"),
+    "picture": ("range_doppler.png",),
+}
+RESULT_FILES = (*TABLES, SUMMARY, TRUTH, *(name for names in OPTIONAL.values() for name in names))
 RECORDED_SAMPLES = "recording.sigmf-data"
+EARLIER = ".earlier-results"
 SUMMARY_BYTES = 1 << 16
 
 
+class ResultFolder:
+    """A folder that one run has claimed."""
+
+    def __init__(self, path: Path, room: IO[bytes]) -> None:
+        self.path, self._room = path, room
+        self._keep_room()
+
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        self._room.truncate(0)
+        write_whole(self.path / SUMMARY, json.dumps(summary, indent=2) + "\n")
+        self._keep_room()
+
+    def discard_earlier(self) -> None:
+        """Deletes the results that --force has set aside."""
+        shutil.rmtree(self.path / EARLIER, ignore_errors=True)
+
+    def _keep_room(self) -> None:
+        """So that the summary can still tell of a disk that the other files have filled."""
+        with suppress(OSError):
+            os.pwrite(self._room.fileno(), os.urandom(SUMMARY_BYTES), 0)  # incompressible
+
+
 @contextmanager
-def claimed(
-    folder: Path | None, force: bool, inputs: Iterable[Path], radar: Description
-) -> Iterator[Path]:
-    """Makes the folder, or with `force` clears it of an earlier run's results, and keeps other
-    runs out of it. `inputs` are the files that this run reads, none of which is ever removed.
+def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Iterator[ResultFolder]:
+    """Makes the folder, and keeps other runs out of it.
+
+    With `outputs.force`, an earlier run's results are set aside. They are put back if this run
+    ends with an InputError. `inputs` are the files that this run reads, which are never removed.
     """
+    path, written = outputs.folder, _names_written(outputs, radar)
     with ExitStack() as stack:
         try:
-            folder = folder or _dated()
-            folder.mkdir(parents=True, exist_ok=True)
-            lock = os.open(folder, os.O_RDONLY)
+            path = path or _dated()
+            path.mkdir(parents=True, exist_ok=True)
+            lock = os.open(path, os.O_RDONLY)
             stack.callback(os.close, lock)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _check_nothing_is_in_the_way(folder, radar)
-            _clear(folder, force, {path.resolve() for path in inputs})
-            TemporaryFile(dir=folder).close()  # finds out now whether the folder is read-only
+            _check_nothing_is_in_the_way(path, radar)
+            earlier = _earlier_results(path, written, outputs.force, inputs)
+            folder = ResultFolder(path, stack.enter_context(TemporaryFile(dir=path, buffering=0)))
+            stack.callback(folder.discard_earlier)
+            _move(earlier, path / EARLIER)
         except BlockingIOError:
             raise InputError(
-                f"--out {folder} is in use by a run that is still going; choose another, or stop "
+                f"--out {path} is in use by a run that is still going; choose another, or stop "
                 "that run"
             ) from None
         except OSError as error:
             raise InputError(
-                f"--out {folder or Path.cwd()} can't be used: {error.strerror}; choose another"
+                f"--out {path or Path.cwd()} can't be used: {error.strerror}; choose another"
             ) from None
-        stack.enter_context(whole_lines.keeper(folder, lock, partial_of(folder / SUMMARY)))
-        _keep_room_for_summary(folder)
-        yield folder
+        try:
+            yield folder
+        except InputError:
+            for name in written:
+                (path / name).unlink(missing_ok=True)
+            _move([path / EARLIER / each.name for each in earlier], path)
+            raise
+
+
+def _names_written(outputs: Outputs, radar: Description) -> set[str]:
+    asked = (name for flag, names in OPTIONAL.items() if getattr(outputs, flag) for name in names)
+    return {*TABLES, SUMMARY, *asked, *([TRUTH] if radar.simulation else [])}
+
+
+def _move(files: list[Path], folder: Path) -> None:
+    for path in filter(os.path.lexists, files):
+        folder.mkdir(exist_ok=True)
+        path.replace(folder / path.name)
 
 
 def _dated() -> Path:
@@ -95,23 +134,16 @@ def _check_nothing_is_in_the_way(folder: Path, radar: Description) -> None:
             )
 
 
-def _clear(folder: Path, force: bool, inputs: set[Path]) -> None:
-    earlier = list(filter(_is_result, folder.iterdir()))
+def _earlier_results(
+    folder: Path, written: set[str], force: bool, inputs: Iterable[Path]
+) -> list[Path]:
+    """Where no run has been, a file with a result's name counts only if this run writes it."""
+    has_had_run = all((folder / name).exists() for name in TABLES)
+    earlier = [p for p in folder.iterdir() if _is_result(p) and (has_had_run or p.name in written)]
+    read = {path.resolve() for path in inputs}
     for path in earlier:
-        if path.resolve() in inputs:
+        if path.resolve() in read:
             raise InputError(f"--out {folder} would replace the input {path}; choose another")
     if earlier and not force:
         raise InputError(f"--out {folder} already has results; choose another, or add --force")
-    for path in earlier:
-        path.unlink()
-
-
-def _keep_room_for_summary(folder: Path) -> None:
-    """So that it can still tell of a disk that the other files have filled."""
-    with suppress(OSError):
-        partial_of(folder / SUMMARY).write_bytes(os.urandom(SUMMARY_BYTES))  # incompressible
-
-
-def write_summary(folder: Path, summary: dict[str, Any]) -> None:
-    write_whole(folder / SUMMARY, json.dumps(summary, indent=2) + "\n")
-    _keep_room_for_summary(folder)
+    return earlier

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Carries out a request on this machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gnuradio import gr
+from tqdm import tqdm
+
+from .. import gpuradar_python as blocks
+from ..pipeline import check
+from ..pipeline.cautions import warn_of_settings
+from ..pipeline.lanes import Lane, choose_lanes
+from ..pipeline.memory import check_memory
+from ..pipeline.request import Outputs, Request
+from ..pipeline.run import Run
+from ..recordings.datatypes import warn_if_misread
+from ..recordings.opening import name_of
+from ..results import ending, exports, truth
+from ..results.folder import TRUTH, ResultFolder, claimed
+from ..support.errors import InputError
+
+
+def process_here(request: Request) -> None:
+    (radar,), split = request.radars, request.split
+    lanes = choose_lanes(request.backend, request.devices)
+    check_memory(radar, lanes, split)
+    if request.only_check:
+        print(check.implications(radar, lanes, split))
+        warn_of_settings(radar, radar.shapes["mtd"])
+        return
+    run = Run(radar, lanes, split)
+    probe = run.add_picture_probe(interval=1.0) if request.outputs.picture else None
+
+    ending.stop_on_signals(run.interrupt)
+    with claimed(request.outputs, request.files_read, radar.description) as folder:
+        _say_where(lanes, request)
+        warn_of_settings(radar, run.chain.lane_maps[0].layout)
+        summary = _execute(run, folder, request.outputs)
+        _check_input(run, summary)
+        _write_the_rest(run, folder, summary, probe)
+    ending.raise_first_fault(run.faults, folder.path)
+    if radar.description.simulation:
+        _compare_with_truth(run)
+    ending.tell(summary, folder.path)
+
+
+def _say_where(lanes: list[Lane], request: Request) -> None:
+    places = ", ".join(dict.fromkeys(map(str, lanes)))
+    count = f", in {len(lanes)} lanes split by {request.split}" if len(lanes) > 1 else ""
+    fell_back = request.backend == "auto" and not request.devices and lanes[0].backend == "cpu"
+    reason = f": {blocks.why_not_cuda()}" if fell_back else ""
+    print(f"Running on {places}{count}{reason}", flush=True)
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """Blocks that are made inside never log, so that their faults and losses are told only once."""
+    if not hasattr(gr.logging, "set_default_level"):  # GNU Radio 3.10.1's level is fixed
+        yield
+        return
+    level = gr.logging().default_level()
+    gr.logging().set_default_level(gr.log_levels.off)
+    try:
+        yield
+    finally:
+        gr.logging().set_default_level(level)
+
+
+def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]:
+    """Returns the summary."""
+    with _unlogged():
+        run.add_report_sinks(folder.path, keep=1)
+        if outputs.maps:
+            run.add_map_sink(folder.path)
+    exported = exports.Exports(run, folder.path, outputs)
+    total = check.cpis_expected(run.radar)
+    with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
+
+        def watch() -> None:
+            if done := run.detections.totals().cpis:
+                folder.discard_earlier()
+            bar.update(done - bar.n)
+
+        run.execute(watch, armed=_unlogged()(exported.connect))
+    return run.summary() | exported.summary()
+
+
+def _check_input(run: Run, summary: dict[str, Any]) -> None:
+    """Of a pipe, which couldn't be looked at before the run."""
+    given = run.radar.description.input
+    if not given or run.faults:
+        return
+    if given.format:
+        warn_if_misread(name_of(given), given.format, run.source.first_piped())
+    if not (summary["cpis"] or summary["cpis_dropped"] or run.interrupted):
+        raise InputError(
+            f"{name_of(given)} ended before CPI {given.start_cpi} was whole; give a longer "
+            "recording, or check [radar] pulses_per_cpi and samples_per_pulse"
+        )
+
+
+def _write_the_rest(
+    run: Run, folder: ResultFolder, summary: dict[str, Any], probe: blocks.map_probe | None
+) -> None:
+    """The summary comes first, as the others take time. It is written again if they fail."""
+    faults = len(run.faults)
+    with ending.noting_failure(run.faults):
+        folder.write_summary(summary)
+    if run.radar.description.simulation:
+        with ending.noting_failure(run.faults):
+            truth.write_truth(folder.path / TRUTH, run.source, range(summary["cpis"]))
+    if probe and not faults and (frame := probe.frame()):
+        with ending.noting_failure(run.faults):
+            ending.draw_picture(folder.path, frame, probe.output_layout())
+    if len(run.faults) > faults:
+        with ending.noting_failure(run.faults):
+            folder.write_summary(summary | {"faults": run.faults})
+
+
+def _compare_with_truth(run: Run) -> None:
+    last = run.plots.take()
+    if len(last.headers):
+        cpi = int(last.headers["cpi"][0])
+        print(truth.comparison(run.source, cpi, last.records, run.chain.plots.layout))

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""All that the program was asked for, as one value that flows on to whatever carries it out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .radar import Radar
+
+LOCAL = "local"  # as a cluster's address: start one on this machine
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path | None = None  # or a new, dated one
+    force: bool = False
+    maps: bool = False
+    picture: bool = True
+    json_lines: bool = False
+    asterix: bool = False
+    sac: int = 0
+    sic: int = 0
+
+
+@dataclass(frozen=True)
+class Request:
+    radars: tuple[Radar, ...]  # one, or on a cluster one for each recording
+    files_read: frozenset[Path]
+    outputs: Outputs
+    backend: str
+    devices: str | None
+    split: str
+    cluster: str | None
+    chunk_cpis: int | None
+    only_check: bool

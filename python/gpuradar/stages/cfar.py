@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""CFAR: from maps to detections."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from .. import gpuradar_python as blocks
+from ..gpuradar_python import layout
+from ..keys.common import (
+    PFA,
+)
+from ..keys.reader import Section, when
+from ..keys.values import (
+    Choice,
+    Number,
+    Whole,
+    refusal,
+)
+from ..support import limits
+from ..support.errors import InputError
+from .stage import (
+    DETECTIONS,
+    MAPS,
+    Call,
+    Cells,
+    Lines,
+    Setter,
+    Stage,
+)
+
+if TYPE_CHECKING:
+    from ..pipeline.radar import Radar
+
+
+COUNTS = ("train_range", "guard_range", "train_doppler", "guard_doppler")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cfar(Section):
+    always_on = True
+    kind: Annotated[str, Choice("ca", "go", "so", "os")] = "go"
+    pfa: Annotated[float, PFA] = 1e-6
+    train_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
+    guard_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
+    train_doppler: Annotated[int, Whole(0, limits.CFAR_REACH)] = 0
+    guard_doppler: Annotated[int, Whole(0, limits.CFAR_REACH)] = 0
+    multiplier: Annotated[str, Choice("exact", "textbook")] = "exact"
+    os_rank: Annotated[float, Number(1e-3, 1), when("kind", "os")] = 0.75
+    capacity: Annotated[int | None, Whole(1, limits.REPORT_RECORDS)] = None
+
+    def check(self, name: str) -> None:
+        if (reach := (self.train_range or 0) + (self.guard_range or 0)) > limits.CFAR_REACH:
+            raise refusal(
+                f"{name} train_range + guard_range", reach, f"at most {limits.CFAR_REACH}"
+            )
+        if self.train_range == 0 and self.train_doppler == 0:
+            raise InputError(f"{name} train_range and train_doppler are both 0; raise one")
+        if self.kind in ("go", "so") and self.train_range == self.guard_range == 0:
+            raise InputError(
+                f'{name} kind = "{self.kind}" compares nearer and farther cells, but train_range '
+                'is 0; raise it, or use kind = "ca"'
+            )
+
+    def on(self, maps: layout) -> "Cfar":
+        """With the counts that its window has on `maps`."""
+        counts = blocks.cfar.window_cells(maps, *(getattr(self, key) for key in COUNTS))
+        return replace(self, **dict(zip(COUNTS, counts, strict=True)))
+
+
+def threshold_layout(maps: layout) -> layout:
+    """What the threshold outputs of a CFAR on `maps` carry."""
+    return maps.first_channels(maps.searched).as_map("float32")
+
+
+def _call(radar: "Radar", maps: layout) -> Call:
+    cfar: Cfar = radar.description.cfar
+    rows = 2 * (cfar.train_doppler + cfar.guard_doppler) + 1
+    if rows > maps.rows:
+        raise InputError(
+            f"[cfar] train_doppler and guard_doppler span {rows} Doppler rows, but the map has "
+            f"{maps.rows}; lower them"
+        )
+    if cfar.train_doppler == 0:
+        fewest = 2 * (3 if cfar.guard_range is None else cfar.guard_range) + 2
+    else:
+        fewest = 2 if cfar.kind in ("go", "so") else 1
+    if maps.cells < fewest:
+        raise InputError(
+            f"the map has {maps.cells} range cells, but [cfar] needs {fewest} for each to have a "
+            "training cell; lower guard_range, or raise [radar] samples_per_pulse"
+        )
+    return partial(blocks.cfar, maps, **asdict(cfar) | {"capacity": cfar.capacity or 0})
+
+
+def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
+    """Its window, and the cells in which a plot's noise is surveyed."""
+    cfar = radar.description.cfar.on(maps)
+    pulse = radar.input_of("compression").cells - maps.cells + 1
+    reach = max(cfar.train_range + cfar.guard_range, blocks.plot_extractor.noise_reach(pulse))
+    # At least a whole window, so that every lane solves the same multipliers.
+    return min(cells[0] - reach, maps.cells - 2 * reach - 1), max(cells[1] + reach, 2 * reach)
+
+
+def _lines(radar: "Radar", maps: layout) -> Lines:
+    cfar, cells = radar.description.cfar.on(maps), maps.searched * maps.rows * maps.cells
+    # Until a mismatched filter is designed, the width of its peak is the matched one's.
+    about = "about " if radar.description.pulse_compression.taps else ""
+    return {
+        "CFAR window": (
+            f"{about}{cfar.train_range} training and {cfar.guard_range} guard cells on each side "
+            f"in range, {cfar.train_doppler} and {cfar.guard_doppler} in Doppler"
+        ),
+        "False alarms": f"{cfar.pfa * cells / maps.time_s(1):.4g} a second, from CFAR on noise",
+    }
+
+
+CFAR: Stage = Stage(
+    "cfar",
+    Cfar,
+    _call,
+    reads=(MAPS,),
+    writes=DETECTIONS,
+    lines=_lines,
+    needs=_needs,
+    setter=Setter("set_pfa"),
+    follows_waveform=True,
+    planning="solving the CFAR's multipliers",
+)

@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Pulse compression: from pulses to range profiles."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from .. import gpuradar_python as blocks
+from ..gpuradar_python import layout, speed_of_light
+from ..keys.common import (
+    LEVELLED,
+    SIDELOBES,
+    WINDOWS,
+)
+from ..keys.reader import Section, when
+from ..keys.values import (
+    Choice,
+    Whole,
+    refusal,
+)
+from ..support import limits
+from ..support.errors import InputError
+from .stage import (
+    Call,
+    Cells,
+    Lines,
+    Setter,
+    Stage,
+)
+
+if TYPE_CHECKING:
+    from ..pipeline.radar import Radar
+
+
+@dataclass(frozen=True, kw_only=True)
+class PulseCompression(Section):
+    always_on = True
+    filter: Annotated[str, Choice("matched", "mismatched")] = "matched"
+    window: Annotated[str, Choice("auto", *WINDOWS)] = "auto"
+    sidelobe_db: Annotated[float, SIDELOBES, LEVELLED] = 35.0
+    taps: Annotated[
+        int | None, Whole(1, limits.MISMATCHED_TAPS), when("filter", "mismatched", needed=True)
+    ] = None
+    main_lobe: Annotated[
+        int | None, Whole(1, limits.MISMATCHED_TAPS), when("filter", "mismatched")
+    ] = None
+
+    def check(self, name: str) -> None:
+        if self.filter == "mismatched" and self.window not in ("auto", "hamming"):
+            raise InputError(f'{name} window applies only with filter = "matched"; remove it')
+
+
+def _call(radar: "Radar", pulses: layout) -> Call:
+    given: PulseCompression = radar.description.pulse_compression
+    if pulses.type != "complex64":
+        raise InputError(
+            "the samples are real, and pulse compression needs complex ones; add [ddc] with "
+            "their if_frequency, or give a complex sample format"
+        )
+    length, samples = _pulse_samples(radar), pulses.cells
+    if length > samples:
+        key = "path" if radar.description.waveform.path else "duration"
+        raise InputError(
+            f"[waveform] {key} gives a pulse of {length} samples at {pulses.sample_rate:g} Hz, "
+            f"longer than the window of {samples}; shorten the pulse (durations are in seconds) "
+            "or raise [radar] samples_per_pulse"
+        )
+    if not length <= (given.taps or length) <= samples:
+        wanted = f"from the pulse's {length} samples to the window's {samples}"
+        raise refusal("[pulse_compression] taps", given.taps, wanted)
+    shaping = (given.window, given.sidelobe_db, given.taps or 0, given.main_lobe or 0)
+    return partial(
+        blocks.pulse_compression, pulses, radar.waveform, *shaping, max_length=radar.max_length
+    )
+
+
+def _pulse_samples(radar: "Radar") -> int:
+    return math.floor(radar.waveform.duration * radar.processing_rate + 0.5)
+
+
+def _needs(radar: "Radar", pulses: layout, cells: Cells) -> Cells:
+    return cells[0], cells[1] + pulses.cells - radar.layouts["compression"].cells
+
+
+def range_lines(profiles: layout, resolution: float, unambiguous: float) -> Lines:
+    return {
+        "Range resolution": f"{resolution:.6g} m before weighting",
+        "Range cells": (
+            f"{profiles.range_step:.6g} m apart, from {profiles.range_m(0):.7g} m to "
+            f"{profiles.range_m(profiles.cells - 1):.7g} m"
+        ),
+        "Unambiguous range": f"{unambiguous:.7g} m",
+    }
+
+
+def _lines(radar: "Radar", _pulses: layout) -> Lines:
+    profiles, bandwidth = radar.layouts["compression"], abs(radar.waveform.bandwidth)
+    if radar.waveform.kind == "file":
+        resolution = profiles.range_step * _peak_width(radar)
+    else:
+        resolution = speed_of_light / (2 * bandwidth) if bandwidth else profiles.range_step
+    return range_lines(profiles, resolution, speed_of_light / (2 * profiles.prf))
+
+
+def _peak_width(radar: "Radar") -> float:
+    """In cells, of a measured pulse's matched peak, at the level where a chirp's is 1/bandwidth."""
+    finer = 8
+    pulse = radar.waveform.radio_samples(finer * radar.processing_rate)
+    peak = abs(np.fft.ifft(abs(np.fft.fft(pulse, 2 * len(pulse))) ** 2))
+    return (2 * int(np.argmax(peak < 2 / np.pi * peak[0])) - 1) / finer
+
+
+COMPRESSION: Stage = Stage(
+    "compression",
+    PulseCompression,
+    _call,
+    mode="pulsed",
+    lines=_lines,
+    needs=_needs,
+    setter=Setter(
+        "set_waveform", "the waveform can't be set in FMCW mode, where it fixes the range axis"
+    ),
+    planning="designing the compression filter",
+    designs=lambda radar: radar.description.pulse_compression.filter == "mismatched",
+)

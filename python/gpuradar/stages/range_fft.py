@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The range FFT: from FMCW beat signals to range profiles."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from .. import gpuradar_python as blocks
+from ..gpuradar_python import layout
+from ..support.errors import InputError
+from .compression import PulseCompression, range_lines
+from .stage import (
+    Call,
+    Cells,
+    Lines,
+    Stage,
+)
+
+if TYPE_CHECKING:
+    from ..pipeline.radar import Radar
+
+
+def _call(radar: "Radar", beats: layout) -> Call:
+    given: PulseCompression = radar.description.pulse_compression
+    window = radar.waveform.usual_window() if given.window == "auto" else given.window
+    return partial(blocks.range_fft, beats, radar.waveform, window, given.sidelobe_db)
+
+
+def _needs(*_: object) -> Cells:
+    raise InputError("split is range, but the FMCW range FFT needs whole sweeps; split by cpi")
+
+
+def _lines(radar: "Radar", _beats: layout) -> Lines:
+    # Only the part of the sweep that is sampled counts, and beats alias before echoes do.
+    profiles = radar.layouts["compression"]
+    return range_lines(profiles, profiles.range_step, profiles.range_step * profiles.cells)
+
+
+RANGE_FFT: Stage = Stage(
+    "compression", PulseCompression, _call, mode="fmcw", lines=_lines, needs=_needs
+)

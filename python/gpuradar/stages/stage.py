@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a row of the table of stages says."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..keys.arrays import load_array
+from ..keys.reader import Section
+from ..support import limits
+from ..support.errors import InputError
+
+if TYPE_CHECKING:
+    from ..pipeline.radar import Radar
+
+SAMPLES, MAPS, DETECTIONS, PLOTS = "samples", "maps", "detections", "plots"  # buses
+
+Call = partial[Any]  # of a block's class, with all its arguments but the placement
+Cells = tuple[int, int]  # the first and the last
+Lines = dict[str, str]
+
+
+class Place(Enum):
+    EACH_LANE = auto()
+    FIRST_LANE = auto()  # for a stage that must see every CPI whole, in order
+    HOST = auto()
+
+
+@dataclass(frozen=True)
+class Setter:
+    """A block's method that Chain, receiver and GRC's Radar offer under the same name."""
+
+    name: str
+    refusal: str = ""  # for a radar without the stage
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stage of the chain.
+
+    A stage reads the latest stream on each of its buses, and its output becomes the latest on the
+    bus that it writes. Each function takes the radar and the layout of the stage's input, or a
+    list of them if it reads several buses.
+    """
+
+    name: str  # Radar.<name>() makes its block, and Radar.layouts[name] is its output
+    section: type[Section] | None  # the stage is off in a description that lacks it
+    call: Callable[["Radar", Any], Call]  # also refuses settings that don't fit the input
+    reads: tuple[str, ...] = (SAMPLES,)
+    writes: str = SAMPLES
+    place: Place = Place.EACH_LANE
+    mode: str | None = None  # the only [radar] mode that has it
+    lines: Callable[["Radar", Any], Lines] = lambda *_: {}  # for --check
+    keeps: Callable[["Radar", Any], int] = lambda *_: 0  # bytes, beside its output's ring
+    # The input cells that these output cells are made from, for lanes that share the range.
+    needs: Callable[["Radar", Any, Cells], Cells] = lambda _radar, _input, cells: cells
+    setter: Setter | None = None
+    follows_waveform: bool = False  # through set_range_filters
+    planning: str = ""  # what it is doing, if making its block takes long
+    # Whether its output's layout holds a designed filter, which shape() leaves out.
+    designs: Callable[["Radar"], bool] = lambda _: False
+    set_up: Callable[["Radar", Any], object] = lambda *_: None  # takes the new block
+
+    @property
+    def title(self) -> str:
+        return self.section.title() if self.section else "radar"
+
+
+def array_of(section: Section, key: str) -> Any:
+    """A key's taps or matrix as a block takes them: empty if it isn't set."""
+    return [] if getattr(section, key) is None else load_array(section, key)
+
+
+def check_cpi_samples(product: str, samples: int) -> None:
+    if samples > limits.CPI_SAMPLES:
+        raise InputError(
+            f"{product} is {samples} samples ({samples * 8 / 2**30:.1f} GiB for one CPI), but "
+            f"must be at most {limits.CPI_SAMPLES}; lower one of them"
+        )
+
+
+def needs_carrier(carrier: float | None, user: str) -> None:
+    if not carrier:
+        raise InputError(f"[radar] carrier_frequency is missing, and {user} needs it; add it")

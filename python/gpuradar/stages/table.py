@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The stages, in the order that a CPI passes them. Everything else reads that order here."""
+
+from . import (
+    beamformer,
+    cfar,
+    clutter_map,
+    compression,
+    ddc,
+    doppler,
+    framer,
+    monopulse,
+    plots,
+    range_fft,
+)
+
+STAGES = (
+    framer.FRAMER,
+    ddc.DDC,
+    # Ahead of the beams, as a beat may be real, and has the conjugate phase, which mirrors them.
+    range_fft.RANGE_FFT,
+    beamformer.BEAMFORMER,
+    compression.COMPRESSION,
+    doppler.MTI,
+    doppler.MTD,
+    cfar.CFAR,
+    clutter_map.SLOW_MTD,
+    clutter_map.CLUTTER_MAP,
+    clutter_map.JOINER,
+    plots.PLOT_EXTRACTOR,
+    monopulse.MONOPULSE,
+)
