@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from gnuradio import gpuradar, gr
 from hypothesis import HealthCheck, settings
+
+sys.path.insert(0, str(Path(__file__).with_name("support")))
 
 # Seeded, so that a failure repeats.
 settings.register_profile(

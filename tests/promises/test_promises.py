@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Nothing that is listed in tests/promises/ may go or change. Additions pass.
 
-To promise what has been added: ./run exec python3 tests/test_promises.py
+To promise what has been added: ./run exec python3 tests/promises/test_promises.py
 """
 
 import ast
@@ -26,7 +26,7 @@ LISTS = {
     "results": surface.results,
     "radio": surface.radio,
 }
-HEADING = "# name: item; item. Add to it with ./run exec python3 tests/test_promises.py\n"
+HEADING = "# name: item; item. Add to it with ./run exec python3 tests/promises/test_promises.py\n"
 
 
 def path_of(topic):

@@ -53,7 +53,7 @@ def slide(name, folder, moves):
 
 
 def test_every_example_is_named_in_a_test():
-    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("*.py"))
+    tests = "".join(path.read_text() for path in Path(__file__).parents[1].rglob("*.py"))
     names = [path.stem for path in EXAMPLES.glob("*.grc")]
     assert len(names) >= 6
     assert [n for n in names if f'"{n}"' not in tests and f'{n}.grc"' not in tests] == []

@@ -163,7 +163,7 @@ def test_a_bad_file_is_named(tmp_path, content, words):
 
 
 def test_the_manual_names_every_key_under_its_section():
-    manual = (Path(__file__).parents[1] / "docs/description.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/description.md").read_text(encoding="utf-8")
     kinds = SECTIONS | {"[simulation.targets]": Target, "[simulation.clutter]": Clutter}
     for name, kind in kinds.items():
         part = manual.split(f"## `[{name}]`")[1].split("\n#")[0]

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """CPIs keep their samples, index and time over a link, and loss is counted."""
 
-
 import numpy as np
 import pmt
 import pytest

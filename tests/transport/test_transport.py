@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import reference
 from gnuradio import blocks, gpuradar, gr
-from harness import Bench, noise, pulses_of, source_of
+from harness import ROOT, Bench, noise, pulses_of, source_of
 from reference import relative_error
 
 X = noise((37, 2, 6, 131))  # neither a row nor a CPI is a whole number of pages
@@ -170,6 +170,7 @@ def test_the_layout_check_can_be_turned_off(transport):
 
 def test_a_fault_that_nobody_reads_makes_python_exit_with_1():
     script = "from test_transport import *; b, _, m = mismatched('cpu'); b.tap(m); b.graph.run()"
+    script = f"import sys; sys.path.append({str(ROOT / 'tests/support')!r}); {script}"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, text=True
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pmt
 from gnuradio import blocks, gpuradar, gr
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 RATE = 10e6
 CARRIER = 3e9
 DTYPES = {
