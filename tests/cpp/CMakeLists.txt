@@ -3,7 +3,7 @@ find_package(Boost REQUIRED COMPONENTS unit_test_framework)
 find_package(Gnuradio REQUIRED COMPONENTS blocks)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(gpuradar_tests ${sources})
+add_executable(gpuradar_tests ${sources} ../promises/cpp_user.cc)
 target_link_libraries(gpuradar_tests PRIVATE gpuradar-objects gnuradio::gnuradio-blocks
                                              Boost::unit_test_framework)
 target_compile_definitions(gpuradar_tests PRIVATE BOOST_TEST_DYN_LINK)

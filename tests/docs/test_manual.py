@@ -96,3 +96,16 @@ def test_each_block_is_described():
     blocks = {kind.__name__ for kind in gpuradar.radar_block.__subclasses__()}
     assert "cfar" in blocks
     assert not blocks - words_in((ROOT / "docs/blocks.md").read_text())
+
+
+def test_the_page_of_limits_has_each_limit_and_its_value():
+    rows = re.findall(r"\| ([^|]+) \| `(\w+)` \|$", (ROOT / "docs/limits.md").read_text(), re.M)
+    stated = {
+        name: eval(re.sub(r"[^\d.e*-]", "", text.replace("^", "**").replace("−", "-")))
+        for text, name in rows
+    }
+    limits = vars(gpuradar.gpuradar_python._limits)
+    header = re.findall(
+        r"constexpr \w+ (\w+) =", (ROOT / "include/gnuradio/gpuradar/limits.h").read_text()
+    )
+    assert stated == {name: limits[name.upper()] for name in header}

@@ -8,17 +8,15 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 
-import numpy as np
 import pytest
 from flowgraphs import PATIENCE, environment, read_csv, run_in
-from formats import summary_of, tomllib
+from formats import summary_of
 from gnuradio import gpuradar
-from harness import CARRIER, ROOT, noise, program
+from harness import ROOT, program
 from manual import PAGES, call_of, commands_with, fenced, shell_lines
+from manual_samples import check_description, check_snippet, furnished, parsed
 from mock_radar import uhd_environment
-from small_recording import stored, write_sigmf
 
 # Added to a program's arguments.
 BRIEF = {
@@ -35,58 +33,19 @@ def each_sample(language):
     return pytest.mark.parametrize("sample", samples.values(), ids=list(samples))
 
 
-def parsed(sample):
-    tables = tomllib.loads(sample)
-    assert tables.get("usrp", {}).get("address", "type=mock").split(",")[0] == "type=mock"
-    return tables
-
-
 @pytest.fixture
 def folder(tmp_path):
-    """With the files that the manual takes its reader to have."""
-    samples = noise((2 * 128 * 1024,)) / 8
-    for name in ("capture", "monday", "tuesday"):
-        write_sigmf(tmp_path / name, samples, [{"sample_start": 0, "frequency": CARRIER}])
-    stored(samples).tofile(tmp_path / "capture.bin")
-    np.save(tmp_path / "cube.npy", samples.reshape(-1, 1024))
-    (tmp_path / "radar.toml").write_text(fenced(ROOT / "docs/description.md", "toml")[0])
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    (tmp_path / "docs").mkdir()
-    return tmp_path
+    return furnished(tmp_path, ROOT)
 
 
 @each_sample("toml")
 def test_a_description_is_accepted_and_processes_its_recording(sample, folder, monkeypatch):
-    tables = parsed(sample)
-    monkeypatch.chdir(folder)
-    if "radar" not in tables:
-        whole = parsed(Path("radar.toml").read_text())
-        tables = {name: whole[name] for name in ("radar", "waveform")} | tables
-    described = gpuradar.load_description(tables)
-    if described.usrp:  # run by its page's commands
-        return
-    if not (described.input or described.simulation):
-        described = described.with_input("capture.sigmf-meta")
-    assert gpuradar.process(described, backend="cpu").summary["cpis"] > 0
-
-
-# A fragment of GRC's may name the blocks around it, as a Variable does.
-VARIABLES = """
-from gnuradio import gpuradar
-pulses = gpuradar.layout.pulses(10e6, 5000, 128, 1024)
-"""
+    check_description(sample, folder, monkeypatch)
 
 
 @each_sample("python")
 def test_a_python_snippet_runs(sample, folder):
-    with socket.socket(type=socket.SOCK_DGRAM) as tracker:
-        tracker.bind(("127.0.0.1", 0))
-        sample = re.sub(r'(?<="127\.0\.0\.1", )"\d+"', f'"{tracker.getsockname()[1]}"', sample)
-        script = sample if "import " in sample else VARIABLES + sample
-        done = subprocess.run(
-            [sys.executable, "-c", script], cwd=folder, capture_output=True, text=True, timeout=120
-        )
-    assert done.returncode == 0, done.stderr
+    check_snippet(sample, folder)
 
 
 def on_this_machine(argument):

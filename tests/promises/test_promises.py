@@ -1,15 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Nothing that is listed in tests/promises/ may go or change. Additions pass.
+"""The names and arguments that the manual of 1.0.0 shows, as listed here, may not go or change.
+Additions pass."""
 
-To promise what has been added: ./run exec python3 tests/promises/test_promises.py
-"""
-
-import ast
-import re
-import sys
-import textwrap
-
-import headers
 import pytest
 import surface
 from gnuradio import gpuradar
@@ -18,7 +10,6 @@ from harness import ROOT
 LISTS = {
     "python": surface.python,
     "displays": surface.displays,
-    "cpp": headers.declarations,
     "grc": surface.grc,
     "flags": surface.flags,
     "description": surface.description,
@@ -26,7 +17,6 @@ LISTS = {
     "results": surface.results,
     "radio": surface.radio,
 }
-HEADING = "# name: item; item. Add to it with ./run exec python3 tests/promises/test_promises.py\n"
 
 
 def path_of(topic):
@@ -37,14 +27,6 @@ def promised(topic):
     lines = path_of(topic).read_text().replace("\n    ", " ").splitlines()
     parts = (line.partition(": ") for line in lines if not line.startswith("#"))
     return {name: items.split("; ") if items else [] for name, _, items in parts}
-
-
-def write(topic, names):
-    lines = (f"{name}: {'; '.join(items)}" if items else name for name, items in names.items())
-    wrap = textwrap.TextWrapper(
-        100, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
-    )
-    path_of(topic).write_text(HEADING + "".join(wrap.fill(line) + "\n" for line in lines))
 
 
 def _changes(name, before, now):
@@ -98,51 +80,3 @@ def test_additions_pass_and_each_other_change_is_named(change, faults):
 def test_a_star_import_brings_no_modules():
     assert {"cfar", "process"} <= set(gpuradar.__all__)
     assert not {"os", "sys", "atexit", "chain", "gpuradar_python"} & set(gpuradar.__all__)
-
-
-def _default(argument):
-    """Of an argument in either language, as a value that compares with the other's."""
-    text = argument.partition("=")[2].strip()
-    if text in ("{}", "[]", "None", "nullptr", "antenna()"):
-        return "empty"
-    words = {"": "'required'", "true": "True", "false": "False", "next_cpi": "-1"}
-    return ast.literal_eval(words.get(text, text))
-
-
-def _cpp_calls():
-    """Each function's arguments but the placement, under the name that Python has for it."""
-    calls = {}
-    for declared, arguments in headers.declarations().items():
-        if call := re.search(r"([\w:]+)\(\)", declared):
-            name = call[1].removesuffix("::make").replace("::", ".")
-            for sink in ("detection_sink", "plot_sink"):
-                kept = [each for each in arguments if "placement&" not in each]
-                calls[name.replace("report_sink", sink) + "()"] = kept
-    calls["repeat_source()"].remove("size_t bytes")  # an array knows its size
-    return calls
-
-
-def test_pythons_defaults_are_those_of_the_headers():
-    python, cpp = surface.python(), _cpp_calls()
-    where = headers.declarations()["placement.h, placement::* in order"]
-    cpp["measure_copy_rates()"] += where[:2]
-    blocks = [name for name in gpuradar.__all__ if f"{name} keywords" in python]
-    blocks = [name for name in blocks if "gpuradar_python" in getattr(gpuradar, name).__module__]
-    assert "cfar" in blocks
-    assert {f"{name}()" for name in blocks} <= cpp.keys()
-    cpp |= {f"{name} keywords": where for name in blocks}
-    shared = python.keys() & cpp.keys()
-    ours, theirs = ({name: [*map(_default, of[name])] for name in shared} for of in (python, cpp))
-    assert ours == theirs
-
-
-def add_new_names():
-    for topic, survey in LISTS.items():
-        today = survey()
-        if faults := broken(promised(topic) if path_of(topic).exists() else {}, today):
-            sys.exit("\n".join([f"{topic}.txt is unchanged, because this breaks it:", *faults]))
-        write(topic, today)
-
-
-if __name__ == "__main__":
-    add_new_names()

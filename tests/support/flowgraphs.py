@@ -40,10 +40,10 @@ def run_in(folder, *command):
     return done.stdout + done.stderr
 
 
-def compile_example(name, folder):
+def compile_example(name, folder, examples=EXAMPLES):
     """The script of examples/<name>.grc, whose ID must be its name too."""
     pytest.importorskip("gnuradio.grc")  # a grcc on the PATH may be another GNU Radio's
-    run_in(folder, "grcc", "-o", str(folder), str(EXAMPLES / f"{name}.grc"))
+    run_in(folder, "grcc", "-o", str(folder), str(examples / f"{name}.grc"))
     return folder / f"{name}.py"
 
 
@@ -55,13 +55,19 @@ def read_csv(path):
     return table(lines)
 
 
-def run_example(name, folder, *flags, until_cpi=None):
+def run_example(name, folder, *flags, until_cpi=None, examples=EXAMPLES):
     """Compiles and runs an example that has a plots_file parameter, and returns its plots.
 
     One that doesn't end by itself is stopped when it has a plot in CPI `until_cpi` or later.
     """
     plots, log = folder / "plots.csv", folder / "log.txt"
-    command = [sys.executable, compile_example(name, folder), "--plots-file", plots, *flags]
+    command = [
+        sys.executable,
+        compile_example(name, folder, examples),
+        "--plots-file",
+        plots,
+        *flags,
+    ]
     with log.open("w") as output:
         script = subprocess.Popen(
             command, cwd=folder, env=environment(folder), stdout=output, stderr=output

@@ -22,6 +22,7 @@ from gnuradio.gpuradar import recordings, reports
 from gnuradio.gpuradar.description.radar import SECTIONS
 from gnuradio.gpuradar.keys.reader import Tables, keys_of
 from gnuradio.gpuradar.keys.values import Choice
+from gnuradio.gpuradar.pipeline.setters import Setters
 from gnuradio.gpuradar.radio.calibration import Calibration
 from harness import ROOT
 from small_recording import RADAR, run_program
@@ -29,8 +30,8 @@ from small_recording import RADAR, run_program
 SAMPLES = ROOT / "tests/samples/v1"
 # Python can't tell which of an object's attributes are meant for users.
 ATTRIBUTES = {
-    "Radar": ("description", "pulses", "waveform", "antenna"),
-    "Chain": ("detections", "plots", "stages"),
+    "Radar": ("pulses", "waveform", "antenna"),
+    "Chain": ("detections", "plots"),
 }
 NOT_FOR_USERS = {"from_bytes", "work", "refresh"}
 
@@ -64,7 +65,8 @@ def _call(name, function):
 
 def _members(name, kind):
     found, attributes = {}, list(getattr(kind, "__dataclass_fields__", ()))
-    for member, value in vars(kind).items():
+    inherited = vars(Setters) if issubclass(kind, Setters) else {}
+    for member, value in {**inherited, **vars(kind)}.items():
         if member == "__init__" and "wrapper" not in type(value).__name__:
             found |= _call(name, kind.__init__)
         elif member.startswith("_") or member in NOT_FOR_USERS:

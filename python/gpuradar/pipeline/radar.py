@@ -183,16 +183,16 @@ class Radar:
 
         return self._walk(output)
 
-    def input_of(self, name: str) -> Any:
+    def input_of(self, stage: str) -> Any:
         """The layout that a stage takes, or a list of them if it reads several buses."""
         inputs = {}
 
-        def note(stage: Stage, given: Any) -> layout:
-            inputs[stage.name] = given
-            return self.layouts[stage.name]
+        def note(each: Stage, given: Any) -> layout:
+            inputs[each.name] = given
+            return self.layouts[each.name]
 
         self._walk(note, off=note)
-        return inputs[name]
+        return inputs[stage]
 
     def _walk(
         self,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gnuradio import gr
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
-from ..pipeline.radar import Radar
 from ..support.errors import InputError
+from ..support.python_blocks import WORK_DONE
 from .loopback import LoopbackError, Measurement, loopback_pulses, measure
 
-WORK_DONE = -1
+if TYPE_CHECKING:
+    from ..pipeline.radar import Radar
 
 
 class _FirstCpi(gr.sync_block):
@@ -43,7 +44,7 @@ class LoopbackCalibrator(gr.hier_block2):
     is the measurement, once it is saved. `failure` says why there is none.
     """
 
-    def __init__(self, radar: Radar, path: str | PathLike[str], cable_delay: float = 0.0) -> None:
+    def __init__(self, radar: "Radar", path: str | PathLike[str], cable_delay: float = 0.0) -> None:
         pulses, waveform = radar.pulses, radar.waveform
         self._path, self._cable_delay = Path(path), cable_delay
         if not self._path.parent.is_dir() or self._path.is_dir():
