@@ -33,13 +33,13 @@ struct cfar_window {
         return guarded * own_range_cells() + (columns - guarded) * (2 * doppler_reach() + 1);
     }
 
-    //! How many ways the ends of a row of \p cells clip the window, not at all being one.
+    //! How many shapes the window takes along a row of \p cells: whole, or clipped by an end.
     GPURADAR_HOST_DEVICE int clippings(int cells) const
     {
         return cells < 2 * range_reach() + 1 ? cells : 2 * range_reach() + 1;
     }
 
-    //! Which of those applies to \p cell. Clipping i is that of cell i in a row of clippings().
+    //! Which of those shapes \p cell has. Shape i is that of cell i in a row of clippings() cells.
     GPURADAR_HOST_DEVICE int clipping(int cell, int cells) const
     {
         const int from_end = cell - (cells - clippings(cells));

@@ -7,7 +7,7 @@ namespace gr::gpuradar::design {
 
 namespace {
 
-// A tie stays one though its terms were rounded to double.
+// In samples. A start halfway between two still rounds up if its doubles fall just short.
 constexpr long double tie_margin = 1e-6L;
 
 uint64_t fraction_bits(long double value)

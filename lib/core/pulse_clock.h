@@ -29,7 +29,7 @@ private:
     uint64_t d_first, d_first_fraction;
 };
 
-//! The part of cycles/per after the point, in units of 2^-64.
+//! The fractional part of cycles/per, in units of 2^-64.
 uint64_t phase_step(double cycles, double per);
 
 } // namespace gr::gpuradar::design

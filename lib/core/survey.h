@@ -9,10 +9,11 @@
 #include <algorithm>
 
 /*
- * A survey is what a map holds well away from one peak. A strong target fills its own training
- * cells with sidelobes, so CFAR surveys each strong peak, and the plot extractor takes the noise
- * from the blocks that no target reaches. Surveys follow a report's stored records, as far as the
- * item has room, and the header's first reserved word counts them.
+ * A survey is a set of power readings from the map, taken well away from one peak. A strong target
+ * fills its own training cells with sidelobes, so CFAR surveys each strong peak, and the plot
+ * extractor takes the noise from the groups of cells that no target reaches. Surveys follow a
+ * report's stored records, as far as the item has room, and the header's first reserved word counts
+ * them.
  */
 namespace gr::gpuradar::design {
 
@@ -73,7 +74,8 @@ struct survey {
 //! The cells by which a receiver's band limit lengthens an echo.
 inline constexpr int ringing_cells = 32;
 
-//! How far apart a survey's cells are. A long pulse may well be a narrow band's.
+//! The spacing of a survey's cells. It grows with the pulse's length, since a long pulse may have a
+//! narrow band, and then neighbouring cells are correlated.
 inline int survey_step(int pulse_samples) { return std::min(1 + pulse_samples / 64, 4); }
 
 //! How far from a peak its survey reads: far enough for a side's blocks to be beyond the echo.
@@ -98,7 +100,7 @@ inline uint64_t survey_room(const report_header& report, size_t item_size)
     return (item_size - sizeof report - report.stored * sizeof(detection)) / sizeof(survey);
 }
 
-//! Call it once the records are stored.
+//! Appends a survey to the report, if there is room. Call it once the records are stored.
 inline void add_survey(report_header& report, size_t item_size, const survey& added)
 {
     if (survey_count(report) < survey_room(report, item_size))

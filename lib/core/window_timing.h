@@ -34,7 +34,7 @@ public:
     //! One past the CPI's last sample.
     int64_t end(uint64_t cpi) const { return start(cpi, d_rows - 1) + d_length; }
 
-    //! The first pulse with a sample from \p sample on.
+    //! The first pulse whose window hasn't ended before \p sample.
     uint64_t first_unfinished(int64_t sample) const
     {
         return d_windows.first_pulse_from(std::max<int64_t>(sample - d_length + 1, 0));

@@ -34,7 +34,7 @@ real_taps ddc_gains(const range_filters& filters, size_t size)
     return gains;
 }
 
-// Of the compressed echo of a target whose Doppler is `shift` cycles a sample.
+// The spectrum of the compressed echo of a target whose Doppler is `shift` cycles a sample.
 complex_taps compressed_spectrum(const range_filters& filters, double shift, size_t size)
 {
     complex_taps echo = filters.replica.empty() ? filters.filter : filters.replica;
@@ -76,7 +76,7 @@ void visit_compressed(const layout& map, int room, const visitor& visit)
     }
 }
 
-// Doppler only moves a beat, so it isn't tried.
+// Visits a range FFT's response at each delay. Doppler only shifts a beat, so it is left at 0.
 void visit_beats(const real_taps& window, const visitor& visit)
 {
     const size_t length = window.size();
@@ -94,7 +94,7 @@ void visit_beats(const real_taps& window, const visitor& visit)
 
 } // namespace
 
-// A plain pulse's peak can be anywhere along a longer filter, hence no halving.
+// The whole length, not half: a plain pulse's peak can be anywhere along a longer filter.
 int echo_cells(const range_filters& filters)
 {
     return static_cast<int>(std::max(filters.filter.size(), filters.replica.size()));

@@ -41,7 +41,7 @@ public:
 private:
     double frequency_at(double time) const
     {
-        // The phase is stationary in the frequency, so 30 bits of that give it in full.
+        // Bisection. The phase is stationary in the frequency, so 30 bits give it in full.
         double frequency = 0.0;
         for (int bit = 2; bit < 32; ++bit)
             frequency += std::ldexp(time_at(frequency) < time ? 1.0 : -1.0, -bit);

@@ -17,7 +17,7 @@ namespace {
 
 size_t port_bytes(const layout& stream) { return stream.items_per_cpi() * stream.item_size(); }
 
-//! Has, beside the hash, what the hash leaves out.
+//! The header fields that describe a stream: its layout's hash, its type and its sizes.
 packet_header header_of(const layout& stream)
 {
     packet_header header;

@@ -16,7 +16,7 @@ namespace {
 constexpr float highest_sidelobe = 0.16F;
 constexpr float least_dip = 0.5F;
 
-// The cells in which the range filters' output loses its likeness to itself.
+// The range resolution in cells: the first lag at which the noise's correlation is under a half.
 int resolution_cells(const range_filters& filters)
 {
     const complex_taps likeness = design::range_correlation(filters, 256);
@@ -74,7 +74,8 @@ void distinct_targets::around(const plot& centre, Visit visit) const
             visit(at - d_by_range.begin());
 }
 
-// A target has one plot in a channel, so only each channel's nearest is a copy.
+// Drops the other channels' plots of the same target as `kept`. A target has one plot in a channel,
+// so only each channel's nearest counts.
 void distinct_targets::drop_copies_of(size_t kept)
 {
     const plot& target = *d_by_range[kept];

@@ -7,7 +7,8 @@
 
 namespace gr::gpuradar::io {
 
-//! Reads on several threads, as one copies from the page cache at a fraction of a GPU link's rate.
+//! Reads a file on several threads. A single thread copies from the page cache at only a fraction
+//! of the rate of a GPU's link.
 class parallel_reader
 {
 public:

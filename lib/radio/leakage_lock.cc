@@ -87,7 +87,7 @@ private:
                                "this waveform and PRF, or lower threshold_db");
             return d_period;
         }
-        // The least loss that explains where the leakage is now.
+        // The leakage starts a period. How many were lost can't be seen, so assume the fewest.
         d_position = d_locks++ == 0 ? 0 : (d_position + lag + d_period - 1) / d_period * d_period;
         d_locked = d_tag_due = true;
         d_level = peak;
@@ -95,7 +95,8 @@ private:
         return lag;
     }
 
-    //! Clears the period at \p first if the next pulse is in its place. Returns how many to drop.
+    //! Lets the period at \p first pass if the next pulse is in its place, and otherwise gives up
+    //! the lock. Returns how many samples to drop.
     int confirm(const void* input, int first)
     {
         const gr_complex* next = as_floats(input, first + d_period, d_replica.size());

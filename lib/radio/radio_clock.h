@@ -31,8 +31,8 @@ public:
         return std::nullopt;
     }
 
-    //! The place, with its fraction, that \p tags give to item \p first. Cuts \p items short before
-    //! any later time.
+    //! The position of item \p first by its rx_time tag, in samples from pulse 0, fraction
+    //! included; none without a tag. Shortens \p items to end before the next rx_time tag.
     std::optional<long double> read(const std::vector<gr::tag_t>& tags, uint64_t first, int& items)
     {
         std::optional<long double> seconds;
@@ -52,8 +52,8 @@ public:
         require(std::abs(place) < 0x1p62L,
                 "an rx_time tag is {} s from the start time; set the radio's clock",
                 static_cast<double>(*seconds - origin));
-        // The radio rounds the start time to a tick, for the pulses as for the samples. So a stream
-        // that starts on time lays down the grid.
+        // The radio rounds the start time to a tick, for the pulses as for the samples. So if the
+        // stream starts on time, move the origin to put its first sample at a whole position.
         const bool lays_grid = !std::exchange(d_has_read, true) && place < 0.5;
         d_origin = origin + (lays_grid ? (place - std::round(place)) / d_rate : 0);
         return lays_grid ? std::round(place) : place;

@@ -153,7 +153,8 @@ private:
         }
     }
 
-    //! Follows the tags on the first of \p items, and cuts them short before the next time.
+    //! Reads the tags on the first of \p items, and shortens \p items to end before the next
+    //! rx_time tag.
     void follow_tags(int& items)
     {
         d_ports.check(*this, d_pulses.channels, items);
@@ -190,7 +191,8 @@ private:
             d_resume = d_timing.start(cpi, row) + 1;
     }
 
-    //! Of the \p items from the sample \p at on, those that no event can spoil any more.
+    //! How many of the \p items from sample \p at may go on: the transmitter has reported on them,
+    //! or they have waited long enough for it to.
     int settled(int64_t at, int items)
     {
         if (at < d_ledger.settled())
@@ -312,7 +314,7 @@ private:
     int64_t d_position = 0;      //!< of the next input sample, from the start time
     double d_fraction = 0.0;     //!< of a sample, by which it comes after that
     int64_t d_resume = 0;        //!< the first sample that can pass after the last gap
-    uint64_t d_next_spoiled = 0; //!< the first CPI that hasn't been counted as that
+    uint64_t d_next_spoiled = 0; //!< the first CPI not yet counted as spoiled
     bool d_is_timed = false, d_reached_start = false, d_transmits = false;
     std::deque<std::pair<uint64_t, double>> d_arrivals; //!< counts of items, and when they had come
     uint64_t d_arrived = 0, d_waited = 0;               //!< counts of items
@@ -320,7 +322,7 @@ private:
     std::vector<gr::tag_t> d_tags;
     double d_last_heard = 0.0, d_last_logged = 0.0; //!< s on the monotonic clock
     std::set<std::string> d_logged;
-    std::atomic<bool> d_listened{false}; //!< for a CPI
+    std::atomic<bool> d_listened{false}; //!< whether a whole CPI's samples have passed
 
     mutable std::mutex d_mutex;
     radio_totals d_totals;

@@ -9,8 +9,8 @@ namespace gr::gpuradar {
 
 namespace {
 
-constexpr size_t history = 4 * regridder::reach; // parts, of which a sample has two
-constexpr size_t piece = 2048;                   // parts that are filtered at a time
+constexpr size_t history = 4 * regridder::reach; // floats: I and Q of 2·reach samples
+constexpr size_t piece = 2048;                   // floats that are filtered at a time
 constexpr double least_fraction = 0.002;
 constexpr double kaiser_beta = 5.2;
 

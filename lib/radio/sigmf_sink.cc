@@ -70,7 +70,8 @@ public:
 private:
     void begin_run() override { d_ports.forget(); }
 
-    //! The captures come last, so that one write both adds one and closes the document again.
+    //! Appends \p text to the metadata. The captures come last in it, so one write both adds a
+    //! capture and closes the JSON again.
     void add_metadata(const std::string& text)
     {
         // Spaces take the room first, so that a full disk leaves the document as it was.

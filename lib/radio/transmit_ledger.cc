@@ -45,7 +45,7 @@ transmit_ledger::transmit_ledger(const layout& stream, uint64_t pulses)
 {
 }
 
-//! How many start at or before \p sample.
+//! How many pulses start at or before \p sample.
 uint64_t transmit_ledger::pulses_due(int64_t sample) const
 {
     return sample < 0 ? 0 : std::min(d_clock.first_pulse_from(sample + 1), d_pulses);
@@ -64,8 +64,9 @@ void transmit_ledger::note(const transmit_event& event, int64_t at, radio_totals
     if (event.what == kind::acknowledged)
         return acknowledge(due - 1);
 
-    // A stream that runs well reports nothing, so there a fault says nothing of earlier pulses. But
-    // a late packet finds the transmitter idle, as it has been since its last event.
+    // Whether the fault also spoils the unsettled pulses before it. Without acknowledgements, no
+    // news of those means that they were sent. But a late packet finds the transmitter idle, as it
+    // has been since its last event.
     const bool looks_back = event.what == kind::late || d_acknowledging;
     const uint64_t first = looks_back ? std::min(d_next, due - 1) : due - 1;
     const uint64_t first_unknown = std::max({first, d_next, d_doubt_end});
@@ -93,7 +94,8 @@ void transmit_ledger::note_untimed(const transmit_event& event, int64_t earliest
     spoil(std::max<uint64_t>(pulses_due(earliest), 1) - 1, pulses_due(latest + longest_packet));
 }
 
-//! A radio under load drops acknowledgements, so a missing one alone spoils nothing.
+//! Notes that \p pulse was sent whole. A radio under load drops acknowledgements, so a missing one
+//! alone spoils no earlier pulse.
 void transmit_ledger::acknowledge(uint64_t pulse)
 {
     if (pulse < d_next)

@@ -17,7 +17,7 @@ namespace gr::gpuradar {
 struct transmit_event {
     enum class kind { acknowledged, late, underflow, lost };
 
-    //! None for any other message.
+    //! The events in \p message; none if it is of another kind.
     static std::vector<transmit_event> read(const pmt::pmt_t& message);
 
     kind what;
@@ -26,7 +26,8 @@ struct transmit_event {
 };
 
 /*!
- * Which pulses a transmitter has sent whole, by its events. Places are samples from pulse 0.
+ * Tracks which pulses a transmitter has sent whole, from its events. Positions are in samples from
+ * pulse 0.
  *
  * A radio sends packets in order, and reports the time at which it acknowledges a burst or meets a
  * fault. So an event at some time settles every pulse that was due by then.
@@ -34,7 +35,7 @@ struct transmit_event {
 class transmit_ledger
 {
 public:
-    //! \p pulses is how many count.
+    //! Tracks the first \p pulses pulses, and ignores later ones.
     transmit_ledger(const layout& stream, uint64_t pulses);
 
     //! Notes an event that happened \p at a sample, and counts it.
@@ -42,7 +43,7 @@ public:
     //! The same for one that happened at some sample from \p earliest to \p latest.
     void note_untimed(const transmit_event& event, int64_t earliest, int64_t latest,
                       radio_totals& totals);
-    //! After unlock(), which discards the bursts that were on their way to the sink.
+    //! Call it after unlock(), which discards the bursts that were on their way to the sink.
     void expect_a_break() { d_expects_break = true; }
 
     //! Whether the radio acknowledges each pulse, so that it is worth waiting for that.

@@ -49,7 +49,7 @@ std::vector<gr::block_sptr> neighbours_of(gr::block& block)
     return found;
 }
 
-//! Whether any call of work() counts as using the buffer.
+//! Whether a call of work() that uses the buffer has begun and hasn't been cleaned up after.
 bool is_in_use(const gr::buffer_sptr& buffer)
 {
     struct opened : gr::buffer {
@@ -59,7 +59,7 @@ bool is_in_use(const gr::buffer_sptr& buffer)
     return (*buffer).*(&opened::d_active_pointer_counter) > 0;
 }
 
-//! And not in forecast() or a message handler.
+//! Whether the block threw in work(), and not in forecast() or a message handler.
 bool was_in_work(gr::block_detail& ports, std::string_view error)
 {
     if (error.find(python_traceback) != std::string_view::npos)
@@ -80,7 +80,8 @@ void end_with_fault(gr::block& block, std::string_view error)
     block.notify_msg_neighbors();
 }
 
-//! It is called on the thread of the block that failed, and must not log.
+//! A log sink that ends a watched block when GNU Radio logs its exception. It is called on the
+//! thread of that block, and must not log.
 class thread_end_sink : public spdlog::sinks::base_sink<std::mutex>
 {
 public:

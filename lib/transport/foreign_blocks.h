@@ -6,8 +6,8 @@
 namespace gr::gpuradar::transport {
 
 /*!
- * For start(): makes a fault of an exception in any stock or Python block that is joined to \p ours
- * through such blocks.
+ * Turns an exception in a stock or Python block into a fault. It covers those that are connected to
+ * \p ours, directly or through other such blocks. Call it from start().
  *
  * GNU Radio logs the exception and lets the thread end, but doesn't mark the block's streams done,
  * so its neighbours would wait for ever. That log line is its only sign, and so a sink of the log

@@ -15,7 +15,7 @@ namespace gr::gpuradar::transport {
 
 namespace {
 
-//! Whole turns of the plan's slots, and no fewer items than the readers ask for.
+//! A ring's size in items: \p requested, rounded up to a multiple of what the plan's slots hold.
 int host_items(const ring_plan& plan, int requested)
 {
     const size_t items = engine::round_up(requested, size_t{1} * plan.items_per_cpi * plan.slots);
@@ -45,8 +45,9 @@ ring::ring(const ring_plan& plan, int items, size_t item_size, uint64_t downstre
                  downstream_multiple, std::move(writer)),
       d_plan(plan), d_host(items * item_size)
 {
-    // The host side is whole pages, not whole items, which could take gigabytes. Indices therefore
-    // run on until both come round together, and past a full ring so that it differs from empty.
+    // The host side is rounded to whole pages only; whole items as well could take gigabytes. So
+    // indices wrap at a count of items that is also whole turns of the host side. That count
+    // exceeds the ring's size, so that a full ring differs from an empty one.
     const size_t turn = d_host.size() / std::gcd(d_host.size(), item_size);
     d_modulus =
         check_range("a ring's index range", engine::round_up(items + size_t{1}, turn), 1, UINT_MAX);

@@ -18,7 +18,8 @@ struct ring_plan {
     int channel;                  //!< in the slab
 };
 
-//! A block whose outputs are rings. The runtime makes them in port order, and names no port.
+//! A block whose outputs are rings. The runtime makes buffers in port order without saying which
+//! port each is for, so next_ring() gives their plans in that order.
 class ring_writer
 {
 public:
@@ -65,7 +66,7 @@ public:
     //! Takes the page faults at the start of the next item now, if it will be written on the host.
     void touch_next_item() const;
 
-    //! Overrides in the GNU Radios that have it, which 3.10.12 and earlier don't.
+    //! Overrides a virtual function that gr::buffer has only after GNU Radio 3.10.12.
     gr::buffer_type get_buffer_type() const { return type(); }
 
     int space_available() override;

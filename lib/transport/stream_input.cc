@@ -109,7 +109,8 @@ engine::batch stream_input::waiting(const gr_vector_int& items, int most, bool c
     return {d_places[0].next_cpi, d_stream.share.cpi_step, cpis};
 }
 
-// Takes the index from tags on the first CPI, and ends the batch before the next that has any.
+// Takes the port's CPI index from the tags on its first waiting CPI. Returns how many of `cpis`
+// come before the next tagged one.
 int stream_input::follow_tags(int port, int cpis, bool check_layout, bool& went_back)
 {
     place& at = d_places[port];
@@ -137,7 +138,7 @@ int stream_input::follow_tags(int port, int cpis, bool check_layout, bool& went_
     return cpis;
 }
 
-// Passes over up to `cpis` on each port that is behind another. Returns true if none was.
+// Discards up to `cpis` on each port that is behind another. Returns true if all were in step.
 bool stream_input::bring_in_step(int cpis, bool went_back)
 {
     uint64_t earliest = UINT64_MAX;

@@ -36,7 +36,7 @@ public:
     engine::batch waiting(const gr_vector_int& items, int most, bool check_layout);
     const engine::cube& fetch(const gr_vector_const_void_star& pointers, int cpis);
     void consume(int cpis);
-    //! Of the waiting CPIs.
+    //! The waveform that the waiting CPIs were compressed with; null if it has never changed.
     const changed_pulse::sptr& pulse() const { return d_pulse; }
 
 private:

@@ -7,7 +7,7 @@
 
 namespace gr::gpuradar::transport {
 
-//! Tells a run that unlock() began from one that start() did: only start() makes a new detail.
+//! Tells whether a run was begun by unlock() or by start(). Only start() makes a new block_detail.
 class unlock_sensor
 {
 public:

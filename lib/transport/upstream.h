@@ -6,8 +6,8 @@
 namespace gr::gpuradar::transport {
 
 /*!
- * The way from a source to one input of a block. A restart empties the buffers on it, so what they
- * hold once the flowgraph has stopped is how far the source is ahead of the block.
+ * The buffers between a source and one input of a block. A restart empties them, so what they hold
+ * once the flowgraph has stopped is how far the source is ahead of the block.
  */
 class upstream
 {
@@ -23,7 +23,8 @@ public:
 
     //! What the buffers hold, in the block's own items. It isn't always whole behind a decimator.
     double unread() const;
-    //! What unlock() loses besides: it doesn't put zeros before a filter's input, as start() does.
+    //! The further items that unlock() loses to filters' history. Unlike start(), it puts no zeros
+    //! before a filter's input.
     double history() const;
 
 private:

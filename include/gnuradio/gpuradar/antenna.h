@@ -21,7 +21,8 @@ public:
     //! Pointing that isn't known: one position, and no angles.
     antenna() = default;
     static antenna fixed(double azimuth_deg, std::optional<double> elevation_deg = {});
-    //! Visits each position in turn for \p dwell_cpis. \p elevations_deg has none, one or all.
+    //! Visits each position in turn for \p dwell_cpis. \p elevations_deg is empty, or has one value
+    //! for all positions, or one for each.
     static antenna stepped(const std::vector<double>& azimuths_deg,
                            const std::vector<double>& elevations_deg = {}, int dwell_cpis = 1);
     //! Turns at \p rpm, clockwise if positive, from \p azimuth_deg at time 0. The circle has
@@ -32,7 +33,8 @@ public:
     int positions(const layout& stream) const;
     //! The pointing at the middle of the CPI.
     pointing at(const layout& stream, uint64_t cpi) const;
-    //! Counts the beam's stays at a position. Where it never moves, each CPI is one.
+    //! The number of the scan that \p cpi is in. It rises whenever the beam moves to another
+    //! position, or with each CPI if the beam never moves.
     uint64_t visit(const layout& stream, uint64_t cpi) const;
     //! The whole CPIs in which a turning beam crosses a sector, and at least 1.
     int sector_cpis(const layout& stream) const;

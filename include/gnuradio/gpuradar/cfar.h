@@ -40,7 +40,8 @@ public:
                         int train_doppler, int guard_doppler, const std::string& multiplier,
                         double os_rank, int capacity, bool mask, bool threshold);
 
-    //! The four counts, in this order, that a CFAR on \p input has if it is given these.
+    //! {train_range, guard_range, train_doppler, guard_doppler} as a CFAR on \p input would use
+    //! them, with defaults for those not given.
     static std::array<int, 4> window_cells(const layout& input, std::optional<int> train_range = {},
                                            std::optional<int> guard_range = {},
                                            int train_doppler = 0, int guard_doppler = 0);

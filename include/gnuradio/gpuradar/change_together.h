@@ -8,11 +8,11 @@
 namespace gr::gpuradar {
 
 /*!
- * \brief Makes one change of all the setters that \p setters calls, on any number of blocks.
+ * \brief Calls \p setters, and makes every setter that it calls take effect at the same CPI.
  *
- * They all hold from the CPI that is returned. If one is refused, or \p at_cpi has gone by in any
- * of the blocks, none does. The blocks run on while the setters plan, and the CPI is chosen after
- * that, so the setters' own results mean nothing here.
+ * Returns that CPI. The setters may be those of any number of blocks. If one is refused, or
+ * \p at_cpi has gone by in any of the blocks, nothing changes. The blocks run on while the setters
+ * plan, and the CPI is chosen after that, so ignore the CPIs that the setters return.
  */
 GPURADAR_API uint64_t change_together(const std::function<void()>& setters,
                                       int64_t at_cpi = next_cpi);

@@ -5,7 +5,7 @@
 
 namespace gr::gpuradar {
 
-//! The ceilings that a chain's speed is judged by, in bytes a second.
+//! How fast memory is copied, in bytes a second: the ceilings on a chain's speed.
 struct copy_rates {
     double within; //!< the lane's memory, counting bytes read and bytes written
     double upload; //!< from pinned host memory

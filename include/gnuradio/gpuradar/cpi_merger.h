@@ -15,8 +15,9 @@ public:
 
     //! \param framers each lane's, if the source can have gaps. Without them a lane that loses many
     //!        CPIs in a row, while another loses none, can't be told from a slow one.
-    //! \param unbroken end at the first CPI that a lane has neither given nor dropped, where the
-    //!        others' later ones would pass. For streams that are joined again; it needs \p framers
+    //! \param unbroken end the stream at the first CPI that an ended lane has neither given nor
+    //!        dropped, instead of going on with the other lanes' later CPIs. Use it if the output
+    //!        is later joined to another stream. It needs \p framers
     static sptr make(const std::vector<layout>& inputs,
                      const std::vector<pulse_framer::sptr>& framers = {}, bool unbroken = false,
                      const placement& where = {});

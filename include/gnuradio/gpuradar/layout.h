@@ -123,7 +123,7 @@ struct GPURADAR_API layout {
     double range_rate_mps(double bin) const; //!< NaN if the carrier frequency is unknown
     double time_s(uint64_t cpi) const;       //!< of the CPI's first transmission
 
-    //! Of shape and axes. Filters are left out, as they may change while running.
+    //! A hash of the shape and axes. Filters are left out, as they may change while running.
     uint64_t hash() const;
     std::string describe() const;
     //! Throws std::invalid_argument if a field is out of range or contradicts another.

@@ -20,9 +20,11 @@ public:
     using sptr = std::shared_ptr<monopulse>;
 
     /*!
-     * \param azimuth_slope, elevation_slope Re(difference / sum) per degree; 0 leaves that angle
-     * alone \param azimuth_curve, elevation_curve in place of a slope; extended straight beyond
-     * their ends \param azimuth_calibration, elevation_calibration factors on difference / sum
+     * \param azimuth_slope, elevation_slope Re(difference / sum) per degree; 0 leaves that
+     *        angle alone
+     * \param azimuth_curve, elevation_curve in place of a slope; extended straight beyond
+     *        their ends
+     * \param azimuth_calibration, elevation_calibration factors on difference / sum
      */
     static sptr make(const layout& input, double azimuth_slope = 0.0, double elevation_slope = 0.0,
                      const monopulse_curve& azimuth_curve = {},

@@ -14,9 +14,11 @@ public:
 
     /*!
      * \param clutter_width_mps, clutter_to_noise_db the Gaussian clutter at zero Doppler that the
-     *        designed bank rejects: the standard deviation of its speed, and its strength in a
-     * pulse \param sidelobe_db the level of the design's taper \param bins filters to design; 0 for
-     * the CPI's pulses \param matrix a row for each filter, used as given, in place of a design
+     *        designed bank rejects: the standard deviation of its speed, and its strength in
+     *        a pulse
+     * \param sidelobe_db the level of the design's taper
+     * \param bins filters to design; 0 for the CPI's pulses
+     * \param matrix a row for each filter, used as given, in place of a design
      */
     static sptr make(const layout& input, double clutter_width_mps = 0.0,
                      double clutter_to_noise_db = 50.0, double sidelobe_db = 35.0, int bins = 0,

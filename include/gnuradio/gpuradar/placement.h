@@ -34,7 +34,7 @@ struct stream_memory {
     size_t upload; //!< that a framer takes from the host at a time
 };
 
-//! On a card with so many bytes of memory, or with 0 on the CPU.
+//! What \p stream takes on a GPU that has \p gpu_memory bytes, or on the CPU if that is 0.
 GPURADAR_API stream_memory memory_of(const layout& stream, size_t gpu_memory = 0);
 
 //! The CUDA devices, by number. Empty without a driver, or in a build without CUDA.

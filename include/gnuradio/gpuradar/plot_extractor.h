@@ -28,8 +28,9 @@ public:
     static layout shape(const layout& input, double resolve_db, bool reject_sidelobes,
                         const antenna& pointing);
 
-    //! How many cells from a peak its noise is measured, behind a compression filter of so many
-    //! samples. Lanes that share the range give one lane's SNRs if they overlap by that much.
+    //! How many cells from a peak its noise is measured, behind a compression filter of
+    //! \p pulse_samples. Lanes that share the range must overlap by that much to give the same SNRs
+    //! as a single lane.
     static int noise_reach(int pulse_samples);
 
     //! As cfar::set_range_filters().

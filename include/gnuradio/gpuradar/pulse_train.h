@@ -36,8 +36,8 @@ public:
                      double amplitude = 0.7, uint64_t cpis = 0, const std::string& format = "fc32",
                      const std::string& length_tag = "", const placement& where = {});
 
-    //! For the next run, which then begins again with pulse 0. Without it, a train that was
-    //! stopped carries on with its next CPI.
+    //! Sets the start time of the next run, which then begins again with pulse 0. Without this
+    //! call, a train that was stopped carries on with its next CPI.
     virtual void set_start_time(double seconds) = 0;
     //! Changes the waveform from a CPI on, and returns that CPI. The transmitter runs ahead of the
     //! receiver, so call this first and give the receiver the CPI that it returns.

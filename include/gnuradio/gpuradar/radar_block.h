@@ -27,13 +27,13 @@ class GPURADAR_API radar_block : virtual public gr::block
 public:
     //! The layout to give the next block. A sink's is that of its input.
     virtual layout output_layout() const = 0;
-    //! "cuda" or "cpu": what the placement came to.
+    //! The back end that the block runs on, "cuda" or "cpu", with "auto" resolved.
     virtual std::string backend() const = 0;
     //! Whether a tag from another layout is a fault. Turn it off behind a stock block that
     //! reshapes the stream.
     virtual void set_layout_check(bool check) = 0;
-    //! Ends this block's stream soon. On a source, that stops a flowgraph without losing the CPIs
-    //! that are on their way, as top_block::stop() would.
+    //! Ends this block's stream soon. On a source, that stops the flowgraph and lets the CPIs that
+    //! are on their way arrive, whereas top_block::stop() loses them.
     virtual void finish() = 0;
 };
 

@@ -27,7 +27,7 @@ struct report_header {
     uint64_t cells_tested;
     uint64_t found;
     uint64_t stored;
-    uint64_t reserved[2]; //!< the module's blocks tell each other of noise and bearings here
+    uint64_t reserved[2]; //!< internal: data on noise and bearings, for later blocks
 };
 
 enum class detector_kind : uint16_t { cfar, clutter_map };

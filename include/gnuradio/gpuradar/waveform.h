@@ -39,8 +39,8 @@ public:
     //! (decimation − 1)/2 input samples if it lasts whole output samples. A measured replica has
     //! none, since it is the pulse as the DDC gives it.
     double ddc_lag(double sample_rate, int decimation) const;
-    //! The window that pulse compression's "auto" gives it. A taper in time lowers a linear
-    //! chirp's sidelobes, and would only cost a code, a non-linear chirp or a plain pulse SNR.
+    //! The window that pulse compression's "auto" takes. A taper in time lowers a linear chirp's
+    //! sidelobes. With a code, a non-linear chirp or a plain pulse, it would only lose SNR.
     std::string usual_window() const;
 
 private:

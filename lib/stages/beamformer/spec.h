@@ -13,7 +13,7 @@ struct beam_spec {
     layout input;
     std::vector<complex_taps> weights;
 
-    //! conj(weights), a beam after a beam.
+    //! conj(weights), row-major with a row for each beam.
     complex_floats matrix() const
     {
         complex_floats conjugates;

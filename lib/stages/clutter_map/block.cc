@@ -21,9 +21,9 @@ std::vector<float> multipliers_for(double weight, double pfa, int scan_cpis)
         weight, check_range("pfa", pfa, limits::least_pfa, limits::most_pfa), scan_cpis);
 }
 
-//! The CPIs that a scan is the mean of. A beam that dwells sees much the same clutter in each, so
-//! their mean would be less steady than the multipliers take it to be, and one serves. A beam that
-//! turns sees other ground in each, and the map must know all of the sector.
+//! How many CPIs are averaged into one scan. For a beam that dwells it is 1: its CPIs see much the
+//! same clutter, so their mean would be less steady than the multipliers assume. For a beam that
+//! turns it is all that cross the sector, as each sees different ground.
 int scan_cpis_of(const antenna& pointing, const layout& stream)
 {
     return std::min<int>(pointing.sector_cpis(stream), limits::scans);
@@ -83,7 +83,7 @@ private:
         bool frozen;
     };
 
-    //! Of a position's first scan.
+    //! How far a beam position's first scan has come.
     struct progress {
         int cpis = 0;
         bool learnt = false;
@@ -95,7 +95,8 @@ private:
         int position;
     };
 
-    //! A stream that goes back begins a new visit.
+    //! The beam's position at \p cpi, and any that it has just left. A CPI index that goes back
+    //! begins a new visit.
     engine::beam_step step_to(uint64_t cpi)
     {
         const look now{cpi, d_antenna.visit(d_reports, cpi), d_antenna.at(d_reports, cpi).position};

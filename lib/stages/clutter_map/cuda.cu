@@ -7,7 +7,7 @@ namespace gr::gpuradar::engine::cuda {
 
 namespace {
 
-//! Runs first, so that nothing of a spoilt CPI is learnt.
+//! Marks the CPIs that have a NaN or an infinity. It runs first, so that none of them is learnt.
 struct find_spoilt {
     map_batch maps;
     hit_list hits;

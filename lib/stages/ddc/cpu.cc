@@ -38,7 +38,7 @@ public:
     }
 
 private:
-    //! Leaves half a filter of zeros on each side.
+    //! Mixes a row into d_mixed, leaving half a filter of zeros on each side.
     void mix(const std::byte* row)
     {
         sample* to = &d_mixed[d_taps.size() / 2];

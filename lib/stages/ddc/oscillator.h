@@ -20,7 +20,7 @@ struct oscillator {
         return offset + window + per_sample * static_cast<uint64_t>(sample);
     }
 
-    //! From −1 to 1.
+    //! \p phase in half turns, from −1 to 1.
     GPURADAR_HOST_DEVICE static double half_turns(uint64_t phase)
     {
         return static_cast<double>(static_cast<int64_t>(phase)) * 0x1p-63;

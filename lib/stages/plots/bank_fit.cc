@@ -46,7 +46,7 @@ void bank_fit::read(const peak& top, float noise)
         add(design::survey_powers::rows_to(index), top.survey->powers.column[index]);
 }
 
-// Between two points the gains are taken to be straight: g + part·d.
+// Fits the best tone from `point` to the next. Gains are linear between the two: g + part·d.
 bank_fit::trial bank_fit::try_from(int point) const
 {
     std::array<double, 3 + design::survey_powers::beside> g{}, d{};

@@ -8,7 +8,7 @@
 
 namespace gr::gpuradar::plots {
 
-//! Tones, as points of a doppler_response, that between them stand for all that a peak may be.
+//! A sample of the Doppler frequencies that a peak may have, as points of a doppler_response.
 using likely_tones = std::array<int, 8>;
 
 /*!

@@ -20,8 +20,8 @@ void append_gains(Iterator first, Iterator last, int points, std::vector<float>&
             static_cast<float>(std::sqrt(std::norm(response[(points - point) % points]))));
 }
 
-// Doppler is the turn of phase from pulse to pulse. Weights that float32 maps can't show don't
-// count.
+// Whether the filters combine more than one pulse, as measuring Doppler needs. Weights too small to
+// show in a float32 map don't count.
 bool weighs_several_pulses(const doppler_filters& filters)
 {
     if (!filters.bank.empty())
@@ -63,8 +63,8 @@ float doppler_response::gain(int row, int point) const
                                      : d_bank[static_cast<size_t>(row) * d_points + point]);
 }
 
-// Targets deep in a notch are left out: they would have to be so strong that every peak there
-// explained all others.
+// Keeps `points` as the tones that can peak in `row`, except those deep in a notch. Such a target
+// would have to be so strong that its sidelobes explained every other peak.
 void doppler_response::keep_tones(int row, const std::vector<int>& points)
 {
     float most = 0.0F;
@@ -87,7 +87,8 @@ void doppler_response::find_fft_tones()
     }
 }
 
-// Filters in a clutter notch peak beside it, not where they are tuned.
+// Finds the tones that can peak in each row of a FIR bank. It searches all frequencies, because
+// filters in a clutter notch peak beside it, not where they are tuned.
 void doppler_response::find_bank_tones()
 {
     d_best.resize(d_points);

@@ -26,7 +26,7 @@ float mean(Iterator first, Iterator last)
                          : std::accumulate(first, last, 0.0F) / static_cast<float>(last - first);
 }
 
-// Leaves out the few blocks that hold something else, such as a row of clutter.
+// The blocks' mean power, without outliers such as a row of clutter.
 template <typename Block>
 Block censored_mean(std::vector<Block>& blocks)
 {
@@ -146,9 +146,9 @@ float noise_gauge::training_spill(const detection& cell, const design::cfar_wind
     return smaller ? std::min(near, far) : std::max(near, far);
 }
 
-// The peak's own row has its clutter as well as its noise, so it comes first. The other rows stand
-// in where the targets cover all of it, as they do behind a range FFT or in a short window. If
-// they may cover those too, the SNR is a lower bound.
+// The noise at a peak, from its survey. The peak's own row has its clutter as well as its noise, so
+// it is preferred. The other rows stand in where targets cover all of it, as they do behind a range
+// FFT or in a short window. If they may cover those too, the SNR is a lower bound.
 float noise_gauge::surveyed(const detection& cell, const design::survey& survey)
 {
     d_own_row.clear();

@@ -19,7 +19,7 @@ public:
     //! \p peaks are one channel's targets. Their order changes.
     void consider(std::vector<peak>& peaks);
 
-    //! Of the peak that is now at \p index.
+    //! The noise and clutter at \p top, which is at \p index in the order that consider() left.
     float noise(const peak& top, size_t index);
 
 private:

@@ -13,8 +13,9 @@ class plot_finder
 public:
     /*!
      * \param detections the layout of the reports
-     * \param resolve_db touching peaks stay two if the dip between them is this far under the
-     * weaker \param reject_sidelobes drop peaks that stronger ones' sidelobes explain
+     * \param resolve_db touching peaks stay two if the dip between them is this far under
+     *        the weaker
+     * \param reject_sidelobes drop peaks that stronger ones' sidelobes explain
      */
     plot_finder(const layout& detections, double resolve_db, bool reject_sidelobes);
     ~plot_finder();

@@ -15,8 +15,9 @@ using design::ringing_cells;
 
 constexpr int delays = range_response::delays;
 
-// A cell of the `centred` response once a real filter has delayed it. A brick wall's ringing falls
-// so slowly that it would explain away real targets well beyond a pulse that fills the band.
+// A cell of the `centred` response, delayed by a fraction of a cell with a windowed sinc. An ideal
+// sinc rings so far that it would explain away real targets well beyond a pulse that fills the
+// band.
 std::complex<double> delayed_cell(const range_response& centred, int cell, int delay)
 {
     constexpr int middle = ringing_cells * delays;
@@ -116,8 +117,8 @@ float range_envelope::ringing(const detection& peak) const
     return lower >= 0 && share < 1 ? share : 1.0F;
 }
 
-// A real pulse's edges aren't band-limited, which moves the sidelobes' ripple about. Nulls are
-// filled from further out, so that the main lobe stays as narrow as it is.
+// Fills the nulls between sidelobes, since a transmitted pulse's edges aren't band-limited and move
+// them about. Each is filled from further out, so that the main lobe stays as narrow.
 void range_envelope::fill_nulls()
 {
     constexpr int width = 3;

@@ -31,8 +31,8 @@ sidelobe_filter::sidelobe_filter(const layout& map, spread& targets) : d_targets
         zone.reserve(most_sources);
 }
 
-// Within a map it is power that says which peak is the target: in a canceller's notch, a sidelobe
-// can stand higher over the noise than its target does.
+// Sweeps within each map, and then across the two. Within a map, peaks rank by power, not by SNR:
+// in a canceller's notch, a sidelobe can stand higher over the noise than its target does.
 void sidelobe_filter::apply(std::vector<peak>& peaks)
 {
     sort_descending(peaks, &peak::power);
@@ -66,7 +66,7 @@ bool sidelobe_filter::explained(peak& candidate, bool across_maps) const
 {
     const detection& cell = *candidate.cell;
     const float spare = std::sqrt(candidate.power) - std::sqrt(cell.threshold);
-    // Fainter leakage leaves nearly all of a peak to explain, even one just over its threshold.
+    // Leakage under this never rejects a peak, even one that is only just over its threshold.
     const float least = std::sqrt(candidate.power) / 6;
     const int own = zone_of(cell.range_cell);
     const int last = std::min(own + 1, static_cast<int>(d_zones.size()) - 1);

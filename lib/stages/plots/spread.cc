@@ -10,7 +10,7 @@ namespace {
 
 std::array<doppler_response, 2> doppler_responses(const layout& map)
 {
-    // A bank's notch has detail that is far finer than a few bins are.
+    // A FIR bank's notch has fine detail, which takes many points even if the bins are few.
     const int least = map.doppler.bank.empty() ? 1 : 64;
     const int finest =
         std::max({least, map.pulses_per_cpi, map.doppler.bins, map.clutter_map_doppler.bins});
@@ -60,7 +60,8 @@ source spread::source_of(const peak& top)
     return made;
 }
 
-// The response's own bound leaves out targets deep in a notch, but the fit may have found one.
+// The most that a target leaks into a Doppler bin, as an amplitude over its peak's. leakage()
+// leaves out targets deep in a notch, so the tones that the fit found are tried too.
 float spread::across(const source& from, int sign, size_t map, int bin) const
 {
     const doppler_response& own = d_doppler[from.map];

@@ -18,7 +18,7 @@ struct source {
     std::optional<likely_tones> tones; //!< behind a FIR bank
 };
 
-//! How a target spreads over the maps, at the most.
+//! An upper bound on what a target's main lobe and sidelobes put in each cell of the maps.
 class spread
 {
 public:
@@ -28,7 +28,7 @@ public:
 
     const range_envelope& range() const { return d_range; }
     const doppler_response& doppler(size_t map) const { return d_doppler[map]; }
-    //! Each map's, as offset() takes it.
+    //! For each map, the drop one Doppler bin from a centred target: offset()'s \c lobe_drop.
     std::array<float, 2> lobe_drops() const;
 
     //! The signed Doppler bin of a peak over so much \p noise; NaN if it can't be told.
@@ -36,7 +36,7 @@ public:
 
     source source_of(const peak& top);
 
-    //! The amplitude in a detection's cell.
+    //! The most amplitude that the target \p from puts in a detection's cell.
     float leakage(const source& from, const detection& cell) const;
 
     //! Adds to \p powers what CFAR's map has in \p bin, at every \p step th cell from \p first.

@@ -62,8 +62,8 @@ private:
         cpi_block::end_run();
     }
 
-    //! Consumed maps are their writers' to overwrite, so each writer must have ended without
-    //! writing more. After stop(), one may still be at work.
+    //! Whether the maps that were last consumed are still intact in their rings. That needs each
+    //! writer to have ended without writing more. After stop(), one may still be at work.
     bool last_maps_remain() const
     {
         // The first input to end ends this block, and the other writers follow in a moment.
@@ -85,7 +85,7 @@ private:
         for (int cpi = std::exchange(d_unseen.count, 0) - 1; cpi >= 0; --cpi) {
             if (!draw(cpi))
                 continue;
-            // On a grid, so that probes with one interval tend to take the same CPI.
+            // Due times lie on a grid, so that probes with one interval tend to take the same CPI.
             const double now = monotonic_seconds();
             d_due = d_interval > 0.0 ? now - std::fmod(now, d_interval) + d_interval : now;
             const std::lock_guard lock(d_mutex);
@@ -99,8 +99,8 @@ private:
     {
         engine::cube map{{}, d_maps.pitch};
         engine::cube shrunk{{}, d_shrunk.pitch()};
-        // Tiles hide a NaN. MTD spreads it over every Doppler bin, so one row of each channel
-        // tells.
+        // A tile's maximum hides a NaN. MTD spreads a NaN over every Doppler bin, so checking one
+        // row of each channel is enough.
         const size_t row_floats = d_first_rows.size() / d_drawn.channels;
         for (int channel = 0; channel < d_drawn.channels; ++channel) {
             map.channel.push_back(d_maps.row<std::byte>(channel, size_t{1} * cpi * d_input_rows));

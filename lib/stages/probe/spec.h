@@ -7,7 +7,7 @@
 
 namespace gr::gpuradar::engine {
 
-//! A map to the greatest power in each of its tiles.
+//! Shrinks a map to the greatest power in each of its tiles.
 struct shrink_spec {
     layout input;
     int tile_rows;

@@ -56,7 +56,7 @@ def _say_where(lanes: list[Lane], request: Request) -> None:
 
 @contextmanager
 def _unlogged() -> Iterator[None]:
-    """Blocks that are made inside never log, so that their faults and losses are told only once."""
+    """Silences the blocks that are made inside, so that faults and losses are told only once."""
     if not hasattr(gr.logging, "set_default_level"):  # GNU Radio 3.10.1's level is fixed
         yield
         return
@@ -69,7 +69,7 @@ def _unlogged() -> Iterator[None]:
 
 
 def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]:
-    """Returns the summary."""
+    """Adds the sinks, runs the flowgraph with a progress bar, and returns the summary."""
     with _unlogged():
         run.add_report_sinks(folder.path, keep=1)
         if outputs.maps:
@@ -88,7 +88,7 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
 
 
 def _check_input(run: Run, summary: dict[str, Any]) -> None:
-    """Of a pipe, which couldn't be looked at before the run."""
+    """Checks the input's datatype and length after the run, as a pipe can't be checked before."""
     given = run.radar.description.input
     if not given or run.faults:
         return
@@ -104,7 +104,10 @@ def _check_input(run: Run, summary: dict[str, Any]) -> None:
 def _write_the_rest(
     run: Run, folder: ResultFolder, summary: dict[str, Any], probe: blocks.map_probe | None
 ) -> None:
-    """The summary comes first, as the others take time. It is written again if they fail."""
+    """Writes the summary, the truth and the picture.
+
+    The summary comes first, as the others take time. It is written again if they fail.
+    """
     faults = len(run.faults)
     with ending.noting_failure(run.faults):
         folder.write_summary(summary)

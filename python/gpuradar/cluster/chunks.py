@@ -47,7 +47,7 @@ def warm_up_cpis(radar: Radar) -> int:
 
 
 def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> list[Chunk]:
-    """They don't depend on the cluster, and so neither do the results."""
+    """Cuts a recording into chunks. They don't depend on the cluster, so neither do the results."""
     given, whole = radar.description.input, radar.recording
     if given is None or whole is None or whole.samples is None:
         raise InputError(
@@ -78,7 +78,10 @@ def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> li
 
 
 def with_warm_up(chunk: Chunk, spoilt: int) -> Chunk | None:
-    """The chunk from further back, if `spoilt` CPIs have left its warm-up short and it can."""
+    """The chunk with a longer warm-up, to make up for `spoilt` CPIs with a NaN in it.
+
+    None if its warm-up is long enough, or already starts at the run's first CPI.
+    """
     given = chunk.description.input
     assert given
     if spoilt <= chunk.spare_cpis or given.start_cpi == chunk.earliest_cpi:
@@ -123,7 +126,7 @@ def _back_from(cpi: int, count: int, recorded: Sequence[range], earliest: int) -
 
 
 def _starts(radar: Radar, first_cpi: int, step: int) -> list[int]:
-    """Every `step`th CPI, but for those whose chunk would lie in a gap."""
+    """The first CPI of each chunk: every `step`th, except where the chunk would lie in a gap."""
     assert radar.recording
     clutter_map = radar.description.clutter_map
     spans = selected_part(radar.description, radar.recording).spans()

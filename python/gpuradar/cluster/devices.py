@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Whatever tries a GPU, kept out of the program's own process.
+"""Runs the checks that touch a GPU in a short-lived process.
 
-Trying one makes a CUDA context, which lasts as long as its process. On a GPU in exclusive-process
-mode, that would shut the worker out.
+Touching one makes a CUDA context, which lasts as long as its process. On a GPU in exclusive-process
+mode, a context in the program's own process would shut the worker out.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 
 def apart(function: Callable[..., Result], *arguments: Any) -> Result:
-    """Calls it in a process that has ended when this returns."""
+    """Calls `function` in a new process, which has ended when this returns."""
     # The program has already given any warnings about the input.
     with ProcessPoolExecutor(1, get_context("spawn"), simplefilter, ("ignore",)) as process:
         return process.submit(function, *arguments).result()

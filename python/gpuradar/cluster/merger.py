@@ -22,7 +22,10 @@ LOSSES = ("cpis_dropped", "gaps", "samples_lost", *ENDINGS)
 
 
 class Merger:
-    """The files are whole after every chunk. Of several recordings, each row says which."""
+    """Appends chunks to the result files, which are whole after each.
+
+    With several recordings, each row says which one it is from.
+    """
 
     def __init__(self, folder: Path, radars: Sequence[Radar]) -> None:
         self._folder, self._radars = folder, radars
@@ -51,7 +54,7 @@ class Merger:
             self._count_losses(chunk.recording, done.summary)
 
     def summary(self) -> dict[str, Any]:
-        """Needs a chunk to have been added."""
+        """The summary of all chunks so far. At least one must have been added."""
         totals: Counter[str] = Counter()
         for counts in self._counts:
             totals.update(counts)
@@ -84,7 +87,7 @@ class Merger:
         append_whole(path, "".join(rows if self.chunks else [heading, *rows]))
 
     def _count_losses(self, recording: int, summary: dict[str, Any]) -> None:
-        """From the whole recording, since a gap may be in several chunks or in none."""
+        """Counts losses over the whole recording, since a gap may be in several chunks or none."""
         radar, counts = self._radars[recording], self._counts[recording]
         assert radar.recording and radar.description.input
         spans = streamed_part(radar.description, radar.recording).spans()
@@ -96,7 +99,7 @@ class Merger:
 
 
 def _append_array(path: Path, more: NDArray[Any]) -> None:
-    """NumPy leaves room in a header for its first axis to grow."""
+    """Appends to a .npy file in place. NumPy leaves room in a header for the first axis to grow."""
     header = npy.header_data_from_array_1_0(more)
     if not path.exists():
         with writing(path), path.open("wb") as file:

@@ -69,7 +69,7 @@ def _check_alike(radars: Sequence[Radar]) -> None:
 
 
 def _check(request: Request, address: str) -> None:
-    """On a worker's machine, which must see the files and have the memory."""
+    """Runs --check on a worker's machine, which must see the files and have the memory."""
     described, first = [radar.description for radar in request.radars], request.radars[0]
     asked = (described, request.backend, request.devices)
     if address == LOCAL:

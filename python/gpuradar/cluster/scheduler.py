@@ -25,7 +25,7 @@ AHEAD = 2  # chunks for each worker: it is never idle, and few results wait in i
 
 @contextmanager
 def connected(address: str, local_workers: int) -> Iterator[Client]:
-    """A local cluster's workers are named 0, 1 and so on."""
+    """A client of the cluster at `address`, or of a new local one with workers named 0, 1, ..."""
     with ExitStack() as stack:
         target = stack.enter_context(_local(local_workers)) if address == LOCAL else address
         try:
@@ -75,7 +75,7 @@ def in_order(
     submit: Callable[[Chunk], Future],
     stopped: threading.Event,
 ) -> Iterator[tuple[Chunk, Processed]]:
-    """Each chunk's results, once. Dask gives a lost worker's chunks to another."""
+    """Yields each chunk's results once, in order. Dask gives a lost worker's chunks to another."""
     waiting = deque(chunks)
     running: deque[tuple[Chunk, Future]] = deque()
     while (waiting or running) and not stopped.is_set():

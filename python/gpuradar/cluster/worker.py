@@ -113,7 +113,10 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
 
 
 def _leave_out_warm_up(run: Run, first_cpi: int) -> None:
-    """For the sinks of plots that are added later. An ASTERIX record doesn't name its CPI."""
+    """Drops the warm-up's plots ahead of the sinks that are added later.
+
+    An ASTERIX record doesn't name its CPI, so it couldn't be dropped afterwards.
+    """
     plots = run.chain.plots
     gate = _FromCpi(plots.layout, first_cpi)
     run.graph.connect(*plots.ports, gate)

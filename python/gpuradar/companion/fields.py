@@ -63,7 +63,7 @@ def radar_of(fields: Fields) -> LiveRadar:
 
 
 def checked_radar(fields: Fields) -> LiveRadar:
-    """For GRC's editor, which needs only sizes."""
+    """A sketch of the radar for GRC's editor, which needs only its sizes."""
     return radar_of(fields).sketch()
 
 

@@ -53,7 +53,7 @@ class LiveRadar(Radar, Setters):
         return block
 
     def _share_of_capacity(self, maps: layout) -> int:
-        """Lanes divide the capacity, so that a joined report has the size that GRC was told."""
+        """A lane's share of CFAR's capacity, so that a joined report has the size GRC expects."""
         whole = self.shapes["cfar"]
         begin, end = (
             whole.capacity * min(cell, whole.cells) // whole.cells
@@ -84,7 +84,7 @@ class LiveRadar(Radar, Setters):
         return self.but(description=self.description.but(mti=None)).mtd(profiles, **where)
 
     def set_frozen(self, frozen: bool, at_cpi: int = blocks._NEXT_CPI) -> int:
-        """GRC calls it whether or not the radar has a clutter map."""
+        """Freezes or thaws the clutter map, if there is one. GRC calls it either way."""
         return super().set_frozen(frozen, at_cpi) if "clutter_map" in self.stages else 0
 
     def _change(self, setter: str, value: Any, at_cpi: int) -> int:

@@ -41,8 +41,11 @@ def _settings(given: Given, keys: str) -> dict[str, Any]:
 
 
 def _stage(given: Given, name: str, kind: Any, keys: str, before: str = "") -> Ports:
-    """One of the Radar's stages, or a block of `kind` by hand with `keys` as its settings.
-    `before` names its input, if that isn't the table's."""
+    """The ports of a stage's block.
+
+    They come from the Radar's stage `name`, or, if the block is set by hand, from `kind.shape` with
+    the parameters `keys`. `before` names the stage that feeds it, if that isn't the usual one.
+    """
     if given.by_hand:
         taken = input_layout(given, "")
         output = kind.shape(taken, **_settings(given, keys))

@@ -56,7 +56,10 @@ class Sizer:
         return defaultdict(Port, self._good.get(name, {}))
 
     def check(self, fields: Mapping[str, Any]) -> str:
-        """Serves as a hidden parameter's dtype: the one place where GRC shows an exception."""
+        """Raises the refusal of a block's values, if there is one.
+
+        It serves as a hidden parameter's dtype, the one place where GRC shows an exception.
+        """
         self(fields)
         if refusal := self._refusal[fields["id"]]:
             raise refusal

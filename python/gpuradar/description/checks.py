@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What follows for one section from the others. Each stage checks its own in `stages`."""
+"""Defaults and checks that span several sections. Each stage checks its own in `stages`."""
 
 from dataclasses import replace
 

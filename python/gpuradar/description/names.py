@@ -65,7 +65,10 @@ def _unknown(name: str, value: Any, sections: Kinds, headings: Kinds) -> InputEr
 
 
 def _sections_like(name: str, words: set[str], headings: Kinds) -> list[str]:
-    """Those of a like name that have most of these keys, or else the one that has them all."""
+    """The sections that an unknown one, with the keys `words`, may have been meant as.
+
+    Those have a similar name and most of the keys. Failing that, it is the only one with them all.
+    """
     shared = {heading: len(words & set(keys_of(kind))) for heading, kind in headings.items()}
     names = {heading.strip("[]").rpartition(".")[2]: heading for heading in headings}
     shown = {heading: heading if "." in heading else each for each, heading in names.items()}

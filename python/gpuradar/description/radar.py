@@ -101,7 +101,7 @@ def parse_toml(path: Path) -> dict[str, Any]:
 
 
 def _toml_cure(text: str, error: str) -> str:
-    """Text that is pasted from a page may hold characters that only look right."""
+    """Advice for a TOML syntax error. Pasted text may hold characters that only look like ASCII."""
     if place := re.search(r"line (\d+), column (\d+)", error):
         found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
         if not found.isascii():

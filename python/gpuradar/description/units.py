@@ -82,7 +82,10 @@ def checking_units(description: Description, stated: Collection[str] = ()) -> It
 
 
 def _oddities(radar: _Timing, description: Description, slack: float = GROSS) -> Iterator[_Oddity]:
-    """Misfits count from the factor `slack` on. The checks of sizes refuse them in better words."""
+    """The ways in which the values don't fit each other, by more than a factor of `slack`.
+
+    The checks of sizes refuse such misfits in better words.
+    """
     yield from _odd_frequencies(radar, description, slack)
     pulsed = description.radar.mode == "pulsed"
     window = description.radar.samples_per_pulse / radar.sample_rate
@@ -128,7 +131,10 @@ def _changed(radar: _Timing, changes: dict[str, Reading]) -> _Timing:
 def _best_changes(
     given: _Timing, description: Description, stated: Collection[str]
 ) -> dict[str, Reading]:
-    """Those that leave the fewest oddities; then the fewest; then the most ordinary radar."""
+    """The likeliest changes of unit, by key.
+
+    They leave the fewest oddities. Ties go to the fewest changes, then to the most ordinary radar.
+    """
     choices: list[list[Reading | None]] = []
     trusted = {"sample_rate"} & set(stated)
     if description.ddc and description.ddc.if_frequency == given.carrier_frequency > 1e3:
@@ -162,7 +168,7 @@ def _usual(radar: _Timing, description: Description) -> _Timing:
 
 
 def _lone_slips(description: Description, radar: _Timing) -> Iterator[str]:
-    """Of the keys that bound no others. `radar` has any slips of its own mended."""
+    """Guesses at wrong units in the keys outside _Timing. `radar` has its own slips mended."""
 
     def nearest(name: str, value: float, units: tuple[str, ...], usual: float) -> Iterator[str]:
         if found := readings(value, units):

@@ -34,7 +34,7 @@ class PerBoard(Value):
 
 @dataclass(frozen=True, kw_only=True)
 class Usrp(Source):
-    """The transmitter's keys may stay while `transmit` is false, so that it is a switch."""
+    """The [usrp] section. The transmitter's keys may stay while `transmit` is false."""
 
     address: Annotated[str, ADDRESS]
     cpis: Annotated[int, Whole(0, 1 << 32)] = 0

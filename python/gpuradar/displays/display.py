@@ -47,7 +47,7 @@ def round_step(most: float) -> float:
 
 
 class _Axis(pg.AxisItem):
-    """pyqtgraph's own steps can leave an axis with a single number."""
+    """An axis with closer ticks than pyqtgraph's, which can leave it with a single number."""
 
     def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
         if not (high > low and pixels > 0):
@@ -68,12 +68,12 @@ def new_plot(title: str, bottom: str, left: str) -> pg.PlotWidget:
 
 
 def decibels(power: NDArray[Any]) -> NDArray[Any]:
-    """Zeros and NaNs, which can't be drawn, go to the floor."""
+    """Power in dB. Zeros, NaNs and infinities, which can't be drawn, become -300 dB."""
     return 10 * np.log10(np.nan_to_num(power, nan=0.0, posinf=0.0).clip(1e-30))
 
 
 def colours(plots: NDArray[Any]) -> list[str]:
-    """By the detector that found each."""
+    """A colour for each plot, by the detector that found it."""
     return [CLUTTER_MAP_COLOUR if d == CLUTTER_MAP else CFAR_COLOUR for d in plots["detector"]]
 
 

@@ -75,7 +75,7 @@ class range_cut(Display):
         self.widget.setTitle(f"{self._title} at {speed:.1f} {unit}, CPI {power.cpi}{other}")
 
     def _widen(self, low: float, high: float) -> None:
-        """A scale that followed every frame couldn't be read."""
+        """Widens the y axis to fit. It never narrows, as a jumping scale couldn't be read."""
         if low > -250 and (low < self._shown[0] - 5 or high > self._shown[1]):
             self._shown = (min(low, self._shown[0]), max(high + 3, self._shown[1]))
             self.widget.setYRange(*self._shown, padding=0)

@@ -21,7 +21,7 @@ def likely(word: str, known: Iterable[str]) -> list[str]:
 
 
 def _shortens(word: str, known: str) -> bool:
-    """As carrier and carrier_freq do carrier_frequency."""
+    """Whether `word` abbreviates `known`, as carrier and carrier_freq do carrier_frequency."""
     parts = iter(known.split("_"))
     return len(word) > 2 and all(
         any(part == given or (len(given) > 2 and part.startswith(given)) for part in parts)

@@ -41,7 +41,7 @@ class Reading:
 
 
 def readings(typed: float, units: Iterable[str]) -> list[Reading]:
-    """In those units in which someone might write such a number."""
+    """`typed` read in each of the `units` in which someone might write such a number."""
     spans = {"period": (1e-7, 0.1), "kHz": (1e-2, 1e8)}
     bounds = {unit: spans.get(unit, (1e-3, 1e6)) for unit in units}
     return [
@@ -50,7 +50,7 @@ def readings(typed: float, units: Iterable[str]) -> list[Reading]:
 
 
 def with_unit(text: str, base: str) -> Reading | None:
-    """Of text such as "3 GHz", if that is a unit of `base`."""
+    """Reads text such as "3 GHz". None unless its unit is one of `base`'s, such as Hz's."""
     match = re.fullmatch(r"\s*([-+]?\d+\.?\d*)\s*(\w+)\s*", re.sub("[µμ]", "u", text))
     units = {unit.lower(): unit for unit in EXPONENTS.get(base, ())}
     unit = match and units.get(match[2].lower())

@@ -70,7 +70,10 @@ class Number(Value):
         return number.real
 
     def _slip(self, value: Any, name: str) -> str:
-        """The cure, where the unit is what is wrong. units.py has the slips that stay in range."""
+        """Advice to add to a refusal if the value's unit looks wrong, or else "".
+
+        units.py has the slips that stay in range.
+        """
         if isinstance(value, str) and (reading := with_unit(value, self.unit)):
             return f"; {reading.cure}, with no unit or quotes"
         typed = (_finite(value) or 0j).real

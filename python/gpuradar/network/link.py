@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Blocks that carry a cpi_packer's packets over ZeroMQ, and that notice what the peer does.
 
-A sender parts with a message of empty frames. The receiver hangs up when it comes to that, and so
-tells the sender that all has arrived.
+A sender's last message, its parting, is of empty frames. The receiver disconnects when it reads
+that, which tells the sender that all has arrived.
 """
 
 import math
@@ -76,7 +76,7 @@ class link_sink(gr.sync_block):
             self._log.warn(f"{trouble} for {STALL_SECONDS:g} s on {self._sender.address}; waiting")
 
     def _part(self, has_ended: bool) -> bool:
-        """Whether the receiver came to the parting."""
+        """Sends the parting. Returns whether the receiver then disconnected, having read it all."""
         deadline = math.inf if has_ended else time.monotonic() + PARTING_SECONDS
         sent = False
         while time.monotonic() < deadline and not _is_told_to_stop():

@@ -43,7 +43,7 @@ def _open(kind: int, address: str, attach: Callable[[Any], object]) -> Any:
 
 
 def _in_numbers(address: str) -> str:
-    """ZeroMQ listens on a number or an interface, but not on a host's name."""
+    """`address` with any host name resolved. ZeroMQ listens only on an IP address or interface."""
     parts = re.fullmatch(r"tcp://([\w.-]+)(:.*)", address)
     if not parts or parts[1] in (name for _, name in socket.if_nameindex()):
         return address
@@ -62,7 +62,7 @@ class Sender:
         self.receivers = 0
 
     def send(self, *frames: Any) -> bool:
-        """Whether there was a receiver with room."""
+        """Sends one message. Returns False if no receiver had room for it."""
         self._socket.poll(MOMENT_MS, zmq.POLLOUT)
         try:
             self._socket.send_multipart(frames, zmq.NOBLOCK)  # it may have left since the poll

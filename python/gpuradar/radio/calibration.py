@@ -40,13 +40,13 @@ class Calibration(Section):
         return factors if any(factor != 1 for factor in factors) else []
 
     def save(self, path: Path) -> None:
-        """An earlier file is replaced only by a whole one."""
+        """Writes the file. If that fails, an earlier one stays as it was."""
         keys = {"format_version": FORMAT_VERSION, **plain(self)}
         write_whole(path, "".join(f"{key} = {value!r}\n" for key, value in keys.items()))
 
 
 def load_calibration(path: Path, radar: Radar) -> Calibration:
-    """Refuses one that was made for another radar than this resolved one."""
+    """Reads a calibration, and refuses one made for another radar. `radar` must be resolved."""
     with reading(f"[radar] calibration {path}"):
         if not path.exists():
             raise InputError("doesn't exist; make it with radar_calibrate.py, or remove the key")

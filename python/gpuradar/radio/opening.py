@@ -33,7 +33,7 @@ class _Side:
 
 @contextmanager
 def _blaming(key: str, cure: str) -> Iterator[None]:
-    """UHD's errors don't say which setting they are about."""
+    """Turns UHD's errors, which don't name a setting, into InputErrors that name `key`."""
     try:
         yield
     except (RuntimeError, IndexError) as error:
@@ -74,7 +74,7 @@ def open_usrp(given: Usrp, pulses: layout, if_frequency: float) -> tuple[Any, An
 
 
 def _tx_channels(source: Any, given: Usrp, receivers: int) -> list[int]:
-    """A B210 runs two receivers only with two transmitters. The second is fed zeros."""
+    """The transmit channels to open. A B210 with two receivers needs both; the spare gets zeros."""
     with _blaming("the rx channels", "give ones that the radio has"):
         needs_both = receivers == 2 and source.get_usrp_info(0)["mboard_id"] == "B210"
     return [given.tx_channel, given.tx_channel ^ 1] if needs_both else [given.tx_channel]
@@ -86,7 +86,7 @@ def _open(make: Any, address: str, side: _Side, *more: str) -> Any:
 
 
 def _per_board(source: Any, given: Usrp, key: str) -> Sequence[str]:
-    """Empty if the key is absent."""
+    """The value of `key` for each board. Empty if the key is absent."""
     sources: str | tuple[str, ...] | None = getattr(given, key)
     boards: int = source.get_num_mboards()
     if isinstance(sources, str):

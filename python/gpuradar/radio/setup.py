@@ -91,8 +91,11 @@ class UsrpSetup:
         return self._source.get_time_now() + self._uhd.time_spec(seconds)
 
     def _open_streams(self) -> None:
-        """gr-uhd opens them when it first starts. In a flowgraph, a refusal there hangs it, and a
-        B2xx's choice of a new master clock there moves the time."""
+        """Opens the streams before the flowgraph starts, by starting and stopping them.
+
+        gr-uhd opens them at its first start. Inside a flowgraph, a refusal then would hang it, and
+        a B2xx's choice of a new master clock would move the time.
+        """
         try:
             if self._sink:
                 self._sink.start()
@@ -109,8 +112,11 @@ class UsrpSetup:
             ) from None
 
     def _tune(self) -> None:
-        """The transmitter's digital oscillator starts again with each burst, which would read as
-        Doppler. So it is left at 0, and the receiver follows the synthesiser."""
+        """Retunes the radio so that pulses are coherent.
+
+        The transmitter's digital oscillator starts again with each burst, which would read as
+        Doppler. So it is left at 0, and the receiver follows the synthesiser.
+        """
         rx_requests = [self._source.get_center_freq(port) for port in self._rx_ports]
         tx_request = None
         if self._sink and self._train:

@@ -69,7 +69,10 @@ class UsrpSource(gr.hier_block2):
         self.start_time = datetime.now(timezone.utc) + timedelta(seconds=self._given.start_delay)
 
     def description_as_tuned(self) -> Description:
-        """With the carrier that the transmitter reached. Behind converters, that isn't known."""
+        """The description with the carrier that the transmitter really reached.
+
+        It is unchanged without a transmitter, or behind frequency converters.
+        """
         described = self._description
         if self.transmitter is None or self._given.rx_frequency is not None:
             return described

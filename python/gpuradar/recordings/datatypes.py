@@ -23,13 +23,13 @@ UHD_NAMES = {"cf64_le": "fc64", "cf32_le": "fc32", "ci16_le": "sc16", "ci8": "sc
 
 
 def numpy_type(datatype: str) -> np.dtype[Any]:
-    """Of one component of a SigMF datatype."""
+    """The NumPy type of one component, I or Q, of a SigMF datatype."""
     order = ">" if datatype.endswith("_be") else "<"
     return np.dtype(f"{order}{datatype[1]}{sample_bytes('r' + datatype[1:])}")
 
 
 def pieces_of(recording: Recording) -> bytes:
-    """From the start and the middle of its first stretch. A pipe gives none."""
+    """Some bytes from the start and the middle of the first extent. A pipe gives none."""
     if recording.samples is None:
         return b""
     extent = recording.streams[0][0]

@@ -54,7 +54,11 @@ def is_file_meta(start: bytes) -> bool:
 def open_file_meta(
     data: Path, headers: Path, datatype: str | None, channels: int | None
 ) -> Recording:
-    """`headers` is `data` where they are attached. The rest say what a vector item holds."""
+    """Opens a File Meta Sink's recording.
+
+    `headers` is the same path as `data` if the headers are among the samples. `datatype` and
+    `channels` say what a vector item holds.
+    """
     segments = [segment for segment in _segments(data, headers) if segment.size]
     if not segments:
         raise InputError("has no samples; check that the recording ran")
@@ -105,7 +109,7 @@ def _segments(data: Path, headers: Path) -> list[Segment]:
 
 
 def _read_header(file: BinaryIO) -> Segment | None:
-    """None at the end of the file, or where that cuts a header short."""
+    """Reads the next header. None at the end of the file, or where that cuts a header short."""
     position, fixed = file.tell(), file.read(HEADER_BYTES)
     if len(fixed) < HEADER_BYTES:
         return None

@@ -85,7 +85,7 @@ def _open_file(path: Path, given: Input) -> Recording:
 
 
 def _open_described(path: Path, given: Input) -> Recording | None:
-    """None for a file that holds only samples."""
+    """Opens a file that states its own format. None for one that holds only samples."""
     ending = path.suffix.lower()
     if ending in PACKED:
         raise InputError("is compressed, and can't be streamed; unpack it first")

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Makes gaps of the pauses that only a recording's times of day show.
+"""Finds the pauses that only a recording's timestamps show, and turns them into gaps.
 
-That takes the radar, because stored receive windows leave out the time between them.
+That needs the radar's timing, because stored receive windows leave out the time between them.
 """
 
 import warnings
@@ -66,7 +66,11 @@ def with_pauses(recording: Recording, radar: Radar, gated: bool, name: str) -> R
 
 
 def _pauses(stamps: Sequence[Stamp], clock: _Clock, gated: bool) -> tuple[dict[int, int], Fraction]:
-    """All the samples lost up to each pause, by the sample after it; and their doubt."""
+    """Finds the pauses between stamps.
+
+    Returns the total of samples lost so far, by the first sample after each pause; and the
+    uncertainty of the stamps, in samples.
+    """
     late = [
         after.seconds - before.seconds - clock.seconds(after.sample) + clock.seconds(before.sample)
         for before, after in pairwise(stamps)
@@ -88,7 +92,7 @@ def _pauses(stamps: Sequence[Stamp], clock: _Clock, gated: bool) -> tuple[dict[i
 
 
 def _unit(sample: int, clock: _Clock, gated: bool, error: Fraction) -> Fraction:
-    """The samples of which a pause before `sample` is a whole number.
+    """The step, in samples, to which the length of a pause before `sample` is rounded.
 
     Stored windows stay whole, and so do CPIs that were recorded one at a time. So do a continuous
     stream's, if its times are too rough to place a pulse.

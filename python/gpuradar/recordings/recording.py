@@ -154,7 +154,10 @@ def same_number(first: float, second: float) -> bool:
 
 
 def tuned(recording: Recording, carriers: Iterable[tuple[int, float]]) -> Recording:
-    """With the carriers that are stated from these samples on. Several count as none."""
+    """The recording with its `carriers`, each a first sample and Hz, as its tunings.
+
+    Its carrier_frequency is set only if they all agree.
+    """
     changes: list[tuple[int, float]] = []
     for sample, hertz in carriers:
         if not (changes and same_number(hertz, changes[-1][1])):

@@ -151,7 +151,7 @@ def _check_length(radar: Radar, given: Input, recording: Recording) -> None:
 
 
 def _check_tunings(radar: Radar, given: Input, recording: Recording) -> None:
-    """Of a recording whose carrier changes."""
+    """Checks the changes of carrier in the selected part of a recording."""
     assert radar.sample_rate
     first, end = _selection(radar, given)
     tunings = [(sample, hz) for sample, hz in recording.tunings if end is None or sample < end]

@@ -207,7 +207,7 @@ def _extents(
 
 
 def _carriers(captures: Placed) -> list[tuple[int, float]]:
-    """Writers put 0 where they don't know it."""
+    """Each capture's first sample and carrier, if stated. Writers put 0 for an unknown one."""
     kind = Number(-limits.FREQUENCY, limits.FREQUENCY, "Hz")
     return [(at, hz) for at, c in captures if (hz := _get(c, "core:frequency", kind, 0.0)) >= 1]
 

@@ -29,7 +29,7 @@ def stop_on_signals(stop: Callable[[], None]) -> None:
 
 @contextmanager
 def noting_failure(faults: list[str]) -> Iterator[None]:
-    """A file that can't be written is a fault, and the others are still tried."""
+    """Adds an OSError from inside to `faults` and goes on, so that other files are still tried."""
     try:
         yield
     except OSError as error:

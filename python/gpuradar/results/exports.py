@@ -32,7 +32,7 @@ class Exports:
         self._asterix: blocks.asterix_sink | None = None
 
     def connect(self) -> None:
-        """Call it last: a radio's time 0 is known only just before the flowgraph starts."""
+        """Adds the sinks. Call it last: a radio's time 0 is known only just before the start."""
         run, outputs, plots = self._run, self._outputs, self._run.chain.plots
         start = run.start_time.timestamp() if run.start_time else None
         if outputs.json_lines:

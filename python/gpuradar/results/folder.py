@@ -50,7 +50,7 @@ class ResultFolder:
         shutil.rmtree(self.path / EARLIER, ignore_errors=True)
 
     def _keep_room(self) -> None:
-        """So that the summary can still tell of a disk that the other files have filled."""
+        """Reserves disk space, so that the summary can be written if other files fill the disk."""
         with suppress(OSError):
             os.pwrite(self._room.fileno(), os.urandom(SUMMARY_BYTES), 0)  # incompressible
 
@@ -105,7 +105,7 @@ def _move(files: list[Path], folder: Path) -> None:
 
 
 def _dated() -> Path:
-    """A folder that this run has made, even if another began in the same second."""
+    """Makes a folder named by the time, numbered if another run began in the same second."""
     stem, numbers = f"radar-results-{datetime.now():%Y%m%d-%H%M%S}", count(2)
     folder = Path(stem)
     while True:
@@ -116,7 +116,7 @@ def _dated() -> Path:
 
 
 def _is_result(path: Path) -> bool:
-    """A recording isn't one. Nor is a truth.csv with other columns, such as a trial's own."""
+    """Whether `path` is a result file. A recording isn't, nor is someone else's truth.csv."""
     return path.name in RESULT_FILES and (path.name != TRUTH or truth.is_ours(path))
 
 
@@ -137,7 +137,10 @@ def _check_nothing_is_in_the_way(folder: Path, radar: Description) -> None:
 def _earlier_results(
     folder: Path, written: set[str], force: bool, inputs: Iterable[Path]
 ) -> list[Path]:
-    """Where no run has been, a file with a result's name counts only if this run writes it."""
+    """The earlier results that this run would replace. Refuses them without `force`.
+
+    Where no run has been, a file with a result's name counts only if this run writes it.
+    """
     has_had_run = all((folder / name).exists() for name in TABLES)
     earlier = [p for p in folder.iterdir() if _is_result(p) and (has_had_run or p.name in written)]
     read = {path.resolve() for path in inputs}

@@ -70,7 +70,7 @@ def _show_map(
 def _show_profile(
     axes: Axes, level: Table, frame: map_frame, maps: layout, detections: Table, plots: Table
 ) -> tuple[Table, Table]:
-    """One Doppler bin has no speeds to show."""
+    """Draws power against range, for a map that has only one Doppler bin."""
     middles = (np.arange(level.shape[1]) + 0.5) * frame.tile_cells - 0.5
     ranges = maps.range_start + middles * maps.range_step
     axes.plot(ranges, level[0], linewidth=0.8)

@@ -26,7 +26,7 @@ def is_ours(path: Path) -> bool:
 
 
 def write_truth(path: Path, source: simulator, cpis: range) -> None:
-    """If a write fails, the file has whole CPIs."""
+    """Writes the true targets of `cpis` as CSV. If a write fails, the file has whole CPIs."""
     append_whole(path, HEADING + "\n")
     for first in range(0, len(cpis), CPIS_A_WRITE):
         targets = (true for cpi in cpis[first:][:CPIS_A_WRITE] for true in source.truth(cpi))

@@ -17,7 +17,7 @@ def expect(holds: object, failure: str) -> None:
 
 
 class Ledger:
-    """`spoilt` is the source's set of CPIs that lack samples."""
+    """Accounts for every CPI. `spoilt` is the source's set of CPIs that lack samples."""
 
     def __init__(self, spoilt: set[int]) -> None:
         self.checked = self.lost_to_overflows = self.lost_to_stops = 0

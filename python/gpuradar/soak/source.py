@@ -44,7 +44,7 @@ class OverflowingSource(gr.sync_block):
         return self._position // CPI_SAMPLES
 
     def hold(self, cpis_ahead: int = 0) -> int:
-        """Returns a CPI before which the source will wait for `release`."""
+        """Makes the source wait for `release` before a coming CPI, and returns that CPI."""
         with self._changed:
             cpi = _cpis_begun(self._position) + cpis_ahead
             self._limit = cpi * CPI_SAMPLES

@@ -14,7 +14,7 @@ def partial_of(path: Path) -> Path:
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """The file ends up whole or as it was."""
+    """Writes a file atomically: it ends up whole or as it was."""
     partial = partial_of(path)
     with writing(path):
         try:
