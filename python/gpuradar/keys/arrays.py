@@ -21,7 +21,7 @@ from .values import Array
 class NpyHeader:
     shape: tuple[int, ...]
     fortran_order: bool
-    dtype: np.dtype[Any]
+    dtype: "np.dtype[Any]"  # quoted, as NumPy 1.21 can't subscript it
     size: int  # bytes
 
 

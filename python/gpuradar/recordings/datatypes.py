@@ -22,7 +22,7 @@ CURE = "set [input] format to that, and check header_bytes"
 UHD_NAMES = {"cf64_le": "fc64", "cf32_le": "fc32", "ci16_le": "sc16", "ci8": "sc8"}
 
 
-def numpy_type(datatype: str) -> np.dtype[Any]:
+def numpy_type(datatype: str) -> "np.dtype[Any]":
     """The NumPy type of one component, I or Q, of a SigMF datatype."""
     order = ">" if datatype.endswith("_be") else "<"
     return np.dtype(f"{order}{datatype[1]}{sample_bytes('r' + datatype[1:])}")
