@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """radar_flowgraph.py as a user meets it: stopping it, repeating it, and what it shows."""
 
+import fcntl
 import os
 import re
 import resource
 import signal
+import struct
 import termios
 import time
 
@@ -85,7 +87,7 @@ def test_a_full_disk_is_exit_1_with_one_message_and_whole_files(tmp_path, flags,
 
 def test_a_long_run_on_a_terminal_shows_its_progress(tmp_path):
     screen, terminal = os.openpty()
-    termios.tcsetwinsize(terminal, (24, 100))
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
     description = write_description(tmp_path, simulation={"cpis": 10**9})
     with started(description, stderr=terminal):
         os.close(terminal)

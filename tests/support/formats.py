@@ -42,7 +42,7 @@ def write_sigmf_pair(stem, data, captures, facts):
 
 def table(path_or_lines):
     """A CSV file as a structured array."""
-    return np.genfromtxt(path_or_lines, delimiter=",", names=True, ndmin=1)
+    return np.atleast_1d(np.genfromtxt(path_or_lines, delimiter=",", names=True))
 
 
 def summary_of(folder):
