@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 
 import mock_radar
 import numpy as np
@@ -74,6 +75,41 @@ def test_a_users_file_with_a_results_name_stays_where_no_run_has_been(tmp_path, 
     (out / "maps.npy").write_text("mine")
     assert run_program(write_cube(tmp_path), *flags).status == 0
     assert contents(out)["maps.npy"] == b"mine"
+
+
+def test_force_removes_what_the_earlier_run_wrote_and_no_file_of_the_users(tmp_path):
+    assert run_program(write_cube(tmp_path), "--json-lines").status == 0
+    (tmp_path / "out/maps.npy").write_text("mine")
+    assert run_program(write_cube(tmp_path), "--force").status == 0
+    after = contents(tmp_path / "out")
+    assert after["maps.npy"] == b"mine" and "plots.jsonl" not in after
+
+
+@pytest.mark.parametrize("stopper", [signal.SIGTERM, signal.SIGKILL])
+def test_earlier_results_outlast_a_forced_run_that_does_no_cpi(tmp_path, stopper):
+    assert run_program(write_cube(tmp_path), "--save-maps").status == 0
+    before = contents(tmp_path / "out")
+    description = write_description(tmp_path, input={"path": "pipe", "format": "fc32"})
+    with started(description, "--input", "-", "--force") as child:
+        assert child.stdout.readline().startswith(b"Running on")
+        child.send_signal(stopper)
+        child.wait()
+    assert run_program(write_cube(tmp_path)).status == 2
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_second_signal_ends_a_run_that_is_slow_to_stop():
+    script = (
+        "import time; from gnuradio.gpuradar.results import ending\n"
+        "ending.PATIENCE = 0; ending.stop_on_signals(print); print(flush=True); time.sleep(999)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as child:
+        child.stdout.readline()
+        child.terminate()
+        assert b"Ctrl-C again" in child.stderr.readline()
+        child.terminate()
+        assert child.wait() == -signal.SIGTERM
 
 
 def test_a_radio_never_records_over_a_recording(tmp_path):

@@ -84,6 +84,7 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
             bar.update(done - bar.n)
 
         run.execute(watch, armed=_unlogged()(exported.connect))
+        watch()
     return run.summary() | exported.summary()
 
 

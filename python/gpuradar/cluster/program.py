@@ -3,7 +3,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from distributed import Client, Future
@@ -40,11 +40,10 @@ def run(request: Request) -> None:
     with connected(request.cluster, len(job.devices)) as client, claim as folder:
         print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
         warn_of_settings(first, maps)
-        folder.discard_earlier()  # the recordings have been checked
         stopped, merger, began = threading.Event(), Merger(folder.path, radars), time.monotonic()
         ending.stop_on_signals(stopped.set)
         picture = (folder.path, maps) if request.outputs.picture else None
-        _gather(client, chunks, job, merger, stopped, picture)
+        _gather(client, chunks, job, merger, stopped, picture, folder.discard_earlier)
         timing = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
         summary = merger.summary() | timing if merger.chunks else {}
         if summary:
@@ -91,6 +90,7 @@ def _gather(
     merger: Merger,
     stopped: threading.Event,
     picture: tuple[Path, blocks.layout] | None,
+    has_results: Callable[[], None],
 ) -> None:
     def submit(chunk: Chunk) -> Future:
         with_frame = picture is not None and chunk is chunks[0]
@@ -103,6 +103,8 @@ def _gather(
             results, total=len(chunks), unit=" chunk", delay=1.0, leave=False, disable=None
         ):
             merger.add(chunk, done)
+            if done.counts["cpis"]:
+                has_results()
             if picture and done.frame:
                 with ending.noting_failure(undrawn):
                     ending.draw_picture(picture[0], done.frame, picture[1])

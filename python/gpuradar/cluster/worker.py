@@ -106,9 +106,9 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         exports = {path.name: path.read_bytes() for path in paths if path.exists()}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
-        maps = _maps(folder, chunk.first_cpi) if outputs.maps else (None, None)
+        maps, cpis = _maps(folder, chunk.first_cpi) if outputs.maps else (None, None)
         return Processed(
-            str(worker.name), tables, exports, *maps, _frame(probe), counts, run.summary()
+            str(worker.name), tables, exports, maps, cpis, _frame(probe), counts, run.summary()
         )
 
 

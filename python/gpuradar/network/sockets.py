@@ -28,7 +28,7 @@ KEEPALIVE = {
 
 
 def _open(kind: int, address: str, attach: Callable[[Any], object]) -> Any:
-    end = zmq.Context.instance().socket(kind)
+    end: Any = zmq.Context.instance().socket(kind)
     for option, value in {zmq.SNDHWM: QUEUED, zmq.RCVHWM: QUEUED, **KEEPALIVE}.items():
         end.setsockopt(option, value)
     try:

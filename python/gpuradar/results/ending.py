@@ -3,8 +3,9 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,36 @@ LOSSES = {
     "bytes_left_over": "bytes were left over after the last whole sample",
     **exports.LOSSES,
 }
+PATIENCE = 3.0  # seconds. Signals that come sooner are repeats of one, as `timeout` sends
 
 
 def stop_on_signals(stop: Callable[[], None]) -> None:
-    """Has Ctrl-C, SIGTERM and SIGHUP call `stop`, so that the result files are closed whole."""
+    """Has Ctrl-C, SIGTERM and SIGHUP call `stop`, so that the result files are closed whole.
+
+    If that takes long, it says so, and from then on Ctrl-C or SIGTERM ends the process at once.
+    """
+    overdue = threading.Event()
+
+    def offer_to_end() -> None:
+        overdue.set()
+        with suppress(OSError):
+            print("Finishing the CPIs on their way. Ctrl-C again ends at once", file=sys.stderr)
+
+    timer = threading.Timer(PATIENCE, offer_to_end)
+    timer.daemon = True
+    first = threading.Lock()
+
+    def handle(number: int, _frame: object) -> None:
+        if overdue.is_set() and number != signal.SIGHUP:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+        if first.acquire(blocking=False):
+            timer.start()
+        stop()
+
     under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     for stopper in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
-        signal.signal(stopper, lambda *_: stop())
+        signal.signal(stopper, handle)
 
 
 @contextmanager

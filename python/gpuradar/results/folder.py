@@ -5,6 +5,7 @@ import fcntl
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
@@ -29,25 +30,28 @@ OPTIONAL = {  # by the field of Outputs that asks for them
 }
 RESULT_FILES = (*TABLES, SUMMARY, TRUTH, *(name for names in OPTIONAL.values() for name in names))
 RECORDED_SAMPLES = "recording.sigmf-data"
-EARLIER = ".earlier-results"
+EARLIER, DISCARDED = ".earlier-results", ".discarded-results"
 SUMMARY_BYTES = 1 << 16
 
 
 class ResultFolder:
     """A folder that one run has claimed."""
 
-    def __init__(self, path: Path, room: IO[bytes]) -> None:
-        self.path, self._room = path, room
+    def __init__(self, path: Path, room: IO[bytes], written: set[str]) -> None:
+        self.path, self._room, self._written = path, room, written
         self._keep_room()
 
     def write_summary(self, summary: dict[str, Any]) -> None:
         self._room.truncate(0)
-        write_whole(self.path / SUMMARY, json.dumps(summary, indent=2) + "\n")
+        listed = summary | {"files": sorted(self._written)}
+        write_whole(self.path / SUMMARY, json.dumps(listed, indent=2) + "\n")
         self._keep_room()
 
     def discard_earlier(self) -> None:
-        """Deletes the results that --force has set aside."""
-        shutil.rmtree(self.path / EARLIER, ignore_errors=True)
+        """Deletes the results that --force has set aside. Call it once a CPI is done."""
+        with suppress(FileNotFoundError):  # renamed first, so that half of them never come back
+            (self.path / EARLIER).replace(self.path / DISCARDED)
+        shutil.rmtree(self.path / DISCARDED, ignore_errors=True)
 
     def _keep_room(self) -> None:
         """Reserves disk space, so that the summary can be written if other files fill the disk."""
@@ -59,8 +63,8 @@ class ResultFolder:
 def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Iterator[ResultFolder]:
     """Makes the folder, and keeps other runs out of it.
 
-    With `outputs.force`, an earlier run's results are set aside. They are put back if this run
-    ends with an InputError. `inputs` are the files that this run reads, which are never removed.
+    With `outputs.force`, an earlier run's results are set aside. They are put back unless this
+    run calls `discard_earlier`. `inputs` are the files that it reads, which are never removed.
     """
     path, written = outputs.folder, _names_written(outputs, radar)
     with ExitStack() as stack:
@@ -70,10 +74,11 @@ def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Ite
             lock = os.open(path, os.O_RDONLY)
             stack.callback(os.close, lock)
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(path / DISCARDED, ignore_errors=True)
+            _put_back(path)  # what a run that was killed had set aside
             _check_nothing_is_in_the_way(path, radar)
             earlier = _earlier_results(path, written, outputs.force, inputs)
-            folder = ResultFolder(path, stack.enter_context(TemporaryFile(dir=path, buffering=0)))
-            stack.callback(folder.discard_earlier)
+            room = stack.enter_context(TemporaryFile(dir=path, buffering=0))
             _move(earlier, path / EARLIER)
         except BlockingIOError:
             raise InputError(
@@ -84,13 +89,18 @@ def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Ite
             raise InputError(
                 f"--out {path or Path.cwd()} can't be used: {error.strerror}; choose another"
             ) from None
+        refused = False
         try:
-            yield folder
+            yield ResultFolder(path, room, written)
         except InputError:
-            for name in written:
-                (path / name).unlink(missing_ok=True)
-            _move([path / EARLIER / each.name for each in earlier], path)
+            refused = True
             raise
+        finally:
+            if refused or (path / EARLIER).exists():
+                for name in written:
+                    (path / name).unlink(missing_ok=True)
+            if _put_back(path) and not refused:
+                print(f"warning: no CPI was done, so {path} keeps its results", file=sys.stderr)
 
 
 def _names_written(outputs: Outputs, radar: Description) -> set[str]:
@@ -102,6 +112,15 @@ def _move(files: list[Path], folder: Path) -> None:
     for path in filter(os.path.lexists, files):
         folder.mkdir(exist_ok=True)
         path.replace(folder / path.name)
+
+
+def _put_back(folder: Path) -> bool:
+    """Returns whether any results were set aside."""
+    if not (aside := folder / EARLIER).exists():
+        return False
+    _move(list(aside.iterdir()), folder)
+    aside.rmdir()
+    return True
 
 
 def _dated() -> Path:
@@ -139,14 +158,25 @@ def _earlier_results(
 ) -> list[Path]:
     """The earlier results that this run would replace. Refuses them without `force`.
 
-    Where no run has been, a file with a result's name counts only if this run writes it.
+    A file with a result's name may be the user's own. It counts only if this run writes it, or
+    if the earlier run's summary lists it.
     """
-    has_had_run = all((folder / name).exists() for name in TABLES)
-    earlier = [p for p in folder.iterdir() if _is_result(p) and (has_had_run or p.name in written)]
+    ours = written | _listed_in_summary(folder)
+    earlier = sorted(p for p in folder.iterdir() if p.name in ours and _is_result(p))
     read = {path.resolve() for path in inputs}
     for path in earlier:
         if path.resolve() in read:
             raise InputError(f"--out {folder} would replace the input {path}; choose another")
     if earlier and not force:
-        raise InputError(f"--out {folder} already has results; choose another, or add --force")
+        names = ", ".join(path.name for path in earlier)
+        raise InputError(
+            f"--out {folder} already has results ({names}); choose another, or add --force"
+        )
     return earlier
+
+
+def _listed_in_summary(folder: Path) -> set[str]:
+    try:
+        return set(json.loads((folder / SUMMARY).read_bytes())["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
