@@ -24,14 +24,14 @@ from ..keys.values import Number
 from .stage import Stage
 
 @dataclass(frozen=True, kw_only=True)
-class Gain(Section):
+class TrialGain(Section):
     factor: Annotated[float, Number(0, 10)] = 1.0
 
 ROW = Stage(
-    "gain",
-    Gain,
-    lambda radar, pulses: partial(blocks.mti, pulses, taps=[radar.description.gain.factor]),
-    lines=lambda radar, _: {"Gain": f"{radar.description.gain.factor:g} times"},
+    "trial_gain",
+    TrialGain,
+    lambda radar, pulses: partial(blocks.mti, pulses, taps=[radar.description.trial_gain.factor]),
+    lines=lambda radar, _: {"Gain": f"{radar.description.trial_gain.factor:g} times"},
 )
 STAGES = (STAGES[0], ROW, *STAGES[1:])
 """
@@ -54,7 +54,7 @@ def test_a_new_row_has_its_keys_its_line_and_its_block_on_every_lane(tmp_path, b
         table.write(GAIN)
     description = write_cube(tmp_path, CUBE[0])
     plain = run_program(description, out=tmp_path / "plain").table()
-    description.write_text(description.read_text() + "\n[gain]\nfactor = 2\n")
+    description.write_text(description.read_text() + "\n[trial_gain]\nfactor = 2\n")
 
     def run(*flags):
         path = {"PYTHONPATH": f"{tmp_path / 'python'}:{os.environ['PYTHONPATH']}"}
@@ -65,7 +65,7 @@ def test_a_new_row_has_its_keys_its_line_and_its_block_on_every_lane(tmp_path, b
     assert "2 times" in run("--check", "--backend", "cpu")
     run("--devices", "cpu,cpu", "--split", "range", "--no-picture", "--out", tmp_path / "out")
     doubled = Outcome(0, tmp_path / "out")
-    assert doubled.summary["description"]["gain"] == {"factor": 2}
+    assert doubled.summary["description"]["trial_gain"] == {"factor": 2}
     np.testing.assert_allclose(doubled.table()["power_db"], plain["power_db"] + 6.02, atol=0.02)
 
 
