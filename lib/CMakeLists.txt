@@ -29,7 +29,18 @@ target_compile_options(gpuradar-objects PRIVATE
 if(GPURADAR_HAS_CUDA)
     target_compile_definitions(gpuradar-objects PUBLIC GPURADAR_HAS_CUDA)
     # The static runtime loads the driver when it is needed, so the module runs without one.
-    target_link_libraries(gpuradar-objects PUBLIC CUDA::cudart_static CUDA::cufft CUDA::cublas)
+    target_link_libraries(gpuradar-objects PUBLIC CUDA::cudart_static CUDA::cufft CUDA::cublas
+                                                  ${CMAKE_DL_LIBS})
+    # The headers that NVRTC compiles, as pairs of a name and a text.
+    set(embedded "")
+    foreach(name device/cuda/arithmetic.cuh device/cuda/block_fft.cuh detect/hit_list.cuh
+                 stages/cfar/fused_job.cuh stages/cfar/fused_kernel.cuh)
+        file(READ ${name} text)
+        string(APPEND embedded "{\"${name}\", R\"header(${text})header\"},\n")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
+    endforeach()
+    file(CONFIGURE OUTPUT embedded/embedded_headers.inc CONTENT "@embedded@" @ONLY)
+    target_include_directories(gpuradar-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endif()
 
 add_library(gnuradio-gpuradar SHARED)

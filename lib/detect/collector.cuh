@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "detect/hit_list.cuh"
 #include "device/cuda/launch.cuh"
 #include "device/map_cells.h"
 
@@ -25,22 +26,6 @@ struct map_batch {
         return {rows.row<std::byte>(channel, size_t{1} * cpi * shape.rows), rows.pitch,
                 shape.is_complex};
     }
-};
-
-struct hit_list {
-    unsigned* bits;
-    unsigned* counts;
-    unsigned* not_finite; //!< for each CPI
-    unsigned rows_per_map, rows_per_cpi, words_per_row;
-
-    __device__ void add(int cpi, int channel, int row, int cell) const
-    {
-        const size_t index = size_t{rows_per_cpi} * cpi + rows_per_map * channel + row;
-        atomicOr(bits + index * words_per_row + cell / 32, 1U << (cell % 32));
-        atomicAdd(counts + index, 1U);
-    }
-
-    __device__ void spoil(int cpi) const { atomicOr(not_finite + cpi, 1U); }
 };
 
 struct report_batch {
@@ -149,18 +134,27 @@ __global__ void __launch_bounds__(32 * record_warps)
         hits.counts[index] = 0;
 }
 
+//! Hits that were searched for some time ago: their first slot, and an event behind their kernel.
+struct earlier_search {
+    int slot = 0;
+    cudaEvent_t done = nullptr;
+};
+
 class collector
 {
 public:
-    collector(const context& gpu, const layout& map, int capacity, int max_cpis)
+    //! It collects up to \p max_cpis at a time, and has \p slots for CPIs' hits if that is more.
+    collector(const context& gpu, const layout& map, int capacity, int max_cpis, int slots = 0)
         : d_gpu(gpu), d_aside{gpu.device, make_stream(gpu.device, true)},
           d_event(make_event(gpu.device))
     {
+        slots = std::max(slots, max_cpis);
         const unsigned rows = map.searched * map.rows;
         const unsigned words = parts_of(map.cells, 32);
-        const size_t all_rows = size_t{rows} * max_cpis;
+        const size_t all_rows = size_t{rows} * slots;
         const size_t pitch = sizeof(report_header) + capacity * sizeof(detection);
-        d_memory = gpu.allocate<unsigned>(all_rows * (words + 2) + max_cpis);
+        d_words = all_rows * (words + 2) + slots;
+        d_memory = gpu.allocate<unsigned>(d_words);
         d_host_memory = allocate_pinned(gpu.device, pitch * max_cpis);
         unsigned* counts = d_memory.get() + all_rows * words;
         d_hits = {d_memory.get(), counts, counts + 2 * all_rows, static_cast<unsigned>(map.rows),
@@ -168,12 +162,27 @@ public:
         d_reports = {d_host_memory.get(), pitch, capacity, counts + all_rows};
     }
 
-    const hit_list& hits() const { return d_hits; }
+    //! The list whose CPI 0 is in \p slot.
+    hit_list hits(int slot = 0) const
+    {
+        hit_list moved = d_hits;
+        moved.bits += size_t{1} * slot * moved.rows_per_cpi * moved.words_per_row;
+        moved.counts += size_t{1} * slot * moved.rows_per_cpi;
+        moved.not_finite += slot;
+        return moved;
+    }
+
+    //! Drops the hits that haven't been collected.
+    void clear()
+    {
+        check(cudaMemsetAsync(d_memory.get(), 0, d_words * sizeof(unsigned), d_gpu.enter()),
+              "cudaMemsetAsync");
+    }
 
     //! Turns the hits that queued kernels add into reports, and waits for them.
     template <typename Level, typename More = nothing_more>
     void collect(const map_batch& maps, int cpis, const Level& level, detector_kind detector,
-                 const cube& reports, const More& more = {})
+                 const cube& reports, const More& more = {}, earlier_search search = {})
     {
         // These kernels are small and wait on memory, so the lane's next ones may as well run
         // beside them. But a lone small CPI has no next ones, and changing streams would only delay
@@ -182,14 +191,16 @@ public:
         const bool lone = cpis == 1 && size_t{d_hits.rows_per_cpi} * maps.shape.cells < few_cells;
         const context& writer = lone ? d_gpu : d_aside;
         if (!lone) {
-            check(cudaEventRecord(d_event.get(), d_gpu.enter()), "cudaEventRecord");
-            check(cudaStreamWaitEvent(d_aside.enter(), d_event.get()), "cudaStreamWaitEvent");
+            if (search.done == nullptr)
+                check(cudaEventRecord(search.done = d_event.get(), d_gpu.enter()), "cudaEventRecord");
+            check(cudaStreamWaitEvent(d_aside.enter(), search.done), "cudaStreamWaitEvent");
         }
-        launch(writer, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, d_hits, d_reports);
+        const hit_list found = hits(search.slot);
+        launch(writer, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, found, d_reports);
         launch(writer, write_records<Level, More>,
-               {dim3(parts_of<unsigned>(d_hits.rows_per_cpi, record_warps), cpis),
+               {dim3(parts_of<unsigned>(found.rows_per_cpi, record_warps), cpis),
                 dim3(32, record_warps)},
-               maps, d_hits, d_reports, level, detector, more);
+               maps, found, d_reports, level, detector, more);
         check(cudaEventRecord(d_event.get(), writer.enter()), "cudaEventRecord");
         check(cudaEventSynchronize(d_event.get()), "a kernel or copy");
         for (int cpi = 0; cpi < cpis; ++cpi) {
@@ -203,6 +214,7 @@ private:
     context d_gpu;
     context d_aside;
     std::shared_ptr<CUevent_st> d_event;
+    size_t d_words;
     std::shared_ptr<unsigned> d_memory;
     std::shared_ptr<std::byte> d_host_memory;
     hit_list d_hits{};

@@ -4,6 +4,7 @@
 #include "core/checks.h"
 #include "device/cpu/cpu_processor.h"
 #include "device/cuda/cuda_processor.h"
+#include "device/function_engine.h"
 
 #include <gnuradio/gpuradar/placement.h>
 
@@ -40,6 +41,14 @@ std::shared_ptr<processor> open_processor(const std::string& backend, int device
         known = opened;
     }
     return opened;
+}
+
+std::unique_ptr<transform> queued(processor& where, std::shared_ptr<transform> engine)
+{
+    return function_engine(
+        [&where, engine = std::move(engine)](const cube& in, const cube& out, const batch& cpis) {
+            where.queue_on_host([=] { engine->run(in, out, cpis); });
+        });
 }
 
 void check_memory(const std::string& memory, size_t bytes, size_t available)

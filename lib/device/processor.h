@@ -3,8 +3,10 @@
 
 #include "device/engine.h"
 
+#include <functional>
 #include <memory>
 #include <string>
+#include <type_traits>
 
 namespace gr::gpuradar::engine {
 
@@ -51,6 +53,8 @@ public:
     virtual std::string backend() const = 0;
     //! False if engines work straight in GNU Radio's buffers.
     virtual bool has_own_memory() const = 0;
+    //! Its GPU's compute capability, such as 90; 0 on the CPU.
+    virtual int capability() const { return 0; }
     //! The bytes on its GPU; 0 on the CPU.
     virtual size_t gpu_memory() const { return 0; }
     //! Zeroed memory for engines. Refuses, with the size, what doesn't fit.
@@ -59,6 +63,8 @@ public:
     virtual std::shared_ptr<void> pin(const void* memory, size_t bytes) = 0;
 
     virtual queue& kernels() = 0;
+    //! Runs a CPU engine's work in its turn among the kernels. Not for a GPU.
+    virtual void queue_on_host(const std::function<void()>& work) { work(); }
     //! Takes this thread through a launch and a wait, so that the driver's code is in its cache.
     virtual void rehearse() {}
     virtual std::unique_ptr<queue> make_queue() = 0;
@@ -68,15 +74,23 @@ public:
     virtual const cuda::context* enter_gpu() const { return nullptr; }
 };
 
-//! The engine of any stage's \p spec, on \p where's back end.
+//! A CPU engine that runs in its turn on \p where's queue.
+std::unique_ptr<transform> queued(processor& where, std::shared_ptr<transform> engine);
+
+//! The engine of any stage's \p spec, on \p where's back end. On "cpu_staged", one that isn't a
+//! transform works on its caller's thread, which must drain the queue first.
 template <typename Spec>
-auto make_engine([[maybe_unused]] const processor& where, const Spec& spec)
+auto make_engine(processor& where, const Spec& spec)
 {
 #ifdef GPURADAR_HAS_CUDA
     if (const cuda::context* gpu = where.enter_gpu())
         return make(*gpu, spec);
 #endif
-    return make(cpu::host{}, spec);
+    auto made = make(cpu::host{}, spec);
+    if constexpr (std::is_same_v<decltype(made), std::unique_ptr<transform>>)
+        if (where.has_own_memory())
+            made = queued(where, std::move(made));
+    return made;
 }
 
 //! The one processor of that back end, device and number. See placement for the arguments.

@@ -70,6 +70,8 @@ public:
         return taken;
     }
 
+    bool may_be_escorted() const override { return !d_file; }
+
 private:
     void process(const cubes& in, const cubes& /*out*/, const engine::batch& cpis) override
     {

@@ -41,6 +41,14 @@ protected:
         return *std::static_pointer_cast<const Spec>(d_stages.latest().spec);
     }
 
+    int admit(const engine::batch& cpis) override { return d_stages.begin(cpis); }
+    //! Queues the work of the CPIs that admit() took.
+    virtual void run(engine::transform& engine, const engine::cube& in, const engine::cube& out,
+                     const engine::batch& cpis)
+    {
+        engine.run(in, out, cpis);
+    }
+
 private:
     struct planned {
         std::shared_ptr<engine::transform> engine;
@@ -56,12 +64,10 @@ private:
         return {make_engine(*processor(), spec), std::make_shared<Spec>(spec), output, pulse};
     }
 
-    int admit(const engine::batch& cpis) final { return d_stages.begin(cpis); }
-
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) final
     {
         const planned& now = d_stages.current();
-        now.engine->run(in[0], out[0], cpis);
+        run(*now.engine, in[0], out[0], cpis);
         if (now.pulse)
             outputs()[0].carry(now.pulse);
     }

@@ -46,7 +46,9 @@ bool guarded_block::told_to_end() const
 
 bool guarded_block::start()
 {
+    const std::lock_guard lock(d_at_work);
     set_relative_rate(1, 1);
+    d_running = true;
     d_failed = false;
     guard([this] { begin_run(); });
     guard([this] { watch_foreign_blocks(*this); });
@@ -55,16 +57,26 @@ bool guarded_block::start()
 
 bool guarded_block::stop()
 {
+    const std::lock_guard lock(d_at_work);
+    d_running = false;
     guard([this] { d_processor->kernels().drain(); });
     guard([this] { end_run(); });
     d_finishing = false;
     return true;
 }
 
+void guarded_block::work_as_guest(const std::function<void()>& work)
+{
+    const std::unique_lock lock(d_at_work, std::try_to_lock);
+    if (lock.owns_lock() && d_running && !d_failed && !d_finishing)
+        guard(work);
+}
+
 int guarded_block::general_work(int noutput_items, gr_vector_int& ninput_items,
                                 gr_vector_const_void_star& input_items,
                                 gr_vector_void_star& output_items)
 {
+    const std::lock_guard lock(d_at_work);
     int result = WORK_DONE;
     if (!d_failed && !d_finishing)
         guard([&] { result = advance(noutput_items, ninput_items, input_items, output_items); });

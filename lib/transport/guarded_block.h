@@ -6,6 +6,8 @@
 #include <gnuradio/gpuradar/radar_block.h>
 
 #include <atomic>
+#include <functional>
+#include <mutex>
 
 namespace gr::gpuradar::transport {
 
@@ -41,6 +43,10 @@ protected:
     bool told_to_end() const;
     bool checks_layout() const { return d_checks_layout; }
 
+    //! Does \p work on another block's thread, guarded as work() is. It does nothing if this block
+    //! isn't running, or if its own thread is at work.
+    void work_as_guest(const std::function<void()>& work);
+
     //! For check_topology(): makes the rings that feed this block hold twice \p items.
     void request_input_room(size_t items);
 
@@ -51,6 +57,8 @@ private:
     std::shared_ptr<engine::processor> d_processor;
     std::atomic<bool> d_checks_layout{true};
     std::atomic<bool> d_finishing{false};
+    std::mutex d_at_work; //!< for what follows, and all that work() touches
+    bool d_running = false;
     bool d_failed = false;
 };
 

@@ -59,16 +59,25 @@ bool ring::survey_readers()
 {
     const gr::thread::scoped_lock lock(*mutex());
     d_device_readers.clear();
-    bool needs_host = false;
+    d_needs_host = false;
     for (const gr::buffer_reader* reader : d_readers) {
         const gr::block_sptr block = reader->link();
         const auto* ours = dynamic_cast<const ring_reader*>(block.get());
         if (ours != nullptr && ours->reads_device_side(*reader))
             d_device_readers.push_back(reader);
         else if (block->name() != "null_sink")
-            needs_host = true;
+            d_needs_host = true;
     }
-    return needs_host;
+    return d_needs_host;
+}
+
+bool ring::would_be_skipped() const
+{
+    return !d_needs_host &&
+           std::all_of(d_device_readers.begin(), d_device_readers.end(), [](const auto* reader) {
+               const gr::block_sptr block = const_cast<gr::buffer_reader*>(reader)->link();
+               return dynamic_cast<const ring_reader&>(*block).would_skip();
+           });
 }
 
 void ring::touch_next_item() const

@@ -33,6 +33,9 @@ class ring_reader
 public:
     virtual ~ring_reader() = default;
     virtual bool reads_device_side(const gr::buffer_reader& input) const = 0;
+    //! Whether it would pass over the next CPIs, so that a busy writer needn't make them. Any
+    //! thread may ask.
+    virtual bool would_skip() const { return false; }
 };
 
 /*!
@@ -63,6 +66,9 @@ public:
     //! Notes which readers take the device side. Returns whether any needs the host side.
     bool survey_readers();
 
+    //! Whether every reader would pass over the next CPIs.
+    bool would_be_skipped() const;
+
     //! Takes the page faults at the start of the next item now, if it will be written on the host.
     void touch_next_item() const;
 
@@ -88,6 +94,7 @@ private:
     double_mapping d_host;
     unsigned d_modulus = 0; //!< of indices: items that make whole turns of the host side
     std::vector<const gr::buffer_reader*> d_device_readers;
+    bool d_needs_host = false;
 };
 
 } // namespace gr::gpuradar::transport

@@ -3,9 +3,9 @@
 
 #include "core/checks.h"
 #include "dsp/tables.h"
-#include "transport/heads_up.h"
 
 #include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
 
 namespace gr::gpuradar::transport {
 
@@ -30,7 +30,6 @@ stream_block::stream_block(const placement& where, const std::vector<layout>& in
     if (const std::vector<int> sizes = item_sizes(inputs); !sizes.empty()) {
         const int ports = static_cast<int>(sizes.size());
         set_input_signature(gr::io_signature::makev(ports, ports, sizes));
-        heads_up::listen(*this);
     }
     if (const std::vector<int> sizes = item_sizes(outputs); !sizes.empty())
         set_output_signature(
@@ -125,6 +124,8 @@ void stream_block::end_run()
 void cpi_block::begin_run()
 {
     stream_block::begin_run();
+    d_was_escorted = false;
+    d_pulse_id = 0;
     d_in.resize(inputs().size());
     d_out.resize(outputs().size());
     const lane_share share = stream_block::output_layout().share;
@@ -135,12 +136,64 @@ int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
                        const gr_vector_const_void_star& input_items,
                        const gr_vector_void_star& output_items)
 {
+    if (!d_was_escorted)
+        return take(noutput_items, ninput_items, input_items, output_items, false);
+    // An escort may have worked since the scheduler looked.
+    return take(std::min(noutput_items, look_at_ports()), d_items, d_from, d_to, false);
+}
+
+bool cpi_block::work_for_escort()
+{
+    bool any = false;
+    work_as_guest([&] {
+        d_was_escorted = true;
+        const uint64_t before = nitems_read(0);
+        take(look_at_ports(), d_items, d_from, d_to, true);
+        any = nitems_read(0) != before;
+    });
+    return any;
+}
+
+void cpi_block::get_ready()
+{
+    work_as_guest([this] {
+        for (int port = 0; port < detail()->noutputs(); ++port)
+            dynamic_cast<ring&>(*detail()->output(port)).touch_next_item();
+    });
+}
+
+// Does what the scheduler does before work(). Returns the CPIs that the outputs have room for.
+int cpi_block::look_at_ports()
+{
+    gr::block_detail& ports = *detail();
+    d_items.clear();
+    d_from.clear();
+    d_to.clear();
+    for (int port = 0; port < ports.ninputs(); ++port) {
+        gr::buffer_reader& input = *ports.input(port);
+        const gr::thread::scoped_lock lock(*input.mutex());
+        d_items.push_back(input.items_available());
+        d_from.push_back(input.read_pointer());
+    }
+    int room = max_cpis();
+    for (int port = 0; port < ports.noutputs(); ++port) {
+        gr::buffer& output = *ports.output(port);
+        const gr::thread::scoped_lock lock(*output.mutex());
+        room = std::min(room, output.space_available());
+        d_to.push_back(output.write_pointer());
+    }
+    return room;
+}
+
+int cpi_block::take(int room, const gr_vector_int& items, const gr_vector_const_void_star& from,
+                    const gr_vector_void_star& to, bool escorted)
+{
     engine::batch cpis = d_next;
-    cpis.count = std::min(noutput_items, max_cpis());
+    cpis.count = std::min(room, max_cpis());
     for (const stream_output& output : outputs())
         cpis.count = output.room(cpis.count);
     for (stream_input& input : inputs()) {
-        const engine::batch waiting = input.waiting(ninput_items, cpis.count, checks_layout());
+        const engine::batch waiting = input.waiting(items, cpis.count, checks_layout());
         if (waiting.count == 0)
             return 0;
         require(&input == &inputs().front() || waiting.first == cpis.first,
@@ -148,14 +201,20 @@ int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
                 cpis.first, waiting.first);
         cpis = waiting;
     }
+    // Planning for a new waveform takes too long for a framer's thread.
+    const changed_pulse* pulse = inputs().empty() ? nullptr : inputs().front().pulse().get();
+    if (pulse != nullptr && escorted && pulse->id != d_pulse_id)
+        return 0;
+    d_pulse_id = pulse != nullptr ? pulse->id : 0;
     cpis.count = admit(cpis);
     if (cpis.count == 0)
         return WORK_DONE;
+    d_backlog = !inputs().empty() && items[0] / inputs()[0].stream().items_per_cpi() > cpis.count;
 
     for (size_t i = 0; i < d_in.size(); ++i)
-        d_in[i] = inputs()[i].fetch(input_items, cpis.count);
+        d_in[i] = inputs()[i].fetch(from, cpis.count);
     for (size_t i = 0; i < d_out.size(); ++i)
-        d_out[i] = outputs()[i].rows(output_items);
+        d_out[i] = outputs()[i].rows(to);
     if (!inputs().empty())
         for (stream_output& output : outputs())
             output.carry(inputs().front().pulse());
@@ -163,7 +222,7 @@ int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
     for (stream_input& input : inputs())
         input.consume(cpis.count);
     for (stream_output& output : outputs())
-        output.produce(output_items, cpis);
+        output.produce(to, cpis);
     d_next.first = cpis.index(cpis.count);
     return outputs().empty() ? 0 : WORK_CALLED_PRODUCE;
 }

@@ -53,6 +53,15 @@ private:
 //! A stream_block that takes the same CPIs from all of its inputs and gives them to all outputs.
 class cpi_block : public stream_block
 {
+public:
+    //! Whether a framer's thread may do its work; see escort. A block that can be slow, as one that
+    //! writes a file can, must say no.
+    virtual bool may_be_escorted() const { return output_at(0) != nullptr; }
+    //! Takes the CPIs that are waiting, on the caller's thread. Returns whether there were any.
+    bool work_for_escort();
+    //! Takes the page faults of its next output now.
+    void get_ready();
+
 protected:
     using stream_block::stream_block;
     using cubes = std::vector<engine::cube>;
@@ -62,13 +71,25 @@ protected:
     virtual void process(const cubes& in, const cubes& out, const engine::batch& cpis) = 0;
 
     void begin_run() override;
+    //! For process(): whether more CPIs are waiting behind these.
+    bool has_backlog() const { return d_backlog; }
 
 private:
     int advance(int noutput_items, const gr_vector_int& ninput_items,
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) final;
 
+    int look_at_ports();
+    int take(int room, const gr_vector_int& items, const gr_vector_const_void_star& from,
+             const gr_vector_void_star& to, bool escorted);
+
     cubes d_in, d_out;
+    bool d_backlog = false;
+    bool d_was_escorted = false; //!< in this run
+    uint64_t d_pulse_id = 0;     //!< of the last CPI taken
+    gr_vector_int d_items;       //!< these three are from look_at_ports()
+    gr_vector_const_void_star d_from;
+    gr_vector_void_star d_to;
     engine::batch d_next; //!< a source's
 };
 

@@ -49,19 +49,25 @@ bool stream_input::reads_device_side(const gr::buffer_reader& input) const
     return false;
 }
 
+const ring* stream_input::ring_in_place() const
+{
+    const ring* first = device_ring(reader(0));
+    for (int port = 0; port < d_stream.ports() && first != nullptr; ++port) {
+        const ring* source = device_ring(reader(port));
+        if (source == nullptr || source->plan().device != first->plan().device ||
+            source->plan().channel != first->plan().channel + port ||
+            &source->plan().device->processor() != d_processor.get())
+            return nullptr;
+    }
+    return first;
+}
+
 void stream_input::start()
 {
     d_places.assign(d_stream.ports(), {0, static_cast<uint64_t>(d_stream.share.cpi_first), false});
     d_pulse.reset();
     d_rows.pitch = d_stream.item_size();
-    d_direct = device_ring(reader(0));
-    for (int port = 0; port < d_stream.ports() && d_direct != nullptr; ++port) {
-        const ring* source = device_ring(reader(port));
-        if (source == nullptr || source->plan().device != d_direct->plan().device ||
-            source->plan().channel != d_direct->plan().channel + port ||
-            &source->plan().device->processor() != d_processor.get())
-            d_direct = nullptr;
-    }
+    d_direct = ring_in_place();
     if (d_on_host || d_direct != nullptr)
         return;
 

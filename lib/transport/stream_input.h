@@ -28,6 +28,15 @@ public:
     size_t items_wanted() const;
     bool reads_device_side(const gr::buffer_reader& input) const;
 
+    //! The first port's ring, if all ports can be read in place. The flowgraph must be wired.
+    const ring* ring_in_place() const;
+    //! For CPIs that are read in place: the next one's slot, and whether one is blank.
+    int slot() const { return slot_in(*d_direct, 0); }
+    bool is_blank(int cpi) const
+    {
+        return d_direct != nullptr && d_direct->plan().device->is_blank(slot() + cpi);
+    }
+
     void start();
     void stop();
 
@@ -66,7 +75,7 @@ private:
     int d_first_port;
     bool d_on_host;
 
-    const ring* d_direct = nullptr; //!< the first port's ring, if all can be read in place
+    const ring* d_direct = nullptr; //!< ring_in_place()
     std::optional<staging> d_staging;
     std::vector<copied_port> d_copied;
     engine::cube d_rows;

@@ -60,6 +60,16 @@ void stream_output::stop()
     d_discard.reset();
 }
 
+bool stream_output::leave_blank(int cpis, bool allowed)
+{
+    if (!d_device)
+        return false;
+    for (int port = d_first_port; allowed && port < d_first_port + d_connected; ++port)
+        allowed = dynamic_cast<ring&>(*d_block.detail()->output(port)).would_be_skipped();
+    d_device->set_blank(slot(), cpis, allowed);
+    return allowed;
+}
+
 int stream_output::room(int cpis) const
 {
     return d_device ? std::min(cpis, d_slots - slot()) : cpis;

@@ -29,6 +29,12 @@ public:
     void start();
     void stop();
 
+    int slots() const { return d_slots; }
+    //! Where in the device side the next CPI goes.
+    int slot() const { return static_cast<int>(d_cpis_written % d_slots); }
+    //! Marks the next \p cpis as blank, if \p allowed and no reader wants them. Returns whether it did.
+    bool leave_blank(int cpis, bool allowed);
+
     //! How many of \p cpis fit before the device side wraps.
     int room(int cpis) const;
     const engine::cube& rows(const gr_vector_void_star& pointers);
@@ -42,7 +48,6 @@ public:
     uint64_t cpi_after(uint64_t items) const;
 
 private:
-    int slot() const { return static_cast<int>(d_cpis_written % d_slots); }
     void download(const gr_vector_void_star& pointers, int cpis);
 
     gr::block& d_block;

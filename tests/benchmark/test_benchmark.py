@@ -3,11 +3,14 @@
 
 import json
 import math
+from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 from gnuradio import gpuradar
+from gnuradio.gpuradar.benchmark import matx, timing
 from gnuradio.gpuradar.benchmark.main import main
-from gnuradio.gpuradar.benchmark.workloads import ALL_BEAMS
+from gnuradio.gpuradar.benchmark.workloads import ALL_BEAMS, FMCW
 from harness import program
 
 TARGETS = [(channel, *place) for channel in range(3) for place in ALL_BEAMS.targets]
@@ -63,3 +66,20 @@ def test_a_chain_that_detects_wrongly_is_refused(found, words):
     ALL_BEAMS.check("a peer", [*TARGETS, (0, 0, 0)])
     with pytest.raises(RuntimeError, match=f"a peer is wrong on .*{words}"):
         ALL_BEAMS.check("a peer", found)
+
+
+@pytest.mark.parametrize(("pulses", "words"), [(128, None), (64, "wide needs"), ("", "wide needs")])
+def test_matx_is_timed_only_on_the_wide_workload(tmp_path, pulses, words):
+    said = f"Iterations: 101\nnumChannels: 16\nnumPulses: {pulses}\nnumNumSamples: 9000\n"
+    said += "waveformLength: 1000\nPipeline finished in 250.00ms, rate: 1 pulses/channel/sec"
+    (example := tmp_path / "example").write_text(f"#!/bin/sh\necho '{said}'")
+    example.chmod(0o755)
+    with pytest.raises(RuntimeError, match=words) if words else nullcontext():
+        assert matx.seconds_for_cpi(example, 0) == 2.5e-3
+
+
+def test_the_fmcw_workload_and_a_described_one_find_their_targets():
+    small = replace(FMCW, channels=2, searched=2, samples=64, pulses=32, bins=32, distinct=1)
+    assert timing.resident_time(small, 0.01, backend="cpu") > 0
+    small = replace(ALL_BEAMS, samples=256, pulses=32, bins=32, distinct=1)
+    assert timing.described_time(small, 0.01, backend="cpu") > 0

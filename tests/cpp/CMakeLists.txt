@@ -8,6 +8,8 @@ target_link_libraries(gpuradar_tests PRIVATE gpuradar-objects gnuradio::gnuradio
                                              Boost::unit_test_framework)
 target_compile_definitions(gpuradar_tests PRIVATE BOOST_TEST_DYN_LINK)
 target_compile_options(gpuradar_tests PRIVATE -Wall -Wextra)
+set_source_files_properties(test_fused_kernel.cc PROPERTIES
+    COMPILE_OPTIONS "-Wno-unknown-pragmas;-fno-strict-aliasing;-O1")
 add_test(NAME gpuradar_tests COMMAND gpuradar_tests)
 
 # The transport's tests with only what they need, for a quick build under ThreadSanitizer.

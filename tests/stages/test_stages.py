@@ -154,3 +154,16 @@ def test_a_probe_gives_the_peak_of_each_tile(transport):
     np.testing.assert_allclose(
         probe.frame().power, padded.reshape(2, 5, 2, 26, 4).max((2, 4)), 1e-6
     )
+
+
+@pytest.mark.parametrize("kind", ["complex64", "float32", "complex_int16", "int16"])
+@pytest.mark.parametrize("samples", [64, 100, 128, 256, 512, 1024, 2048, 4096])
+def test_range_fft_of_each_type_and_length(backend, kind, samples):
+    parts = np.random.default_rng(samples).integers(-(2**15), 2**15, (2, 2, 3, samples, 2), np.int16)
+    whole = kind.startswith("complex")
+    x = (parts[..., 0] + 1j * parts[..., 1] if whole else parts[..., 0]) / 2**15
+    stored = (parts if whole else parts[..., 0]) if "int" in kind else x.astype(kind)
+    down = samples % 3 == 1
+    sweep = gpuradar.waveform.lfm(1e-4, -1e9 if down else 1e9)
+    block = gpuradar.range_fft(pulses_of(x, type=kind), sweep, backend=backend)
+    assert relative_error(through(stored, block), reference.range_fft(x, down_chirp=down)) < 1e-6

@@ -174,7 +174,8 @@ def test_a_guarded_block_may_fail_anywhere_and_run_again(method, cpis):
 
 
 def test_a_script_whose_python_block_fails_exits_with_1(request):
-    script = "from test_faults import *; b = Broken('work'); around(b, 'cpu')[0].graph.run()"
+    script = "import sys; sys.path.append('../support'); from test_faults import *\n"
+    script += "b = Broken('work'); around(b, 'cpu')[0].graph.run()"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=request.path.parent, capture_output=True, text=True
     )

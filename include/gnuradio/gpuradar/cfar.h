@@ -46,6 +46,13 @@ public:
                                            std::optional<int> guard_range = {},
                                            int train_doppler = 0, int guard_doppler = 0);
 
+    //! Why a CFAR with these cells, as window_cells() gives them, wouldn't be one kernel with the
+    //! mtd block that makes \p input; empty if it would. It builds nothing.
+    static std::string why_not_fused(const layout& input, const std::string& kind,
+                                     const std::array<int, 4>& cells, const placement& where = {});
+    //! Whether it was one kernel with the mtd block in front of it, for the latest CPI.
+    virtual bool was_fused() const = 0;
+
     //! The threshold over the noise estimate at a row and cell, as last set.
     virtual double multiplier(int row, int cell) const = 0;
     //! Changes the false-alarm probability from a CPI on. Returns that CPI.

@@ -47,6 +47,9 @@ struct doppler_filters {
     real_taps window;         //!< FFT: the weights of the pulses z
     complex_taps bank;        //!< FIR: bins × pulses, row-major; bin r is Σ bank[r][n]·z[n]
     int first_bin = 0;        //!< the signed Doppler bin of the map's row 0
+    //! The part of \c canceller that an mtd block applies itself, with which a CFAR can do that
+    //! block's work. Empty if the map is from elsewhere, or from cuFFT.
+    real_taps mtd_canceller;
 };
 
 //! The part of the radar's work that one lane has. The default is all of it.

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "device/cpu/cpu_processor.h"
 
+#include "device/cpu/thread_queue.h"
+
 #include <cstdlib>
-#include <cstring>
 
 namespace gr::gpuradar::engine::cpu {
 
@@ -13,12 +14,7 @@ struct reached_marker : marker {
 };
 
 struct immediate_queue : queue {
-    void copy(const transfer& what) override
-    {
-        for (size_t row = 0; row < what.rows; ++row)
-            std::memcpy(what.to + row * what.to_pitch, what.from + row * what.from_pitch,
-                        what.width);
-    }
+    void copy(const transfer& what) override { copy_now(what); }
     void place(marker& /*point*/) override {}
     void wait_for(marker& point) override { point.wait_on_host(); }
     void drain() override {}
@@ -27,10 +23,8 @@ struct immediate_queue : queue {
 class cpu_processor : public processor
 {
 public:
-    explicit cpu_processor(bool staged) : d_staged(staged) {}
-
-    std::string backend() const override { return d_staged ? "cpu_staged" : "cpu"; }
-    bool has_own_memory() const override { return d_staged; }
+    std::string backend() const override { return "cpu"; }
+    bool has_own_memory() const override { return false; }
 
     std::shared_ptr<std::byte> allocate(size_t bytes) override
     {
@@ -47,15 +41,36 @@ public:
     std::unique_ptr<marker> make_marker() override { return std::make_unique<reached_marker>(); }
 
 private:
-    bool d_staged;
     immediate_queue d_kernels;
+};
+
+class staged_processor : public cpu_processor
+{
+public:
+    std::string backend() const override { return "cpu_staged"; }
+    bool has_own_memory() const override { return true; }
+
+    std::shared_ptr<std::byte> allocate(size_t bytes) override
+    {
+        // Queued work may still use the memory.
+        const std::shared_ptr<std::byte> memory = cpu_processor::allocate(bytes);
+        return {memory.get(), [memory, kernels = d_kernels](std::byte*) { kernels->add([] {}).wait(); }};
+    }
+
+    queue& kernels() override { return *d_kernels; }
+    void queue_on_host(const std::function<void()>& work) override { d_kernels->add(work); }
+    std::unique_ptr<queue> make_queue() override { return std::make_unique<thread_queue>(); }
+    std::unique_ptr<marker> make_marker() override { return std::make_unique<thread_marker>(); }
+
+private:
+    std::shared_ptr<thread_queue> d_kernels = std::make_shared<thread_queue>();
 };
 
 } // namespace
 
 std::shared_ptr<processor> make_processor(bool staged)
 {
-    return std::make_shared<cpu_processor>(staged);
+    return staged ? std::make_shared<staged_processor>() : std::make_shared<cpu_processor>();
 }
 
 } // namespace gr::gpuradar::engine::cpu

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "device/cuda/launch.cuh"
+#include "device/cuda/arithmetic.cuh"
 
 /*
  * A forward FFT of N points held in the registers of N/E threads. Thread t has the elements
  * t + k·N/E, before and after. It is a Stockham FFT: each pass is a DFT of E points (fewer in the
  * last) within a thread, and threads trade elements through shared memory between passes.
+ * NVRTC compiles it too, so it includes no system header.
  */
 namespace gr::gpuradar::engine::cuda {
 
@@ -52,11 +53,13 @@ __device__ __forceinline__ void join_halves(const float2* even, const float2* od
     }
 }
 
-//! A DFT of up to 32 points in one thread.
-template <int N>
+//! A DFT of up to 32 points in one thread. With \p Padded, the second half of them are zeros.
+template <int N, bool Padded = false>
 __device__ __forceinline__ void dft(float2* v)
 {
-    if constexpr (N > 1) {
+    if constexpr (N == 2 && Padded) {
+        v[1] = v[0];
+    } else if constexpr (N > 1) {
         float2 even[N / 2];
         float2 odd[N / 2];
 #pragma unroll
@@ -64,8 +67,8 @@ __device__ __forceinline__ void dft(float2* v)
             even[i] = v[2 * i];
             odd[i] = v[2 * i + 1];
         }
-        dft<N / 2>(even);
-        dft<N / 2>(odd);
+        dft<N / 2, Padded>(even);
+        dft<N / 2, Padded>(odd);
         join_halves<N>(even, odd, v);
     }
 }
@@ -96,8 +99,36 @@ __device__ __forceinline__ void twiddle(float2* v, const float2* __restrict__ ta
     }
 }
 
-//! \p Exchange has sync(), and at(a, b) for the shared element a + b, where b is a constant.
-template <int N, int E, int Done = 1, typename Exchange>
+//! The threads of a block that has one FFT along a row, or several short ones.
+template <int N, int E>
+constexpr int row_fft_threads = N / E > 128 ? N / E : 128;
+
+//! The shared memory of one FFT along a row, padded by an element in every E against bank
+//! conflicts.
+template <int N, int E>
+struct padded_exchange {
+    static constexpr int size = N + N / E;
+    float2* data;
+
+    __device__ float2& at(unsigned a, unsigned b) const { return data[a + a / E + b + b / E]; }
+    __device__ void sync() const { N / E <= 32 ? __syncwarp() : __syncthreads(); }
+};
+
+//! The shared memory of W FFTs down neighbouring columns, element by element.
+template <int W>
+struct interleaved_exchange {
+    float2* data;
+
+    __device__ float2& at(int a, int b) const { return data[(a + b) * W]; }
+    __device__ void sync() const { __syncthreads(); }
+};
+
+/*!
+ * \p Exchange has sync(), and at(a, b) for the shared element a + b, where b is a constant.
+ * \p Padded says that the second half of the points are zeros. \p InUse says that other threads may
+ * still be reading the shared memory.
+ */
+template <int N, int E, bool Padded = false, bool InUse = false, int Done = 1, typename Exchange>
 __device__ __forceinline__ void block_fft(float2 (&v)[E], int t, const float2* twiddles,
                                           const Exchange& shared)
 {
@@ -112,14 +143,15 @@ __device__ __forceinline__ void block_fft(float2 (&v)[E], int t, const float2* t
             u[r] = v[b + r * dfts];
         if constexpr (Done > 1)
             twiddle<radix, Done>(u, twiddles + ((t + b * threads) & (Done - 1)));
-        dft<radix>(u);
+        dft<radix, Padded>(u);
 #pragma unroll
         for (int r = 0; r < radix; ++r)
             v[b + r * dfts] = u[r];
     }
     if constexpr (Done * radix < N) {
         const int first = (t & ~(Done - 1)) * radix + (t & (Done - 1));
-        shared.sync();
+        if constexpr (InUse)
+            shared.sync();
 #pragma unroll
         for (int r = 0; r < E; ++r)
             shared.at(first, r * Done) = v[r];
@@ -129,7 +161,7 @@ __device__ __forceinline__ void block_fft(float2 (&v)[E], int t, const float2* t
             v[k] = shared.at(t, k * threads);
         constexpr int used = Done > 1 ? (radix - 1) * Done : 0;
         static_assert(has_all_twiddles(radix, Done), "only the last pass may have a short table");
-        block_fft<N, E, Done * radix>(v, t, twiddles + used, shared);
+        block_fft<N, E, false, true, Done * radix>(v, t, twiddles + used, shared);
     }
 }
 
@@ -144,23 +176,10 @@ __device__ __forceinline__ void filter_and_invert(float2 (&v)[E], int t, const f
         const float2 product = v[k] * __ldg(spectrum + t + k * (N / E));
         v[k] = {product.y, product.x};
     }
-    block_fft<N, E>(v, t, twiddles, shared);
+    block_fft<N, E, false, true>(v, t, twiddles, shared);
 #pragma unroll
     for (int k = 0; k < E; ++k)
         v[k] = {v[k].y, v[k].x};
-}
-
-//! The twiddles that block_fft<length, per_thread> takes.
-inline std::shared_ptr<float2> make_twiddles(const context& gpu, int length, int per_thread)
-{
-    complex_taps table;
-    for (int done = per_thread; done < length; done *= per_thread) {
-        const int radix = std::min(per_thread, length / done);
-        for (int power = 1; power < radix; power += has_all_twiddles(radix, done) ? 1 : power)
-            for (int j = 0; j < done; ++j)
-                table.push_back(std::polar(1.0, -2 * M_PI * power * j / (done * radix)));
-    }
-    return gpu.upload<float2>(to_floats(table));
 }
 
 } // namespace gr::gpuradar::engine::cuda

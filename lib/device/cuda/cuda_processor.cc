@@ -75,6 +75,7 @@ public:
 
     std::string backend() const override { return "cuda"; }
     bool has_own_memory() const override { return true; }
+    int capability() const override { return cuda_devices().at(d_device).capability; }
     size_t gpu_memory() const override { return d_memory; }
 
     const context* enter_gpu() const override

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "device/cuda/arithmetic.cuh"
 #include "device/cuda/context.h"
 #include "dsp/tables.h"
 
@@ -61,20 +62,6 @@ void for_each_cell(const context& gpu, int channels, size_t rows, int cells, con
                       channels);
     launch(gpu, for_each_cell_kernel<Body>, {blocks, {width, height}}, rows, cells, body);
 }
-
-__device__ __forceinline__ float2 operator*(float2 a, float2 b)
-{
-    return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
-}
-
-__device__ __forceinline__ float2 operator*(float2 a, float b) { return {a.x * b, a.y * b}; }
-
-__device__ __forceinline__ void accumulate(float2& sum, float2 value, float weight)
-{
-    sum = {fmaf(value.x, weight, sum.x), fmaf(value.y, weight, sum.y)};
-}
-
-__device__ __forceinline__ float power_of(float2 a) { return a.x * a.x + a.y * a.y; }
 
 //! Σ taps[i] · the sample i rows below \p first.
 __device__ __forceinline__ float2 cancel(const float2* first, size_t pitch, const float* taps,

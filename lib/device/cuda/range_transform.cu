@@ -2,6 +2,7 @@
 #include "device/cuda/fft_group.h"
 #include "device/cuda/launch.cuh"
 #include "device/cuda/range_transform.h"
+#include "device/cuda/stored_samples.cuh"
 
 namespace gr::gpuradar::engine::cuda {
 
@@ -25,13 +26,13 @@ struct gather_rows {
     float2* scratch;
     const float* window; //!< may be null
     int cells, length;
-    bool is_real;
+    sample_type type;
 
     __device__ void operator()(int, size_t member, int cell) const
     {
         float2 value{0, 0};
         if (cell < cells)
-            value = is_real ? float2{in.row<float>(member)[cell], 0} : in.row<float2>(member)[cell];
+            with_samples(type, in.row<void>(member), [&](auto sample) { value = sample(cell); });
         scratch[member * length + cell] = window != nullptr ? value * window[cell] : value;
     }
 };
@@ -92,7 +93,7 @@ public:
                                       d_window.get(),
                                       d_input.cells,
                                       d_length,
-                                      d_input.type == sample_type::float32});
+                                      d_input.type});
             d_ffts.transform(CUFFT_FORWARD);
             if (d_spectrum) {
                 for_each_cell(d_gpu, 1, rows, d_length,

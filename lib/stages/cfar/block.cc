@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/cfar.h>
 
+#include "detect/map_searcher.h"
 #include "detect/reports.h"
+#include "device/cuda/kernel_compiler.h"
 #include "pipeline/arguments.h"
 #include "pipeline/schedule.h"
+#include "stages/cfar/fusion.h"
 #include "stages/cfar/main_lobe.h"
 #include "stages/cfar/masking.h"
-#include "stages/cfar/spec.h"
+#include "stages/cfar/staged.h"
+#include "transport/fusion_switch.h"
 #include "transport/stream_block.h"
 
 namespace gr::gpuradar {
@@ -29,6 +33,7 @@ struct cfar_setting {
     double pfa;
     bool exact;
     uint64_t pulse_id = 0;
+    bool may_compile = true;
     std::shared_ptr<const design::cfar_multipliers> multipliers{};
     std::shared_ptr<engine::detector> detector{};
 };
@@ -75,14 +80,34 @@ bool is_exact(const std::string& multiplier)
     return check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
 }
 
-class cfar_impl : public cfar, public transport::cpi_block
+//! Why nothing is fused on \p where, whatever the sizes; empty if something may be.
+std::string why_never_fused(const engine::processor& where)
+{
+    if (!transport::fusion_is_on())
+        return "it is turned off";
+    return where.has_own_memory() ? "" : "the CPU has no fused kernel";
+}
+
+class cfar_impl : public cfar, public map_searcher, public transport::cpi_block
 {
 public:
     cfar_impl(const cfar_setting& first, const std::vector<layout>& outputs, const placement& where)
         : gr::block("cfar", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {first.map}, outputs), d_reports(outputs[0]),
-          d_cells(searched_cells(first.map, first.map.rows)), d_settings(solve(first))
+          d_cells(searched_cells(first.map, first.map.rows)), d_begun(slots_to_fuse(first.map)),
+          d_settings(solve(first))
     {
+    }
+
+    bool was_fused() const override { return d_was_fused; }
+
+    bool check_topology(int ninputs, int noutputs) override
+    {
+        d_searches_ahead = false;
+        for (std::shared_ptr<engine::detector>& left : d_begun)
+            if (left)
+                std::exchange(left, nullptr)->abandon();
+        return cpi_block::check_topology(ninputs, noutputs);
     }
 
     double multiplier(int row, int cell) const override
@@ -105,10 +130,32 @@ public:
     uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi) override
     {
         return d_settings.change(
-            at_cpi, [&](cfar_setting changed) { return refit(std::move(changed), filters); });
+            at_cpi, [&](cfar_setting changed) { return refit(std::move(changed), filters, false); });
     }
 
 private:
+    //! At least the slots of an mtd block's ring of \p map, or 0 if this block is never fused. A mask
+    //! must agree with the records to the last cell, so one kernel makes both.
+    size_t slots_to_fuse(const layout& map)
+    {
+        const bool has_mask = outputs().size() > 1 && outputs()[1].stream().type == sample_type::mask;
+        if (has_mask || !why_never_fused(*processor()).empty())
+            return 0;
+        return transport::ring_slots(processor()->gpu_memory(), transport::slot_bytes(map, true));
+    }
+
+    std::unique_ptr<engine::detector> detector_for(const cfar_setting& setting) const
+    {
+        const bool fuses =
+            setting.may_compile &&
+            engine::why_not_fused(setting.map, setting.window, processor()->capability()).empty();
+        const engine::cfar_spec spec{setting.map,        setting.window, *setting.multipliers,
+                                     d_reports.capacity, max_cpis(),
+                                     fuses ? static_cast<int>(d_begun.size()) : 0};
+        const bool staged = processor()->has_own_memory() && processor()->capability() == 0;
+        return staged ? make_staged(*processor(), spec) : make_engine(*processor(), spec);
+    }
+
     cfar_setting solve(cfar_setting setting) const
     {
         setting.pulse_id = transport::changed_pulse::id_of(setting.map.range);
@@ -116,17 +163,18 @@ private:
             setting.map, setting.window,
             check_range("pfa", setting.pfa, limits::least_pfa, limits::most_pfa), setting.exact));
         design::check_finds_peaks(setting.map, setting.window, *setting.multipliers);
-        setting.detector = make_engine(
-            *processor(), engine::cfar_spec{setting.map, setting.window, *setting.multipliers,
-                                            d_reports.capacity, max_cpis()});
+        setting.detector = detector_for(setting);
         return setting;
     }
 
-    cfar_setting refit(cfar_setting setting, const range_filters& filters) const
+    cfar_setting refit(cfar_setting setting, const range_filters& filters, bool stream_waits) const
     {
         setting.map.range = filters;
         design::cfar_window& window = setting.window;
+        const int reach = window.range_reach();
         window = setting.given.window_on(setting.map, window.kind, window.os_rank);
+        // Another window is another kernel, which takes seconds to compile.
+        setting.may_compile = !stream_waits || (setting.may_compile && window.range_reach() == reach);
         if (const int lobe = design::main_lobe_cells(filters);
             lobe > window.guard_range && window.train_range > 0)
             d_logger->warn(
@@ -136,28 +184,75 @@ private:
         return solve(std::move(setting));
     }
 
-    int admit(const engine::batch& cpis) override
+    bool take_on(const gr::block& writer, const layout& maps, int slots) override
+    {
+        const layout& ours = inputs()[0].stream();
+        const transport::ring* source = inputs()[0].ring_in_place();
+        d_searches_ahead = static_cast<size_t>(slots) <= d_begun.size() && source != nullptr &&
+                           source->plan().device == dynamic_cast<const stream_block&>(writer).output_at(0)->device() &&
+                           source->plan().channel == 0 && maps.hash() == ours.hash() &&
+                           maps.type == ours.type && maps.doppler.window == ours.doppler.window &&
+                           maps.doppler.mtd_canceller == ours.doppler.mtd_canceller;
+        return d_searches_ahead;
+    }
+
+    int admit_ahead(const engine::batch& cpis, const transport::changed_pulse::sptr& pulse) override
     {
         const int count = d_settings.begin(cpis);
         const cfar_setting& now = d_settings.current();
-        if (const auto& pulse = inputs()[0].pulse(); pulse && pulse->id != now.pulse_id)
-            d_settings.amend(refit(now, pulse->applied_to(now.map.range)));
+        if (pulse && pulse->id != now.pulse_id)
+            d_settings.amend(refit(now, pulse->applied_to(now.map.range), true));
         return count;
+    }
+
+    void search_ahead(engine::transform& mtd, const engine::cube& profiles, const engine::cube& maps,
+                      int slot, const engine::batch& cpis) override
+    {
+        const std::shared_ptr<engine::detector>& detector = d_settings.current().detector;
+        std::fill_n(&d_begun[slot], cpis.count, detector);
+        detector->begin(mtd, profiles, maps, slot, cpis);
+    }
+
+    int admit(const engine::batch& cpis) override
+    {
+        if (!d_searches_ahead)
+            return admit_ahead(cpis, inputs()[0].pulse());
+        const auto* first = &d_begun[inputs()[0].slot()];
+        return static_cast<int>(
+            std::find_if(first, first + cpis.count, [&](const auto& each) { return each != *first; }) -
+            first);
     }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
     {
         d_outputs.reports = out[0];
-        for (size_t i = 1; i < out.size(); ++i)
-            (outputs()[i].stream().type == sample_type::mask ? d_outputs.mask
-                                                             : d_outputs.threshold) = out[i];
-        d_settings.current().detector->run(in[0], d_outputs, cpis);
+        for (size_t i = 1; i < out.size(); ++i) {
+            if (outputs()[i].stream().type == sample_type::mask)
+                d_outputs.mask = out[i];
+            else // Under load, a display looks at few of the thresholds.
+                d_outputs.threshold =
+                    outputs()[i].leave_blank(cpis.count, has_backlog()) ? engine::cube{} : out[i];
+        }
+        if (d_searches_ahead) {
+            const int slot = inputs()[0].slot();
+            d_was_fused = d_begun[slot]->is_fused();
+            d_begun[slot]->finish(in[0], d_outputs, slot, cpis);
+            std::fill_n(&d_begun[slot], cpis.count, nullptr);
+        } else {
+            d_was_fused = false;
+            d_settings.current().detector->run(in[0], d_outputs, cpis);
+        }
         for (int i = 0; i < cpis.count; ++i)
             label_report(*out[0].row<report_header>(0, i), d_reports, cpis.index(i), d_cells);
     }
 
     layout d_reports;
     uint64_t d_cells;
+    //! For each slot of the input's ring, the detector that MTD's thread began its CPI with. The
+    //! ring orders the two threads' use of a slot.
+    std::vector<std::shared_ptr<engine::detector>> d_begun;
+    std::atomic<bool> d_searches_ahead{false}; //!< if so, MTD's thread is the schedule's
+    std::atomic<bool> d_was_fused{false};
     schedule<cfar_setting> d_settings;
     engine::detector_outputs d_outputs;
 };
@@ -190,6 +285,17 @@ std::array<int, 4> cfar::window_cells(const layout& input, std::optional<int> tr
     return {train_range.value_or(
                 std::min(wanted, limits::cfar_reach - std::clamp(guard, 0, limits::cfar_reach))),
             guard, train_doppler, guard_doppler};
+}
+
+std::string cfar::why_not_fused(const layout& input, const std::string& kind,
+                                const std::array<int, 4>& cells, const placement& where)
+{
+    const auto processor = engine::open_processor(where.backend, where.device, where.lane);
+    const design::cfar_window window{kind_of(kind), cells[0], cells[1], cells[2], cells[3], 1.0};
+    std::string reason = why_never_fused(*processor);
+    if (reason.empty())
+        reason = engine::why_not_fused(input, window, processor->capability());
+    return reason.empty() && processor->capability() > 0 ? engine::cuda::why_no_compiler() : reason;
 }
 
 layout cfar::shape(const layout& input, const std::string& kind, double pfa,

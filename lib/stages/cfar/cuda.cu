@@ -4,6 +4,7 @@
 // sum in float32 would lose the noise behind a strong target.
 #include "detect/collector.cuh"
 #include "stages/cfar/cell.h"
+#include "stages/cfar/fused.cuh"
 #include "stages/cfar/spec.h"
 #include "stages/cfar/surveyor.cuh"
 
@@ -284,29 +285,80 @@ public:
           d_rule{map_shape(spec.input), spec.window,         spec.multipliers.clippings,
                  d_clippings.get(),     d_multipliers.get(), d_gains.get(),
                  d_inverse_gains.get()},
-          d_collector(gpu, spec.input, spec.capacity, spec.max_cpis), d_surveyor(gpu, spec)
+          d_collector(gpu, spec.input, spec.capacity, spec.max_cpis, spec.slots + spec.max_cpis),
+          d_surveyor(gpu, spec),
+          d_fused(spec.slots > 0 ? fused_search::make(gpu, spec, d_inverse_gains.get()) : nullptr),
+          d_batch_ends(d_fused ? spec.slots : 0)
     {
+        while (d_searched.size() < d_batch_ends.size())
+            d_searched.push_back(make_event(gpu.device));
     }
 
-    void run(const cube& in, const detector_outputs& out, const batch& cpis) override
+    void run(const cube& maps, const detector_outputs& out, const batch& cpis) override
+    {
+        search({{device_cube(maps), d_rule.shape}, d_rule, d_collector.hits(), device_cube(out.mask),
+                device_cube(out.threshold)},
+               cpis.count);
+        collect(maps, out.reports, cpis.count, {});
+    }
+
+    bool is_fused() const override { return d_fused != nullptr; }
+
+    void begin(transform& mtd, const cube& profiles, const cube& maps, int slot,
+               const batch& cpis) override
+    {
+        if (!d_fused)
+            return mtd.run(profiles, maps, cpis);
+        d_fused->run(device_cube(profiles), device_cube(maps), d_collector.hits(slot), cpis.count);
+        const auto unsearched = [this](const cube& all) {
+            return cube{{all.channel.begin() + d_rule.shape.searched, all.channel.end()}, all.pitch};
+        };
+        if (const cube rest = unsearched(maps); !rest.channel.empty())
+            mtd.run(unsearched(profiles), rest, cpis);
+        const int last = slot + cpis.count - 1;
+        std::fill_n(&d_batch_ends[slot], cpis.count, last);
+        check(cudaEventRecord(d_searched[last].get(), d_gpu.enter()), "cudaEventRecord");
+    }
+
+    void finish(const cube& maps, const detector_outputs& out, int slot, const batch& cpis) override
+    {
+        if (!d_fused)
+            return run(maps, out, cpis);
+        collect(maps, out.reports, cpis.count,
+                {slot, d_searched[d_batch_ends[slot + cpis.count - 1]].get()});
+        if (out.threshold.channel.empty())
+            return;
+        // A search of no cells, whose NaNs go to slots that are never collected.
+        cfar_job job{{device_cube(maps), d_rule.shape}, d_rule,
+                     d_collector.hits(static_cast<int>(d_searched.size())), device_cube(out.mask),
+                     device_cube(out.threshold)};
+        job.rule.shape.own_end = 0;
+        search(job, cpis.count);
+    }
+
+    void abandon() override { d_collector.clear(); }
+
+private:
+    void search(const cfar_job& job, int cpis) const
     {
         const map_shape& shape = d_rule.shape;
-        const map_batch maps{device_cube(in), shape};
-        const cfar_job job{maps, d_rule, d_collector.hits(), device_cube(out.mask),
-                           device_cube(out.threshold)};
         constexpr int longest_reach = 384;
         if (d_rule.window.kind == design::cfar_kind::os ||
             d_rule.window.range_reach() > longest_reach)
-            for_each_cell(d_gpu, shape.searched, size_t{1} * shape.rows * cpis.count, shape.cells,
+            for_each_cell(d_gpu, shape.searched, size_t{1} * shape.rows * cpis, shape.cells,
                           cfar_any_cell{job});
         else
-            search_tiles(job, cpis.count);
-        d_collector.collect(maps, cpis.count, cfar_level{maps, d_rule}, detector_kind::cfar,
-                            out.reports, d_surveyor.measurer(maps));
-        d_surveyor.add_to(out.reports, cpis.count);
+            search_tiles(job, cpis);
     }
 
-private:
+    void collect(const cube& in, const cube& reports, int cpis, earlier_search search)
+    {
+        const map_batch maps{device_cube(in), d_rule.shape};
+        d_collector.collect(maps, cpis, cfar_level{maps, d_rule}, detector_kind::cfar, reports,
+                            d_surveyor.measurer(maps), search);
+        d_surveyor.add_to(reports, cpis);
+    }
+
     void search_tiles(const cfar_job& job, int cpis) const
     {
         const map_shape& shape = d_rule.shape;
@@ -332,6 +384,9 @@ private:
     cfar_rule d_rule;
     collector d_collector;
     device_surveyor d_surveyor;
+    std::unique_ptr<fused_search> d_fused;
+    std::vector<int> d_batch_ends; //!< for each slot, the last one of the begin() that filled it
+    std::vector<std::shared_ptr<CUevent_st>> d_searched; //!< behind the batch that ends in a slot
 };
 
 } // namespace

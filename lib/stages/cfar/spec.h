@@ -22,6 +22,23 @@ public:
     virtual ~detector() = default;
     //! Returns when the reports are written.
     virtual void run(const cube& maps, const detector_outputs& out, const batch& cpis) = 0;
+
+    //! Whether begin() searches too.
+    virtual bool is_fused() const { return false; }
+    //! MTD and run() in two halves, which two threads may call. This queues the \p maps of
+    //! \p profiles, and keeps what it finds from \p slot on. There may be no mask.
+    virtual void begin(transform& mtd, const cube& profiles, const cube& maps, int /*slot*/,
+                       const batch& cpis)
+    {
+        mtd.run(profiles, maps, cpis);
+    }
+    virtual void finish(const cube& maps, const detector_outputs& out, int /*slot*/,
+                        const batch& cpis)
+    {
+        run(maps, out, cpis);
+    }
+    //! Drops what was begun and never finished.
+    virtual void abandon() {}
 };
 
 struct cfar_spec {
@@ -30,6 +47,7 @@ struct cfar_spec {
     design::cfar_multipliers multipliers;
     int capacity;
     int max_cpis;
+    int slots; //!< the CPIs that may be between begin() and finish(); 0 if it isn't to be fused
 };
 
 namespace cpu {

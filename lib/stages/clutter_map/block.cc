@@ -117,6 +117,8 @@ private:
         d_steps.clear();
         for (int i = 0; i < cpis.count; ++i)
             d_steps.push_back(step_to(cpis.index(i)));
+        if (processor()->capability() == 0) // the CPU's engine isn't queued
+            processor()->kernels().drain();
         d_engine->run(in[0], out[0], d_steps, now.frozen);
         for (int i = 0; i < cpis.count; ++i) {
             if (const int left = d_steps[i].left; left >= 0)

@@ -102,7 +102,7 @@ public:
     {
         const int cpis = static_cast<int>(steps.size());
         const map_batch maps{device_cube(in), d_shape};
-        const hit_list& hits = d_collector.hits();
+        const hit_list hits = d_collector.hits();
         send(d_steps.get(), steps);
         for_each_cell(
             d_gpu, d_shape.channels, size_t{1} * d_index.rows * cpis, d_shape.cells,

@@ -4,11 +4,15 @@
 #include <gnuradio/gpuradar/mtd_fir.h>
 #include <gnuradio/gpuradar/mti.h>
 
+#include "detect/map_searcher.h"
 #include "dsp/windows.h"
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/doppler/bank.h"
 #include "stages/doppler/spec.h"
+
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
 
 namespace gr::gpuradar {
 
@@ -62,6 +66,57 @@ complex_taps fold(const complex_taps& bank, size_t pulses, const real_taps& canc
     return folded;
 }
 
+//! Hands its work to a detector that reads its maps, where one kernel can do the work of both.
+class mtd_impl : public fixed_stage_block<mtd>
+{
+public:
+    mtd_impl(const engine::mtd_spec& spec, const placement& where)
+        : gr::block("mtd", transport::no_ports(), transport::no_ports()),
+          fixed_stage_block("mtd", where, spec.input, spec.output, [&](int max_cpis) {
+              engine::mtd_spec sized = spec;
+              sized.max_cpis = max_cpis;
+              return sized;
+          })
+    {
+    }
+
+private:
+    void begin_run() override
+    {
+        stage_block::begin_run();
+        const gr::buffer_sptr output = detail()->output(0);
+        for (size_t i = 0; i < output->nreaders() && !d_searcher; ++i) {
+            auto reader = std::dynamic_pointer_cast<map_searcher>(output->reader(i)->link());
+            if (reader && reader->take_on(*this, outputs()[0].stream(), outputs()[0].slots()))
+                d_searcher = reader;
+        }
+    }
+
+    void end_run() override
+    {
+        d_searcher.reset();
+        stage_block::end_run();
+    }
+
+    int admit(const engine::batch& cpis) override
+    {
+        const int count = stage_block::admit(cpis);
+        return d_searcher ? d_searcher->admit_ahead({cpis.first, cpis.step, count}, inputs()[0].pulse())
+                          : count;
+    }
+
+    void run(engine::transform& engine, const engine::cube& in, const engine::cube& out,
+             const engine::batch& cpis) override
+    {
+        if (d_searcher)
+            d_searcher->search_ahead(engine, in, out, outputs()[0].slot(), cpis);
+        else
+            engine.run(in, out, cpis);
+    }
+
+    std::shared_ptr<map_searcher> d_searcher;
+};
+
 } // namespace
 
 layout mti::shape(const layout& input, int pulses, const real_taps& taps)
@@ -85,7 +140,7 @@ mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, cons
 
 layout mtd::shape(const layout& input, const std::string& window, double sidelobe_db, int bins,
                   int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
-                  int central_bins, bool /*fused*/)
+                  int central_bins, bool fused)
 {
     const real_taps canceller =
         canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
@@ -93,6 +148,8 @@ layout mtd::shape(const layout& input, const std::string& window, double sidelob
     bins = check_range("bins", bins == 0 ? input.pulses_per_cpi : bins, pulses.rows, limits::rows);
     layout map = map_of(pulses, bins, output);
     map.doppler.window = design::window(window, pulses.rows, sidelobe_db);
+    if (fused)
+        map.doppler.mtd_canceller = canceller;
     if (check_range("central_bins", central_bins, -1, limits::rows) >= 0 &&
         2 * central_bins + 1 < bins) {
         map.rows = 2 * central_bins + 1;
@@ -108,10 +165,8 @@ mtd::sptr mtd::make(const layout& input, const std::string& window, double sidel
     const layout map = shape(input, window, sidelobe_db, bins, canceller_pulses, canceller_taps,
                              output, central_bins, fused);
     const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
-    return gnuradio::make_block_sptr<fixed_stage_block<mtd>>(
-        "mtd", where, input, map, [&](int max_cpis) {
-            return engine::mtd_spec{input, map, canceller, fused, max_cpis};
-        });
+    return gnuradio::make_block_sptr<mtd_impl>(engine::mtd_spec{input, map, canceller, fused, 0},
+ where);
 }
 
 layout mtd_fir::shape(const layout& input, double clutter_width_mps, double clutter_to_noise_db,

@@ -1,21 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // MTD in one kernel: canceller, window, Doppler FFT and power cross device memory once. Threads
 // that are side by side take neighbouring range cells, so nothing is transposed.
-#include "device/cuda/block_fft.cuh"
+#include "device/cuda/launch.cuh"
+#include "device/cuda/twiddles.cuh"
 #include "stages/doppler/spec.h"
 
 namespace gr::gpuradar::engine::cuda {
 
 namespace {
-
-//! The shared memory of W FFTs, element by element.
-template <int W>
-struct interleaved_exchange {
-    float2* data;
-
-    __device__ float2& at(int a, int b) const { return data[(a + b) * W]; }
-    __device__ void sync() const { __syncthreads(); }
-};
 
 struct mtd_job {
     device_cube in, out;
@@ -150,7 +142,7 @@ public:
     fused_mtd(const context& gpu, const mtd_spec& spec, const variant& chosen)
         : d_gpu(gpu), d_variant(chosen), d_spec(spec),
           d_canceller(gpu.upload<float>(to_floats(spec.canceller))),
-          d_twiddles(make_twiddles(gpu, chosen.length, chosen.per_thread))
+          d_twiddles(gpu.upload<float2>(twiddle_table(chosen.length, chosen.per_thread)))
     {
         std::vector<float> window = to_floats(spec.output.doppler.window);
         window.resize(chosen.length);
@@ -162,7 +154,7 @@ public:
     void run(const cube& in, const cube& out, const batch& cpis) override
     {
         const layout& map = d_spec.output;
-        const dim3 blocks(parts_of(map.cells, d_variant.width), map.channels, cpis.count);
+        const dim3 blocks(parts_of(map.cells, d_variant.width), out.channel.size(), cpis.count);
         const dim3 threads(d_variant.width, d_variant.length / d_variant.per_thread);
         launch(d_gpu, d_variant.kernel, {blocks, threads, d_variant.shared_bytes()},
                mtd_job{device_cube(in), device_cube(out), d_canceller.get(), d_window.get(),

@@ -8,7 +8,7 @@
 #include "stages/framer/spec.h"
 #include "stages/framer/window_gatherer.h"
 #include "transport/deliveries.h"
-#include "transport/heads_up.h"
+#include "transport/escort.h"
 #include "transport/stream_block.h"
 
 #include <gnuradio/block_detail.h>
@@ -105,8 +105,7 @@ private:
             rings.emplace_back(detail()->input(port)->buffer(), *processor());
         d_gatherer.attach(std::move(rings));
         d_running = false;
-        if (processor()->has_own_memory())
-            d_heads_up.start(*this, processor());
+        d_escort.start(*this, processor());
         const std::lock_guard lock(d_mutex);
         d_samples.begin_run();
         d_deliveries.watch(*this);
@@ -115,7 +114,7 @@ private:
     void end_run() override
     {
         d_gatherer.attach({});
-        d_heads_up.stop();
+        d_escort.stop();
         stream_block::end_run();
         const std::lock_guard lock(d_mutex);
         if (d_samples.end_run())
@@ -198,15 +197,23 @@ private:
     {
         if (d_running && d_position >= d_end)
             return WORK_DONE;
-        const int items = place(ninput_items, input_items);
-        if (items == 0)
-            return WORK_CALLED_PRODUCE;
+        d_escort.begin_work();
+        if (const int items = place(ninput_items, input_items); items > 0)
+            frame(items, noutput_items, input_items, output_items);
+        d_escort.end_work();
+        return WORK_CALLED_PRODUCE;
+    }
+
+    void frame(int items, int room, const gr_vector_const_void_star& input_items,
+               const gr_vector_void_star& output_items)
+    {
         transport::staging& staged = d_gatherer.staged();
-        const int most = outputs()[0].room(std::min(noutput_items, staged.room()));
+        const int most = outputs()[0].room(std::min(room, staged.room()));
 
         uint64_t cpi = d_ledger.next();
         engine::batch cpis{cpi, d_pulses.share.cpi_step, 0};
-        int64_t end = std::max(std::min(d_position + items, d_end), d_position);
+        const int64_t given = d_position + items;
+        int64_t end = std::max(std::min(given, d_end), d_position);
         while (cpi < d_end_cpi) {
             d_gatherer.gather(input_items, d_position, end, cpi, cpis.count);
             const int64_t cpi_end = d_timing.end(cpi);
@@ -219,32 +226,37 @@ private:
             }
         }
         d_gatherer.flush();
-        const double per_second = d_pulses.gated
-                                      ? static_cast<double>(d_timing.length()) * d_pulses.prf
-                                      : d_pulses.sample_rate;
-        if (cpis.count > 0 ||
-            static_cast<double>(d_timing.end(cpi) - end) < per_second * transport::heads_up::notice)
-            d_heads_up.send();
         if (cpis.count > 0) {
             staged.hand_over();
             d_converter->run(d_gatherer.rows(), outputs()[0].rows(output_items), cpis);
             outputs()[0].produce(output_items, cpis);
         }
+        const int64_t lacking = d_timing.end(cpi) - given; // for the next CPI
+        if (cpis.count == 1 && lacking > 0)
+            d_escort.carry();
         staged.finish(cpis.count);
+        pass(end, cpis.count, input_items[0]);
+        if (cpis.count == 0)
+            d_escort.expect(static_cast<double>(lacking) /
+                            (d_pulses.gated ? static_cast<double>(d_timing.length()) * d_pulses.prf
+                                            : d_pulses.sample_rate));
+    }
 
+    //! Consumes the samples up to \p end, which made \p cpis.
+    void pass(int64_t end, int cpis, const void* first_item)
+    {
         const std::lock_guard lock(d_mutex);
-        d_samples.consume(static_cast<int>(end - d_position), input_items[0]);
+        d_samples.consume(static_cast<int>(end - d_position), first_item);
         d_position = end;
-        d_ledger.pass(cpis.count);
+        d_ledger.pass(cpis);
         d_ledger.totals.samples_left_over = d_timing.left_over(std::min(d_position, d_end));
-        return WORK_CALLED_PRODUCE;
     }
 
     layout d_pulses;
     window_timing d_timing;
     window_gatherer d_gatherer;
     std::unique_ptr<engine::transform> d_converter;
-    transport::heads_up d_heads_up;
+    transport::escort d_escort;
     uint64_t d_first_cpi, d_end_cpi;
     int64_t d_end; //!< the sample to stop at
 

@@ -21,8 +21,10 @@ namespace {
 
 bool all_finite(const std::vector<float>& values)
 {
-    return std::all_of(values.begin(), values.end(),
-                       [](float each) { return std::isfinite(each); });
+    int spoilt = 0; // with no early exit, so that it is vectorised
+    for (const float each : values)
+        spoilt |= std::abs(each) < INFINITY ? 0 : 1;
+    return spoilt == 0;
 }
 
 class map_probe_impl : public map_probe, public transport::cpi_block
@@ -35,21 +37,34 @@ public:
           d_first_rows(input.channels * input.item_size() / sizeof(float)), d_drawn(blank),
           d_shrunk(processor(), blank.channels, blank.rows, blank.cells * sizeof(float), 1),
           d_engine(make_engine(*processor(),
-                               engine::shrink_spec{input, blank.tile_rows, blank.tile_cells}))
+                               engine::shrink_spec{input, blank.tile_rows, blank.tile_cells})),
+          d_copies(processor()->make_queue()), d_shrinking(processor()->make_marker()),
+          d_shown(blank), d_pins{pinned(d_drawn.power), pinned(d_shown.power), pinned(d_first_rows)}
     {
     }
 
     std::optional<map_frame> frame() const override
     {
         const std::lock_guard lock(d_mutex);
-        return d_shown;
+        return d_has_shown ? std::optional(d_shown) : std::nullopt;
     }
 
+    bool would_skip() const override { return d_in_place && monotonic_seconds() < d_due; }
+
 private:
+    void begin_run() override
+    {
+        cpi_block::begin_run();
+        d_in_place = inputs()[0].ring_in_place() != nullptr;
+    }
+
     void process(const cubes& in, const cubes& /*out*/, const engine::batch& cpis) override
     {
         d_maps = in[0];
         d_unseen = cpis;
+        d_blank.clear();
+        for (int cpi = 0; cpi < cpis.count; ++cpi)
+            d_blank.push_back(inputs()[0].is_blank(cpi));
         if (monotonic_seconds() >= d_due)
             show_newest();
     }
@@ -59,6 +74,7 @@ private:
         if (d_unseen.count > 0 && last_maps_remain())
             show_newest();
         d_unseen.count = 0;
+        d_in_place = false;
         cpi_block::end_run();
     }
 
@@ -83,13 +99,14 @@ private:
     void show_newest()
     {
         for (int cpi = std::exchange(d_unseen.count, 0) - 1; cpi >= 0; --cpi) {
-            if (!draw(cpi))
+            if (d_blank[cpi] || !draw(cpi))
                 continue;
             // Due times lie on a grid, so that probes with one interval tend to take the same CPI.
             const double now = monotonic_seconds();
             d_due = d_interval > 0.0 ? now - std::fmod(now, d_interval) + d_interval : now;
             const std::lock_guard lock(d_mutex);
-            d_shown = d_drawn;
+            std::swap(d_shown, d_drawn);
+            d_has_shown = true;
             return;
         }
     }
@@ -99,40 +116,54 @@ private:
     {
         engine::cube map{{}, d_maps.pitch};
         engine::cube shrunk{{}, d_shrunk.pitch()};
-        // A tile's maximum hides a NaN. MTD spreads a NaN over every Doppler bin, so checking one
-        // row of each channel is enough.
-        const size_t row_floats = d_first_rows.size() / d_drawn.channels;
         for (int channel = 0; channel < d_drawn.channels; ++channel) {
             map.channel.push_back(d_maps.row<std::byte>(channel, size_t{1} * cpi * d_input_rows));
             shrunk.channel.push_back(d_shrunk.slot(channel, 0));
-            download(&d_first_rows[channel * row_floats], map.channel.back(), row_floats);
         }
         d_drawn.cpi = d_unseen.index(cpi);
         d_engine->run(map, shrunk, {d_drawn.cpi, 1, 1});
+        processor()->kernels().place(*d_shrinking);
+        d_copies->wait_for(*d_shrinking);
         download(d_drawn.power.data(), shrunk.channel[0], d_drawn.power.size());
-        processor()->kernels().drain();
+        // A tile's maximum hides a NaN. MTD spreads a NaN over every Doppler bin, so checking one
+        // row of each channel is enough.
+        const size_t row_floats = d_first_rows.size() / d_drawn.channels;
+        for (int channel = 0; channel < d_drawn.channels; ++channel)
+            download(&d_first_rows[channel * row_floats], map.channel[channel], row_floats);
+        d_copies->drain();
         return all_finite(d_first_rows) && all_finite(d_drawn.power);
     }
 
     void download(float* to, const std::byte* from, size_t floats)
     {
         const size_t bytes = floats * sizeof(float);
-        processor()->kernels().copy(
+        d_copies->copy(
             {reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
+    }
+
+    std::shared_ptr<void> pinned(const std::vector<float>& values) const
+    {
+        return processor()->pin(values.data(), values.size() * sizeof(float));
     }
 
     int d_input_rows;
     double d_interval;
-    double d_due = 0.0;
+    std::atomic<double> d_due{0.0};
+    std::atomic<bool> d_in_place{false}; //!< only then can it tell which maps are blank
     engine::cube d_maps;
     engine::batch d_unseen{0, 1, 0}; //!< of d_maps
+    std::vector<bool> d_blank;       //!< for each of those
     std::vector<float> d_first_rows;
     map_frame d_drawn;
     transport::slab d_shrunk;
     std::unique_ptr<engine::transform> d_engine;
+    std::unique_ptr<engine::queue> d_copies; //!< so that the lane's kernels don't wait for them
+    std::unique_ptr<engine::marker> d_shrinking;
 
     mutable std::mutex d_mutex;
-    std::optional<map_frame> d_shown;
+    map_frame d_shown;
+    bool d_has_shown = false;
+    std::array<std::shared_ptr<void>, 3> d_pins;
 };
 
 } // namespace

@@ -12,8 +12,9 @@ namespace gr::gpuradar {
 layout range_fft::shape(const layout& input, const waveform& sweep, const std::string& window,
                         double sidelobe_db)
 {
-    check_input(input, {stream_kind::pulses}, {sample_type::complex64, sample_type::float32},
-                "pulses of complex64 or float32");
+    check_input(input, {stream_kind::pulses},
+                {sample_type::complex64, sample_type::float32, sample_type::complex_int16, sample_type::int16},
+                "pulses of samples");
     require(sweep.kind() == "lfm", "the sweep's kind is \"{}\", but FMCW needs \"lfm\"",
             sweep.kind());
     require(input.share.whole_cells == 0,

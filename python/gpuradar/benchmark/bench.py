@@ -4,6 +4,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from .. import gpuradar_python as blocks
@@ -20,6 +21,7 @@ class Bench:
     device: int
     seconds: float  # for each timing
     peer_python: str | None  # None: no peers
+    matx: Path | None = None  # its radar example
 
     @property
     def where(self) -> dict[str, Any]:

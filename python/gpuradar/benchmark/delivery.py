@@ -3,6 +3,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,6 +12,9 @@ import numpy as np
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
+from ..pipeline.chain import Chain
+from ..pipeline.lanes import Lane
+from ..pipeline.radar import Radar
 from ..support.errors import writing
 from . import timing
 from .bench import US, Bench, Rows
@@ -51,20 +55,21 @@ def recording(bench: Bench) -> Rows:
 
 
 def latency(bench: Bench) -> Rows:
-    warm_up, pulses = 8, SEARCH.layout()
-    cpis = warm_up + 1 + max(round(10 * bench.seconds / pulses.time_s(1)), 4)
-    source = blocks.repeat_source(pulses, SEARCH.data, cpis, True, True, **bench.where)
-    framer = blocks.pulse_framer(pulses, **bench.where)
-    line = [source, framer, *SEARCH.stages(pulses, **bench.where).values()]
-    graph, sink = gr.top_block(), timing.report_sink(line[-1], keep=-1)
-    timing.connect(graph, [*line, sink])
+    """Of a described radar, up to its plots."""
+    workload = replace(SEARCH, searched=SEARCH.channels)
+    warm_up, radar, graph = 8, Radar(workload.description), gr.top_block()
+    cpis = warm_up + 1 + max(round(10 * bench.seconds / radar.pulses.time_s(1)), 4)
+    source = blocks.repeat_source(radar.pulses, SEARCH.data, cpis, True, True, **bench.where)
+    plots = Chain(graph, radar, source, [Lane(**bench.where)]).plots
+    sink = timing.report_sink(plots.block, keep=-1)
+    plots.into(graph, block=sink)
     graph.start()
     began, used = time.perf_counter(), time.process_time()
     graph.wait()
     load = (time.process_time() - used) / (time.perf_counter() - began)
     timing.check_faults()
     reports = sink.take()
-    timing.check_reports(SEARCH, reports)
+    timing.check_reports(workload, reports)
     # The last CPI waits while the blocks that have finished unpin their memory.
     waits = US * (reports.arrivals - source.release_times())[warm_up:-1]
     for name, percentile in (("median", 50), ("99th percentile", 99), ("worst", 100)):

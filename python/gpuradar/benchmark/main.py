@@ -16,6 +16,7 @@ from ..pipeline.lanes import BACKENDS, choose_lanes
 from ..support.errors import InputError, writing
 from .bench import Bench
 from .delivery import host, latency, recording
+from .fusion import displays, fusion
 from .growth import lanes, memory, scaling
 from .throughput import ceilings, chains, cpu, stages, sweep
 
@@ -26,6 +27,8 @@ GROUPS = {
         chains,
         stages,
         sweep,
+        fusion,
+        displays,
         host,
         recording,
         latency,
@@ -48,6 +51,7 @@ def parser() -> Parser:
     add("--device", type=int, default=0, help="the CUDA device")
     add("--seconds", type=float, default=0.6, help="for each timing; default: 0.6")
     add("--peer-python", default=sys.executable, metavar="PATH", help="has PyTorch, CuPy or SciPy")
+    add("--matx", type=Path, metavar="PATH", help="MatX's simple_radar_pipeline, already built")
     add("--no-peers", action="store_true", help="time only this module")
     add("--json", type=Path, default=Path("benchmark.json"), metavar="FILE")
     return flags
@@ -64,9 +68,11 @@ def _measure(options: Namespace) -> int:
         raise InputError(f"--seconds is {options.seconds}, but must be above 0 and under 3600")
     if options.json.is_dir() or not options.json.parent.is_dir():
         raise InputError(f"--json is {options.json}, but must be a file in a folder that exists")
+    if options.matx and not (options.matx.is_file() and os.access(options.matx, os.X_OK)):
+        raise InputError(f"--matx is {options.matx}, but must be a program")
     (lane,) = choose_lanes(options.backend, [options.device] if options.device else None)
     peer_python = None if options.no_peers else options.peer_python
-    bench = Bench(lane.backend, lane.device, options.seconds, peer_python)
+    bench = Bench(lane.backend, lane.device, options.seconds, peer_python, options.matx)
     cores = len(os.sched_getaffinity(0))
     print(f"gr-gpuradar {blocks.__version__} on {lane}, with {cores} cores")
     rows: list[dict[str, Any]] = []

@@ -113,6 +113,22 @@ def torch_spectra(recipe: Recipe, samples: int, shortcut: bool) -> Callable[[Any
     )
 
 
+def torch_profiles(recipe: Recipe, x: Any, shortcut: bool) -> tuple[Callable[[], Any], int]:
+    """From the input to range profiles, and their cells."""
+    import torch
+
+    if not recipe["fft_window"]:
+        samples = x.shape[-1] // (recipe["decimation"] or 1)
+        cells = samples - len(recipe["filter"]) + 1
+        spectra = torch_spectra(recipe, samples, shortcut)
+        return lambda: torch.fft.ifft(spectra(x), norm="forward")[..., :cells], cells
+
+    # The conjugate of an FFT is the inverse FFT of the conjugate, which costs no pass of its own.
+    window = on_gpu(np.outer(recipe["fft_window"], [1, -1]) / 2**15)
+    weigh = torch.compile(lambda beats: (beats.float() * window).contiguous(), dynamic=False)
+    return lambda: torch.fft.ifft(torch.view_as_complex(weigh(x)), norm="forward"), len(window)
+
+
 def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
     """cuFFT for the transforms, and compiled kernels between them."""
     import torch
@@ -120,9 +136,7 @@ def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
 
     compiled = partial(torch.compile, dynamic=False)
     decimation, bins = recipe["decimation"], recipe["bins"]
-    samples = x.shape[-1] // (decimation or 1)
-    cells = samples - len(recipe["filter"]) + 1
-    spectra = torch_spectra(recipe, samples, shortcut)
+    profiles, cells = torch_profiles(recipe, x, shortcut)
     train, guard, train_rows, guard_rows = recipe["cfar"]
     reach, reach_rows = train + guard, train_rows + guard_rows
     window = on_gpu(recipe["window"])[:, None, None]
@@ -137,6 +151,16 @@ def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
     def power(z: Any) -> Any:
         return ((z[..., 0] ** 2 + z[..., 1] ** 2) * scale).contiguous()
 
+    def separable_mean(q: Any) -> Any:
+        def down(near: int) -> Any:
+            rows = range(-reach_rows, reach_rows + 1)
+            return sum(q[..., reach_rows + i :, :][..., :bins, :] for i in rows if abs(i) >= near)
+
+        whole, outer = down(0).contiguous(), down(guard_rows + 1).contiguous()
+        columns = [whole if abs(j - reach) > guard else outer for j in range(2 * reach + 1)]
+        count = 2 * train * (2 * reach_rows + 1) + (2 * guard + 1) * 2 * train_rows
+        return sum(each[..., j : j + cells] for j, each in enumerate(columns)) / count
+
     @compiled
     def detect(p: Any) -> Any:
         q = pad(pad(p, (reach, reach), value=1e30), (0, 0, reach_rows, reach_rows))
@@ -146,6 +170,8 @@ def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
                 for k in (0, reach + guard + 1)
             )
             return p > factor / train * torch.maximum(near, far)
+        if (2 * reach + 1) * (2 * reach_rows + 1) > 100:  # too many to add one by one
+            return p > factor * separable_mean(q)
         training = [
             q[..., i : i + bins, j : j + cells]
             for i in range(2 * reach_rows + 1)
@@ -155,8 +181,7 @@ def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
         return p > factor / len(training) * sum(training)
 
     def run() -> Any:
-        y = torch.fft.ifft(spectra(x), norm="forward")[..., :cells]
-        y = y if decimation else y[:, : recipe["searched"]]
+        y = profiles() if decimation else profiles()[:, : recipe["searched"]]
         z = torch.fft.fft(torch.view_as_complex(weigh(torch.view_as_real(y))), bins, dim=-2)
         p = power(torch.view_as_real(z[:, : recipe["searched"]]))
         mask = detect(p)
@@ -170,14 +195,14 @@ def torch_chain(recipe: Recipe, x: Any, shortcut: bool) -> Callable[[], Any]:
 
 
 def pytorch(recipe: Recipe, data: Any, device: int, shortcut: bool = False) -> Timing | None:
-    """Compiled and replayed as a CUDA graph, small CPIs in batches of 64."""
+    """Compiled and replayed as a CUDA graph, small CPIs in batches of up to 64."""
     import torch._inductor.config
 
     if shortcut and not recipe["decimation"]:
         return None
     torch.cuda.set_device(device)
     torch._inductor.config.triton.coalesce_tiling_analysis = False
-    batch = 64 if len(data) > 1 else 1
+    batch = min(2 * len(data), 64) if len(data) > 1 else 1
     x = torch.from_numpy(np.resize(data, (batch, *data.shape[1:]))).cuda()
     run = torch_chain(recipe, x, shortcut)
     with torch.cuda.stream(torch.cuda.Stream()):
@@ -195,7 +220,7 @@ def cupy_signal(recipe: Recipe, data: Any, device: int) -> Timing | None:
     import cupy
     import cupyx.signal
 
-    if recipe["decimation"]:
+    if recipe["decimation"] or recipe["fft_window"]:
         return None
     cupy.cuda.Device(device).use()
     x, h = cupy.asarray(data[-1]), cupy.asarray(recipe["filter"], "complex64")

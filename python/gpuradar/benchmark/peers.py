@@ -24,6 +24,7 @@ def recipe(workload: Workload) -> dict[str, Any]:
     return {
         "name": workload.name,
         "filter": maps.range.filter,
+        "fft_window": maps.range.fft_window,
         "ddc": maps.range.ddc,
         "decimation": workload.decimation,
         "if_turns": IF_FREQUENCY / pulses.sample_rate,

@@ -10,10 +10,10 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout, radar_block
-from . import timing
+from . import matx, timing
 from .bench import US, Bench, Rows
 from .stock_chain import stock_time
-from .workloads import ALL_BEAMS, IF, SEARCH, WIDE, Workload
+from .workloads import ALL_BEAMS, FMCW, IF, SEARCH, WIDE, Workload
 
 
 def ceilings(bench: Bench) -> Rows:
@@ -23,14 +23,19 @@ def ceilings(bench: Bench) -> Rows:
 
 
 def chains(bench: Bench) -> Rows:
-    workloads = [SEARCH, WIDE, IF]
+    workloads = [SEARCH, WIDE, IF, FMCW]
     on_gpu = ["PyTorch", "PyTorch with its DDC in the FFT", "cupyx.signal"]
     others = bench.peer_times(workloads, on_gpu if bench.backend == "cuda" else [])
+    if bench.matx and bench.backend == "cuda":
+        others["MatX", WIDE.name] = matx.seconds_for_cpi(bench.matx, bench.device)
     for workload in workloads:
         name, ours = workload.name, timing.resident_time(workload, bench.seconds, **bench.where)
         yield name, ours * US, "µs/CPI"
         if not workload.decimation:
             yield f"{name}: over the floor", ours * bench.rates.within / workload.floor_bytes, "×"
+        if workload is WIDE:
+            described = timing.described_time(workload, bench.seconds, **bench.where)
+            yield f"{name}: from a description, up to plots", described * US, "µs/CPI"
         if bench.backend == "cuda":
             plain = timing.resident_time(workload, bench.seconds, fused=False, **bench.where)
             yield f"{name}: on cuFFT", plain * US, "µs/CPI"

@@ -3,7 +3,7 @@
 
 import statistics
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
@@ -14,6 +14,7 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import radar_block
+from ..pipeline.radar import Radar
 from ..reports import Reports
 from .workloads import Workload
 
@@ -55,13 +56,14 @@ def running(graph: gr.top_block, sources: Sequence[radar_block]) -> Iterator[Non
 
 
 def steady_time(
-    graph: gr.top_block, sources: Sequence[radar_block], sink: Any, seconds: float
+    graph: gr.top_block, sources: Sequence[radar_block], sink: Any, seconds: float,
+    wait: Callable[[float], object] = time.sleep,
 ) -> float:
     """Seconds a CPI at the sink: the median of five spans, after a sixth to warm up."""
     marks = [sink.totals()]
     with running(graph, sources):
         while len(marks) < 7:
-            time.sleep(seconds / 6)
+            wait(seconds / 6)
             check_faults()
             if (now := sink.totals()).cpis > marks[-1].cpis + 3:
                 marks.append(now)
@@ -75,10 +77,14 @@ def chain_time(
     workload: Workload, front: Sequence[radar_block], seconds: float, **options: Any
 ) -> float:
     """Seconds a CPI, from the endless source that `front` starts with to checked reports."""
-    line = [*front, *workload.stages(front[-1].output_layout(), **options).values()]
+    stages = workload.stages(front[-1].output_layout(), **options)
+    return line_time(workload, [*front, *stages.values()], seconds)
+
+
+def line_time(workload: Workload, line: Sequence[radar_block], seconds: float) -> float:
     graph, sink = gr.top_block(), report_sink(line[-1])
     connect(graph, [*line, sink])
-    taken = steady_time(graph, front[:1], sink, seconds)
+    taken = steady_time(graph, line[:1], sink, seconds)
     check_reports(workload, sink.take())
     return taken
 
@@ -87,6 +93,15 @@ def resident_time(workload: Workload, seconds: float, fused: bool = True, **wher
     """The same, with the input already in the lane's memory."""
     source = blocks.repeat_source(workload.layout(), workload.data, **where)
     return chain_time(workload, [source], seconds, fused=fused, **where)
+
+
+def described_time(workload: Workload, seconds: float, **where: Any) -> float:
+    """The same for the blocks that a description gives behind its framer, up to plots."""
+    radar = Radar(workload.description)
+    line = [blocks.repeat_source(radar.pulses, workload.data, **where)]
+    for stage in radar.wired[1:]:
+        line.append(radar.block(stage.name, line[-1].output_layout(), **where))
+    return line_time(workload, line, seconds)
 
 
 def block_time(block: radar_block, source: radar_block, seconds: float) -> float:

@@ -20,6 +20,14 @@ void bind_detectors(py::module& module)
                "threshold"_a = false)
         .def_static("window_cells", &cfar::window_cells, "input"_a, "train_range"_a = py::none(),
                     "guard_range"_a = py::none(), "train_doppler"_a = 0, "guard_doppler"_a = 0)
+        .def_static(
+            "why_not_fused",
+            [](const layout& input, const std::string& kind, const std::array<int, 4>& cells,
+               const std::string& backend, int device) {
+                return cfar::why_not_fused(input, kind, cells, {backend, device});
+            },
+            "input"_a, "kind"_a, "cells"_a, "backend"_a = "auto", "device"_a = 0)
+        .def("was_fused", &cfar::was_fused)
         .def("multiplier", &cfar::multiplier, "row"_a, "cell"_a)
         .def("set_pfa", &cfar::set_pfa, "pfa"_a, "at_cpi"_a = next_cpi, without_gil())
         .def("set_range_filters", &cfar::set_range_filters, "filters"_a, "at_cpi"_a = next_cpi,

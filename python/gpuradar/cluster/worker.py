@@ -66,7 +66,7 @@ class _FromCpi(gr.basic_block):
 
     def general_work(self, inputs: list[NDArray[Any]], outputs: list[NDArray[Any]]) -> int:
         reports = inputs[0][: len(outputs[0])]
-        cpis = reports[:, : HEADER.itemsize].copy().view(HEADER)["cpi"]
+        cpis: NDArray[Any] = reports[:, : HEADER.itemsize].copy().view(HEADER)["cpi"]
         passed = reports[np.count_nonzero(cpis < self._first_cpi) :]
         outputs[0][: len(passed)] = passed
         self.consume_each(len(reports))

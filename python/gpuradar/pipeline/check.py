@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..recordings import selected_part
 from ..recordings.recording import sample_bytes
+from ..stages import cfar
 from .lanes import Lane, shares
 from .memory import MEBIBYTE, memory_needed
 from .radar import Radar
@@ -32,12 +33,24 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
         lines |= stage.lines(radar, radar.input_of(stage.name))
     memory, cpis = memory_needed(radar, lanes, split).items(), cpis_expected(radar)
     lines |= {
+        "Fused": _fused(radar, lanes),
         "CPI": f"{radar.pulses.rows} pulses, {radar.pulses.time_s(1) * 1e3:.6g} ms",
         "CPIs": "until the source ends" if cpis is None else str(cpis),
         "Data rate": _data_rate(radar),
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),
     }
     return "\n".join(f"{name:<22}{value}" for name, value in lines.items())
+
+
+def _fused(radar: Radar, lanes: Sequence[Lane]) -> str:
+    reasons = {str(lane): cfar.why_not_fused(radar, lane.backend, lane.device) for lane in lanes}
+    said = {
+        place: f"nothing, as {reason}" if reason else "MTD and CFAR, in one kernel"
+        for place, reason in reasons.items()
+    }
+    if len(set(said.values())) == 1:
+        return said.popitem()[1]
+    return "; ".join(f"on {place}, {words}" for place, words in said.items())
 
 
 def _data_rate(radar: Radar) -> str:

@@ -126,6 +126,7 @@ class Run:
             "lanes": len(lanes),
             "devices": [lane.device if lane.backend == "cuda" else "cpu" for lane in lanes],
             "split": self.split,
+            "fused": ["mtd+cfar"] if any(c.was_fused() for c in self.chain.stages["cfar"]) else [],
             "cpis": found.cpis,
             "cpis_dropped": self.chain.cpis_dropped + found.cpis_not_finite,
             "cpis_not_finite": found.cpis_not_finite,

@@ -73,6 +73,14 @@ def threshold_layout(maps: layout) -> layout:
     return maps.first_channels(maps.searched).as_map("float32")
 
 
+def why_not_fused(radar: "Radar", backend: str, device: int) -> str:
+    """Why MTD and CFAR wouldn't be one kernel there; empty if they would."""
+    maps = radar.input_of("cfar")
+    cfar = radar.description.cfar.on(maps)
+    cells = [getattr(cfar, key) for key in COUNTS]
+    return str(blocks.cfar.why_not_fused(maps, cfar.kind, cells, backend, device))
+
+
 def _call(radar: "Radar", maps: layout) -> Call:
     cfar: Cfar = radar.description.cfar
     rows = 2 * (cfar.train_doppler + cfar.guard_doppler) + 1
