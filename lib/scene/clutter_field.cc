@@ -3,6 +3,7 @@
 
 #include "core/checks.h"
 #include "dsp/fourier.h"
+#include "scene/workspace.h"
 
 #include <functional>
 
@@ -41,11 +42,6 @@ Eigen::MatrixXf low_rank_factor(int size, const std::function<double(int, int)>&
     return factor;
 }
 
-Eigen::Map<Eigen::VectorXf> parts_of(Eigen::VectorXcf& values)
-{
-    return {reinterpret_cast<float*>(values.data()), 2 * values.size()};
-}
-
 } // namespace
 
 clutter_field::clutter_field(const layout& pulses, const clutter& patch, bool fmcw,
@@ -53,7 +49,7 @@ clutter_field::clutter_field(const layout& pulses, const clutter& patch, bool fm
     : d_doppler((fmcw ? -1 : 1) * doppler_of(pulses, patch.range_rate_mps) / pulses.prf),
       d_amplitudes(echoes.plan_clutter(patch) *
                    static_cast<float>(noise_amplitude * std::pow(10.0, patch.cnr_db / 20))),
-      d_sum(pulses.cells)
+      d_length(profile_length(pulses.cells))
 {
     const double width = design::two_pi * doppler_of(pulses, patch.width_mps) / pulses.prf;
     d_pulse_weights = low_rank_factor(pulses.rows, [width](int first, int second) {
@@ -62,32 +58,30 @@ clutter_field::clutter_field(const layout& pulses, const clutter& patch, bool fm
     d_channel_weights = low_rank_factor(pulses.channels, [&beams](int first, int second) {
         return beams.clutter_covariance(first, second);
     });
-    d_profiles.assign(pulses.channels,
-                      Eigen::MatrixXf(2 * (pulses.cells + 2), d_pulse_weights.rows()));
 }
 
-void clutter_field::draw(echo_model& echoes, random_stream random)
+void clutter_field::draw(echo_model& echoes, random_stream random, scene_plan& plan)
 {
-    for (Eigen::MatrixXf& profiles : d_profiles)
-        profiles.setZero();
-    for (int profile = 0; profile < d_pulse_weights.rows(); ++profile)
+    const Eigen::Index profiles = d_pulse_weights.rows();
+    d_first = plan.profiles.size();
+    plan.profiles.resize(d_first + d_length * profiles * d_channel_weights.cols());
+    for (int profile = 0; profile < profiles; ++profile)
         for (int source = 0; source < d_channel_weights.rows(); ++source) {
             Eigen::VectorXcf drawn = echoes.draw_clutter(d_amplitudes, random);
             for (int channel = 0; channel < d_channel_weights.cols(); ++channel)
-                d_profiles[channel].col(profile) +=
-                    d_channel_weights(source, channel) * parts_of(drawn);
+                parts_of(&plan.profiles[d_first + d_length * (channel * profiles + profile)],
+                         drawn.size()) +=
+                    d_channel_weights(source, channel) * parts_of(drawn.data(), drawn.size());
         }
 }
 
-void clutter_field::add(int row, int jitter, Eigen::MatrixXcf& window)
+void clutter_field::add(int row, int jitter, scene_plan& plan) const
 {
-    const std::complex<float> turn(design::phasor(d_doppler * row));
-    for (int channel = 0; channel < window.cols(); ++channel) {
-        parts_of(d_sum).noalias() =
-            d_profiles[channel].middleRows(2 * (1 + jitter), 2 * d_sum.size()) *
-            d_pulse_weights.col(row);
-        window.col(channel) += turn * d_sum;
-    }
+    const auto weights = d_pulse_weights.col(row);
+    plan.mixtures.push_back({static_cast<int>(weights.size()), d_first + (1 + jitter),
+                             plan.weights.size(),
+                             plan.add_factor(design::phasor(d_doppler * row))});
+    plan.weights.insert(plan.weights.end(), weights.data(), weights.data() + weights.size());
 }
 
 } // namespace gr::gpuradar::simulation

@@ -15,19 +15,18 @@ public:
     clutter_field(const layout& pulses, const clutter& patch, bool fmcw, double noise_amplitude,
                   const beam_pattern& beams, echo_model& echoes);
 
-    //! Draws the next CPI's clutter.
-    void draw(echo_model& echoes, random_stream random);
-    //! Adds it to \p window, which opens \p jitter samples late.
-    void add(int row, int jitter, Eigen::MatrixXcf& window);
+    //! Draws the next CPI's profiles into \p plan.
+    void draw(echo_model& echoes, random_stream random, scene_plan& plan);
+    //! Adds their mixture in a window that opens \p jitter samples late.
+    void add(int row, int jitter, scene_plan& plan) const;
 
 private:
     double d_doppler; // cycles a pulse
     Eigen::VectorXf d_amplitudes;
     Eigen::MatrixXf d_channel_weights; // source × channel
     Eigen::MatrixXf d_pulse_weights;   // profile × pulse
-    // Each channel's profiles, as columns of real and imaginary parts.
-    std::vector<Eigen::MatrixXf> d_profiles;
-    Eigen::VectorXcf d_sum;
+    size_t d_length;                   // of a profile
+    size_t d_first = 0;                // in the plan's profiles
 };
 
 } // namespace gr::gpuradar::simulation

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "scene/plan.h"
 #include "scene/random.h"
 
 #include <gnuradio/gpuradar/scene.h>
@@ -24,9 +25,12 @@ class echo_model
 public:
     virtual ~echo_model() = default;
 
-    //! Adds a target's echo, of unit energy times \p gains, to \p window, a column per channel.
+    //! What its echoes are interpolated from, if they are shaped.
+    virtual pulse_shape shape() const { return {}; }
+
+    //! Adds a target's echoes in the window of \p pulse to \p plan: of unit energy, times \p gains.
     virtual void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
-                            Eigen::MatrixXcf& window) = 0;
+                            scene_plan& plan) const = 0;
 
     //! The amplitude of each of the scatterers that stand for \p patch, such that it has unit power
     //! behind a matched filter of unit energy.

@@ -17,12 +17,12 @@ public:
           d_slope(sweep.bandwidth() / sweep.duration()),
           d_most_beat(pulses.sample_rate / shown.decimation /
                       (is_real(pulses) && shown.decimation == 1 ? 2 : 1)),
-          d_beat(pulses.cells), d_work(design::power_of_two_from(2 * pulses.cells + 2))
+          d_work(design::power_of_two_from(2 * pulses.cells + 2))
     {
     }
 
     void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
-                    Eigen::MatrixXcf& window) override
+                    scene_plan& plan) const override
     {
         // The beat is taken as one tone, with its phase and frequency at the window's middle.
         const double rate = d_pulses.sample_rate;
@@ -37,9 +37,15 @@ public:
         const double cycles = delay * (sent - d_slope * delay / 2);
         const double step =
             (d_slope * delay + 2 * seen.range_rate_mps / speed_of_light * sent) / rate;
-        fill_tone(d_beat, cycles - middle * step, step);
-        d_beat /= std::sqrt(static_cast<float>(d_pulses.cells));
-        window.noalias() += d_beat * gains.conjugate();
+        plan.echoes.push_back({0,
+                               d_pulses.cells,
+                               cycles - middle * step,
+                               step,
+                               std::sqrt(static_cast<float>(d_pulses.cells)),
+                               false,
+                               0,
+                               {},
+                               plan.add_factors(gains.conjugate())});
     }
 
     Eigen::VectorXf plan_clutter(const clutter& patch) override
@@ -73,7 +79,6 @@ private:
     double d_duration;
     double d_slope;     // Hz/s
     double d_most_beat; // Hz; the receiver's filter removes what would alias
-    Eigen::VectorXcf d_beat;
     workspace d_work;
 };
 

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "scene/random.h"
+#include "dsp/tables.h"
 #include "scene/timing.h"
 
 #include <gnuradio/gpuradar/scene.h>
 
-#include <Eigen/Core>
-
 namespace gr::gpuradar::simulation {
 
-//! Turns baseband echoes into a converter's samples: the IF, noise, and the sample type.
+//! What lies between baseband echoes and the converter: the IF oscillator and the noise.
 class front_end
 {
 public:
@@ -18,22 +16,20 @@ public:
 
     //! The noise's, at baseband behind a matched filter of unit energy.
     double matched_noise_amplitude() const;
+    //! Of each part of a sample; none if there is no noise.
+    std::optional<float> noise_deviation() const;
 
-    //! Writes row \p row of each of \p channels from \p window, a column per channel, which it
-    //! leaves changed.
-    void write(Eigen::MatrixXcf& window, uint64_t pulse, int row, random_stream& noise,
-               const std::vector<void*>& channels);
+    //! Through a window, from a phase of 0. Empty at baseband.
+    engine::complex_floats oscillator() const;
+    //! The oscillator as the window of \p pulse opens.
+    std::complex<double> turn(uint64_t pulse) const;
 
 private:
-    void store(const float* values, size_t count, int row, void* channel) const;
-
+    layout d_pulses;
     timing d_timing;
-    bool d_real, d_integer, d_noisy, d_continuous_phase;
+    bool d_real, d_noisy, d_continuous_phase;
     double d_noise_amplitude;
     double d_if_frequency;
-    Eigen::VectorXcf d_oscillator; // through a window, from a phase of 0
-    Eigen::VectorXcf d_turned;
-    Eigen::VectorXf d_real_row;
 };
 
 } // namespace gr::gpuradar::simulation

@@ -58,11 +58,13 @@ int gated_source::advance(int noutput_items, const gr_vector_int& /*ninput_items
                 port, 0, rx_time::key(),
                 rx_time::write(static_cast<long double>(d_position) / d_pulses.sample_rate));
 
-    // One CPI at most, so that the next block can start on it.
     const size_t first = d_position % cpi_samples();
     size_t count = std::min<size_t>(noutput_items, cpi_samples() - first);
     if (d_paced)
         count = std::min(count, wait_until_due());
+    else if (count == cpi_samples())
+        count *= std::min<uint64_t>(std::min<uint64_t>(noutput_items, d_end - d_position) / count,
+                                    most_cpis());
     fill(d_position / cpi_samples(), first, count, output_items);
     d_position += count;
     return static_cast<int>(count);

@@ -17,13 +17,17 @@ protected:
     //! \p cpis is 0 for no end. If \p paced, samples come no sooner than a radar's would.
     gated_source(const placement& where, const layout& pulses, uint64_t cpis, bool paced);
 
-    //! Writes \p count samples of \p cpi, from its sample \p first, to each channel.
+    //! Writes \p count samples of \p cpi, from its sample \p first, to each channel. They
+    //! are part of that CPI, or else whole CPIs: up to most_cpis().
     virtual void fill(uint64_t cpi, size_t first, size_t count, const gr_vector_void_star& to) = 0;
+    //! One unless calls cost much, so that the next block can start on it.
+    virtual int most_cpis() const { return 1; }
+
+    void begin_run() override;
 
     size_t cpi_samples() const { return size_t{1} * d_pulses.rows * d_pulses.cells; }
 
 private:
-    void begin_run() final;
     int advance(int noutput_items, const gr_vector_int& ninput_items,
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) final;

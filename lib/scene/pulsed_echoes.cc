@@ -55,8 +55,10 @@ public:
     {
     }
 
+    pulse_shape shape() const override { return {d_shape, d_phases}; }
+
     void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
-                    Eigen::MatrixXcf& window) override
+                    scene_plan& plan) const override
     {
         const double rate = d_pulses.sample_rate;
         const auto delay_at = [&](int64_t sent) {
@@ -72,7 +74,7 @@ public:
             const double delay = delay_at(sent);
             add_echo((delay + d_pulses.system_delay) * rate - d_timing.window_lag(pulse, sent),
                      -delay * d_pulses.carrier_frequency,
-                     doppler_of(d_pulses, seen.range_rate_mps) / rate, gains, window);
+                     doppler_of(d_pulses, seen.range_rate_mps) / rate, gains, plan);
         }
     }
 
@@ -125,27 +127,21 @@ private:
 
     // An echo that starts at sample `start` with a phase of `cycles`, which gains `step` a sample.
     void add_echo(double start, double cycles, double step, const Eigen::RowVectorXcf& gains,
-                  Eigen::MatrixXcf& window)
+                  scene_plan& plan) const
     {
         const double origin = start - d_lead;
         const double first = std::max(std::ceil(origin), 0.0);
         const double last = std::min(std::floor(origin + d_span), d_pulses.cells - 1.0);
         if (last < first)
             return;
-        d_echo.resize(static_cast<int>(last - first) + 1);
-        fill_tone(d_echo, cycles + (first - start) * step, step);
-
         const double point = (first - origin) * d_phases;
         const auto x = static_cast<float>(point - std::floor(point));
         const std::array weights{-x * (x - 1) * (x - 2) / 6, (x + 1) * (x - 1) * (x - 2) / 2,
                                  -(x + 1) * x * (x - 2) / 2, (x + 1) * x * (x - 1) / 6};
-        const std::complex<float>* near = &d_shape[cubic_margin + static_cast<size_t>(point) - 1];
-        for (int n = 0; n < d_echo.size(); ++n) {
-            const std::complex<float>* at = near + static_cast<ptrdiff_t>(n) * d_phases;
-            d_echo[n] *=
-                weights[0] * at[0] + weights[1] * at[1] + weights[2] * at[2] + weights[3] * at[3];
-        }
-        window.middleRows(static_cast<int>(first), d_echo.size()).noalias() += d_echo * gains;
+        plan.echoes.push_back({static_cast<int>(first), static_cast<int>(last - first) + 1,
+                               cycles + (first - start) * step, step, 1.0F, true,
+                               cubic_margin + static_cast<size_t>(point) - 1, weights,
+                               plan.add_factors(gains)});
     }
 
     layout d_pulses;
@@ -156,7 +152,6 @@ private:
     int d_span;   // samples from d_shape's first point to its last
     std::vector<std::complex<float>> d_shape;
     double d_cell_width;
-    Eigen::VectorXcf d_echo;
     std::unique_ptr<workspace> d_work;
     Eigen::VectorXcf d_spectrum;
 };

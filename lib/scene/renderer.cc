@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/renderer.h"
 
-#include "core/checks.h"
 #include "dsp/fourier.h"
 #include "scene/clutter_field.h"
 #include "scene/front_end.h"
@@ -37,23 +36,23 @@ std::complex<float> fluctuation(int swerling, random_stream& random)
     return std::complex<float>(std::sqrt(power) * design::phasor(random.uniform()));
 }
 
-// A target during one CPI.
-struct lit_target {
-    const target* seen;
-    Eigen::RowVectorXcf mean_gains;
-    Eigen::RowVectorXcf gains;
-    random_stream random;
-};
-
 } // namespace
 
-struct scene_renderer::parts {
+struct scene_renderer::parts : planner {
+    // A target during one CPI.
+    struct lit_target {
+        const target* seen;
+        Eigen::RowVectorXcf mean_gains;
+        Eigen::RowVectorXcf gains;
+        random_stream random;
+    };
+
     parts(const layout& stream, const waveform& pulse, const scene& described, const antenna& mount)
         : pulses(stream), shown(described), pointer(mount), clock(stream), beams(stream, described),
           converter(stream, described),
           echoes(shown.fmcw ? make_fmcw_echoes(stream, pulse, shown)
                             : make_pulsed_echoes(stream, pulse, shown.decimation)),
-          duration(pulse.duration()), window(stream.cells, stream.channels)
+          duration(pulse.duration())
     {
         for (const clutter& patch : shown.clutters)
             fields.emplace_back(pulses, patch, shown.fmcw, converter.matched_noise_amplitude(),
@@ -70,6 +69,26 @@ struct scene_renderer::parts {
                         highest_snr_db);
     }
 
+    std::vector<target_truth> truths(uint64_t cpi, double pulse_duration) const
+    {
+        const double start = pulses.time_s(cpi);
+        const double middle = start + pulses.time_s(1) / 2;
+        const pointing looks = pointer.at(pulses, cpi);
+        std::vector<target_truth> present;
+        for (size_t index = 0; index < shown.targets.size(); ++index) {
+            const target& seen = shown.targets[index];
+            const double range = seen.range_m + seen.range_rate_mps * middle;
+            if (start * (1 + 1e-12) < seen.start_time || range < 0.0)
+                continue;
+            present.push_back(
+                {cpi, static_cast<int>(index), start, range,
+                 doppler_of(pulses, seen.range_rate_mps), seen.range_rate_mps, seen.azimuth_deg,
+                 seen.elevation_deg,
+                 boresight_snr_db(seen, range, pulse_duration) + beams.gain_db(seen, looks)});
+        }
+        return present;
+    }
+
     lit_target light(const target_truth& truth) const
     {
         const target& seen = shown.targets[truth.target];
@@ -82,17 +101,33 @@ struct scene_renderer::parts {
                 random_stream(shown.seed, truth.cpi, random_use::fluctuation, truth.target)};
     }
 
-    void draw_window(std::vector<lit_target>& targets, int64_t pulse, int row)
+    void begin(uint64_t cpi, scene_plan& plan) override
     {
-        window.setZero();
-        for (clutter_field& field : fields)
-            field.add(row, clock.window_jitter(pulse), window);
+        next_pulse = cpi * pulses.rows;
+        targets.clear();
+        for (const target_truth& present : truths(cpi, duration))
+            if (present.snr_db >= lowest_snr_db)
+                targets.push_back(light(present));
+        for (size_t index = 0; index < fields.size(); ++index)
+            fields[index].draw(*echoes, {shown.seed, cpi, random_use::clutter, index}, plan);
+    }
+
+    void add_window(scene_plan& plan) override
+    {
+        const auto pulse = static_cast<int64_t>(next_pulse++);
+        const auto row = static_cast<int>(pulse % pulses.rows);
+        const size_t first_echo = plan.echoes.size();
+        const size_t first_mixture = plan.mixtures.size();
+        for (const clutter_field& field : fields)
+            field.add(row, clock.window_jitter(pulse), plan);
         for (lit_target& lit : targets) {
             const int swerling = lit.seen->swerling;
             if (row == 0 || swerling == 2 || swerling == 4)
                 lit.gains = lit.mean_gains * fluctuation(swerling, lit.random);
-            echoes->add_target(*lit.seen, pulse, lit.gains, window);
+            echoes->add_target(*lit.seen, pulse, lit.gains, plan);
         }
+        plan.windows.push_back({first_echo, plan.echoes.size(), first_mixture, plan.mixtures.size(),
+                                plan.add_factor(converter.turn(pulse))});
     }
 
     const layout pulses;
@@ -100,65 +135,38 @@ struct scene_renderer::parts {
     const antenna pointer;
     const timing clock;
     const beam_pattern beams;
-    front_end converter;
+    const front_end converter;
     std::unique_ptr<echo_model> echoes;
     const double duration; // s, of the pulse
     std::vector<clutter_field> fields;
-    Eigen::MatrixXcf window;
+    std::vector<lit_target> targets; // of the CPI that is being planned
+    uint64_t next_pulse = 0;
 };
 
 scene_renderer::scene_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
-                               const antenna& pointing)
+                               const antenna& pointing, const engine::processor& where,
+                               int most_cpis)
 {
     check_scene(pulses, pulse, shown);
     d_parts = std::make_unique<parts>(pulses, pulse, shown, pointing);
+    const front_end& converter = d_parts->converter;
+    d_engine = make_engine(where, engine::scene_spec{pulses, d_parts->echoes->shape(),
+                                                     converter.oscillator(), shown.seed,
+                                                     converter.noise_deviation(), most_cpis});
 }
 
 scene_renderer::~scene_renderer() = default;
 
-void scene_renderer::render(uint64_t cpi, const std::vector<void*>& channels)
+void scene_renderer::render(const engine::cube& out, const engine::batch& cpis)
 {
-    parts& radar = *d_parts;
-    require(channels.size() == static_cast<size_t>(radar.pulses.channels),
-            "there are {} channels to write, but the layout has {}", channels.size(),
-            radar.pulses.channels);
-    std::vector<lit_target> targets;
-    for (const target_truth& present : truth(cpi))
-        if (present.snr_db >= lowest_snr_db)
-            targets.push_back(radar.light(present));
-    for (size_t index = 0; index < radar.fields.size(); ++index)
-        radar.fields[index].draw(*radar.echoes,
-                                 {radar.shown.seed, cpi, random_use::clutter, index});
-
-    random_stream noise(radar.shown.seed, cpi, random_use::noise, 0);
-    for (int row = 0; row < radar.pulses.rows; ++row) {
-        const uint64_t pulse = cpi * radar.pulses.rows + row;
-        radar.draw_window(targets, static_cast<int64_t>(pulse), row);
-        radar.converter.write(radar.window, pulse, row, noise, channels);
-    }
+    d_engine->run(*d_parts, out, cpis);
 }
 
 double scene_renderer::pulse_duration() const { return d_parts->duration; }
 
 std::vector<target_truth> scene_renderer::truth(uint64_t cpi, double duration) const
 {
-    const parts& radar = *d_parts;
-    const double start = radar.pulses.time_s(cpi);
-    const double middle = start + radar.pulses.time_s(1) / 2;
-    const pointing looks = radar.pointer.at(radar.pulses, cpi);
-    std::vector<target_truth> present;
-    for (size_t index = 0; index < radar.shown.targets.size(); ++index) {
-        const target& seen = radar.shown.targets[index];
-        const double range = seen.range_m + seen.range_rate_mps * middle;
-        if (start * (1 + 1e-12) < seen.start_time || range < 0.0)
-            continue;
-        present.push_back(
-            {cpi, static_cast<int>(index), start, range,
-             doppler_of(radar.pulses, seen.range_rate_mps), seen.range_rate_mps, seen.azimuth_deg,
-             seen.elevation_deg,
-             radar.boresight_snr_db(seen, range, duration) + radar.beams.gain_db(seen, looks)});
-    }
-    return present;
+    return d_parts->truths(cpi, duration);
 }
 
 } // namespace gr::gpuradar

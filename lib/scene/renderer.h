@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "device/processor.h"
+#include "scene/spec.h"
+
 #include <gnuradio/gpuradar/antenna.h>
 #include <gnuradio/gpuradar/scene.h>
 #include <gnuradio/gpuradar/waveform.h>
@@ -13,12 +16,13 @@ namespace gr::gpuradar {
 class scene_renderer
 {
 public:
+    //! It draws on \p where, up to \p most_cpis in a call.
     scene_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
-                   const antenna& pointing);
+                   const antenna& pointing, const engine::processor& where, int most_cpis);
     ~scene_renderer();
 
-    //! Writes rows × cells samples of the layout's type to each of \p channels.
-    void render(uint64_t cpi, const std::vector<void*>& channels);
+    //! Queues the drawing of \p cpis into \p out, which is in the processor's memory.
+    void render(const engine::cube& out, const engine::batch& cpis);
     //! The targets that are present. Safe to call while another thread renders.
     std::vector<target_truth> truth(uint64_t cpi) const { return truth(cpi, pulse_duration()); }
     //! The same, had a pulse of \p duration seconds been sent.
@@ -28,6 +32,7 @@ public:
 private:
     struct parts;
     std::unique_ptr<parts> d_parts;
+    std::unique_ptr<engine::scene_engine> d_engine;
 };
 
 } // namespace gr::gpuradar

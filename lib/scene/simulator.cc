@@ -2,6 +2,7 @@
 #include <gnuradio/gpuradar/simulator.h>
 
 #include "pipeline/schedule.h"
+#include "scene/downloader.h"
 #include "scene/gated_source.h"
 #include "scene/renderer.h"
 #include "transport/slab.h"
@@ -9,6 +10,17 @@
 namespace gr::gpuradar {
 
 namespace {
+
+// The processor that draws for a block on `lane`. On a GPU it isn't the lane's own, whose queue
+// spends its time waiting for the framer's uploads, but one counted from the other end.
+std::shared_ptr<engine::processor> drawing_processor(const engine::processor& lane,
+                                                     const placement& where)
+{
+    constexpr int last_lane = 1023;
+    return lane.gpu_memory() > 0
+               ? engine::open_processor(lane.backend(), where.device, last_lane - where.lane)
+               : engine::open_processor("cpu", 0, 0);
+}
 
 class simulator_impl : public simulator, public gated_source
 {
@@ -18,10 +30,20 @@ public:
         : gr::block("simulator", transport::no_ports(), transport::no_ports()),
           gated_source(where, pulses, cpis, paced), d_scene(std::move(shown)),
           d_antenna(std::move(pointing)), d_size(pulses.sample_size()),
-          d_renderers(renderer_for(pulse)), d_samples(transport::cpi_bytes(pulses))
+          d_drawer(drawing_processor(*processor(), where)),
+          d_most_cpis(is_on_gpu() && !paced ? transport::upload_cpis(d_drawer->gpu_memory(),
+                                                                     transport::cpi_bytes(pulses))
+                                            : 1),
+          d_group(engine::parts_of(d_most_cpis, 4)), d_renderers(renderer_for(pulse))
     {
+        if (is_on_gpu()) {
+            d_downloader.emplace(d_drawer, pulses, d_most_cpis);
+            return;
+        }
+        d_samples.resize(transport::cpi_bytes(pulses));
+        d_rows.pitch = pulses.item_size();
         for (int channel = 0; channel < pulses.channels; ++channel)
-            d_channels.push_back(&d_samples[channel * cpi_samples() * d_size]);
+            d_rows.channel.push_back(&d_samples[channel * cpi_samples() * d_size]);
     }
 
     std::vector<target_truth> truth(uint64_t cpi) const override
@@ -39,41 +61,83 @@ public:
     }
 
 private:
+    bool is_on_gpu() const { return d_drawer->gpu_memory() > 0; }
+    int most_cpis() const override { return d_most_cpis; }
+
     std::shared_ptr<scene_renderer> renderer_for(const waveform& pulse) const
     {
         engine::check_host_memory(4 * transport::cpi_bytes(output_layout()));
-        return std::make_shared<scene_renderer>(output_layout(), pulse, d_scene, d_antenna);
+        return std::make_shared<scene_renderer>(output_layout(), pulse, d_scene, d_antenna,
+                                                *d_drawer, d_group);
     }
 
-    void begin(uint64_t cpi)
+    void begin_run() override
+    {
+        gated_source::begin_run();
+        if (d_downloader)
+            d_downloader->start(*this);
+    }
+
+    void end_run() override
+    {
+        if (d_downloader)
+            d_downloader->stop();
+    }
+
+    // Begins up to `most` CPIs, as far as they have one waveform.
+    engine::batch begin(uint64_t cpi, int most)
     {
         const std::lock_guard lock(d_mutex);
-        d_renderers.begin({cpi, 1, 1});
+        const int count = d_renderers.begin({cpi, 1, most});
         const double duration = d_renderers.current()->pulse_duration();
         if (cpi == 0)
             d_durations.clear();
         if (cpi == 0 || d_durations.rbegin()->second != duration)
             d_durations[cpi] = duration;
-        d_cpis_begun = cpi + 1;
+        d_cpis_begun = cpi + count;
+        return {cpi, 1, count};
     }
 
     void fill(uint64_t cpi, size_t first, size_t count, const gr_vector_void_star& to) override
     {
+        if (d_downloader)
+            return fill_from_gpu(cpi, first, count, to);
         if (first == 0) {
-            begin(cpi);
-            d_renderers.current()->render(cpi, d_channels);
+            const engine::batch one = begin(cpi, 1);
+            d_renderers.current()->render(d_rows, one);
         }
         for (size_t channel = 0; channel < to.size(); ++channel)
-            std::copy_n(static_cast<const std::byte*>(d_channels[channel]) + first * d_size,
-                        count * d_size, static_cast<std::byte*>(to[channel]));
+            std::copy_n(d_rows.channel[channel] + first * d_size, count * d_size,
+                        static_cast<std::byte*>(to[channel]));
+    }
+
+    // Each group of CPIs is downloaded while the next is planned and drawn. A CPI that goes out in
+    // parts stays in the first slot.
+    void fill_from_gpu(uint64_t cpi, size_t first, size_t count, const gr_vector_void_star& to)
+    {
+        if (first > 0)
+            d_downloader->copy(first, count, to, 0);
+        const int cpis = first > 0 ? 0 : static_cast<int>(engine::parts_of(count, cpi_samples()));
+        for (int slot = 0; slot < cpis;) {
+            const engine::batch group = begin(cpi + slot, std::min(d_group, cpis - slot));
+            d_renderers.current()->render(d_downloader->slots(slot), group);
+            const size_t done = slot * cpi_samples();
+            d_downloader->copy(done, std::min(group.count * cpi_samples(), count - done), to, done);
+            slot += group.count;
+        }
+        d_downloader->finish();
     }
 
     scene d_scene;
     antenna d_antenna;
     size_t d_size;
+    std::shared_ptr<engine::processor> d_drawer;
+    int d_most_cpis;
+    int d_group; //!< CPIs that are drawn together
     schedule<std::shared_ptr<scene_renderer>> d_renderers;
-    std::vector<std::byte> d_samples;
-    std::vector<void*> d_channels;
+    std::optional<simulation::downloader> d_downloader; //!< on a GPU
+    std::vector<std::byte> d_samples;                   //!< on the CPU
+    engine::cube d_rows;                                //!< in d_samples
 
     // A renderer is too large to keep once it is past. Of its pulse, the truth needs the duration.
     mutable std::mutex d_mutex;

@@ -53,6 +53,12 @@ private:
     std::unique_ptr<fftwf_plan_s, void (*)(fftwf_plan)> d_forward, d_backward;
 };
 
+//! The real and imaginary parts of \p count values, in turn.
+inline Eigen::Map<Eigen::VectorXf> parts_of(std::complex<float>* values, Eigen::Index count)
+{
+    return {reinterpret_cast<float*>(values), 2 * count};
+}
+
 //! Fills \p values with exp(j2π·(first + n·step)).
 inline void fill_tone(Eigen::VectorXcf& values, double first, double step)
 {

@@ -14,6 +14,29 @@ using rows = std::vector<complex_taps>;
 
 inline double decibels(double power) { return 10 * std::log10(power); }
 
+//! A renderer on the CPU, into plain arrays.
+class host_renderer : public scene_renderer
+{
+public:
+    host_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
+                  const antenna& mount)
+        : scene_renderer(pulses, pulse, shown, mount, *engine::open_processor("cpu", 0, 0), 1),
+          d_pitch(pulses.item_size())
+    {
+    }
+
+    void render(uint64_t cpi, const std::vector<void*>& channels)
+    {
+        engine::cube out{{}, d_pitch};
+        for (void* channel : channels)
+            out.channel.push_back(static_cast<std::byte*>(channel));
+        scene_renderer::render(out, {cpi, 1, 1});
+    }
+
+private:
+    size_t d_pitch;
+};
+
 //! One CPI as [channel][pulse][sample], over full scale.
 inline std::vector<rows> render(const layout& pulses, const waveform& pulse, const scene& shown,
                                 uint64_t cpi = 0, const antenna& mount = {})
@@ -27,7 +50,7 @@ inline std::vector<rows> render(const layout& pulses, const waveform& pulse, con
     std::vector<void*> channels;
     for (size_t at = 0; at < floats.size(); at += count)
         channels.push_back(integer ? static_cast<void*>(&shorts[at]) : &floats[at]);
-    scene_renderer(pulses, pulse, shown, mount).render(cpi, channels);
+    host_renderer(pulses, pulse, shown, mount).render(cpi, channels);
 
     size_t next = 0;
     const auto take = [&] { return integer ? shorts[next++] / 32768.0 : floats[next++]; };

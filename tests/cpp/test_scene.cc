@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/random.h"
+#include "scene/stretches.h"
 #include "scene_bench.h"
 
 #include <boost/test/unit_test.hpp>
@@ -54,20 +55,39 @@ BOOST_AUTO_TEST_CASE(noise_has_gaussian_tails)
     }
 }
 
+BOOST_AUTO_TEST_CASE(stretches_that_are_found_apart_join_into_the_whole_stream)
+{
+    using namespace simulation;
+    std::vector<float> whole(1 << 21);
+    random_stream(3, 7, random_use::noise, 0).add_gaussian(whole.data(), whole.size(), 1);
+
+    const ziggurat gaussian;
+    const xoshiro origin = xoshiro::seeded(3, 7, random_use::noise, 0);
+    const std::vector<jump> jumps = stretch_jumps(whole.size());
+    std::vector<float> joined;
+    for (size_t index = 0; index < jumps.size(); ++index) {
+        stretch found = find_stretch(origin, jumps.data(), index, gaussian);
+        for (int n = 0; n < found.draws; ++n)
+            joined.push_back(gaussian.draw(found.words));
+    }
+    BOOST_TEST_REQUIRE(joined.size() >= whole.size());
+    BOOST_TEST(std::equal(whole.begin(), whole.end(), joined.begin()));
+}
+
 BOOST_AUTO_TEST_CASE(a_cpi_depends_on_the_seed_and_its_index_alone)
 {
     scene shown;
     shown.clutters = {{}};
     shown.targets = {target_at(500, 10, 20)};
     shown.targets[0].swerling = 2;
-    scene_renderer renderer(baseband(4, 64), chirp(), shown, {});
+    host_renderer renderer(baseband(4, 64), chirp(), shown, {});
     std::vector<float> first(512), other(512), again(512);
     renderer.render(5, {first.data()});
     renderer.render(6, {other.data()});
     renderer.render(5, {again.data()});
     BOOST_TEST((first == again && first != other));
     shown.seed = 2;
-    scene_renderer(baseband(4, 64), chirp(), shown, {}).render(5, {other.data()});
+    host_renderer(baseband(4, 64), chirp(), shown, {}).render(5, {other.data()});
     BOOST_TEST((first != other));
 }
 
@@ -135,7 +155,7 @@ BOOST_AUTO_TEST_CASE(swerling_cases_have_their_spread_and_pace)
     for (const int swerling : {0, 1, 2, 3, 4}) {
         scene shown = without_noise({target_at(0, 0, 50 + decibels(2))});
         shown.targets[0].swerling = swerling;
-        scene_renderer renderer(baseband(2, 1), waveform::rect(1e-7), shown, {});
+        host_renderer renderer(baseband(2, 1), waveform::rect(1e-7), shown, {});
         constexpr int cpis = 10000;
         double mean = 0, square = 0, changes = 0;
         for (int cpi = 0; cpi < cpis; ++cpi) {
@@ -157,7 +177,7 @@ BOOST_AUTO_TEST_CASE(truth_follows_the_radar_equation_the_beam_and_the_start_tim
     shown.beamwidth_deg = 4;
     target& seen = shown.targets.emplace_back();
     seen = {10e3, 0, {}, 1.0, 0, 1, 0, 0.02};
-    const scene_renderer renderer(baseband(100, 64), chirp(), shown, antenna::fixed(359));
+    const host_renderer renderer(baseband(100, 64), chirp(), shown, antenna::fixed(359));
     // Energy, gains, λ², (4π)³, R⁴, kT, noise figure, and the beam's edge out and back.
     const double expected = -4.949 + 60 - 20 - 32.976 - 160 + 203.975 - 3 - 6.021;
     BOOST_TEST(renderer.truth(0).empty());
@@ -250,7 +270,7 @@ BOOST_AUTO_TEST_CASE(bad_scenes_are_refused)
     const auto refused = [](const layout& pulses, void (*spoil)(scene&)) {
         scene shown = without_noise({target_at(100, 5, 20)}, {{}});
         spoil(shown);
-        BOOST_CHECK_THROW(scene_renderer(pulses, chirp(), shown, {}), std::invalid_argument);
+        BOOST_CHECK_THROW(host_renderer(pulses, chirp(), shown, {}), std::invalid_argument);
     };
     const layout good = baseband(4, 64);
     refused(good, [](scene& shown) { shown.targets[0].rcs_m2 = 1; });
