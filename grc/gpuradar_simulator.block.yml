@@ -48,6 +48,26 @@ parameters:
     default: 'True'
     options: ['False', 'True']
     option_labels: ['No', 'Yes']
+-   id: backend
+    label: Back end
+    category: Placement
+    dtype: enum
+    default: auto
+    options: [auto, cuda, cpu]
+    option_labels: [Auto, CUDA, CPU]
+    hide: part
+-   id: device
+    label: CUDA device
+    category: Placement
+    dtype: int
+    default: '0'
+    hide: part
+-   id: lane
+    label: Lane
+    category: Placement
+    dtype: int
+    default: '0'
+    hide: part
 -   id: ports
     label: Ports
     dtype: raw
@@ -68,6 +88,7 @@ outputs:
 
 asserts:
 - ${ cpis >= 0 }
+- ${ device >= 0 and lane >= 0 }
 
 templates:
     imports: |-
@@ -76,9 +97,9 @@ templates:
     make: |-
         % if settings == 'own':
         gpuradar.simulator(${layout}, ${waveform}, ${scene}, ${antenna}, ${cpis}, ${paced},
-            backend='cpu')
+            backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.source(paced=${paced})
+        ${radar}.source(paced=${paced}, backend='${backend}', device=${device}, lane=${lane})
         % endif
     callbacks:
     - |-
@@ -88,9 +109,9 @@ templates:
 
 documentation: |-
     Targets, clutter and noise as the radar receives them: a gated sample stream for each \
-    channel, for a Radar Receiver or a Pulse Framer. It runs on the CPU. Set the Radar's Source \
-    to Simulation and list the scene there; the simulator then follows the Radar's waveform \
-    while running. No Throttle is needed with "Keep to real time".
+    channel, for a Radar Receiver or a Pulse Framer. Set the Radar's Source to Simulation and \
+    list the scene there; the simulator then follows the Radar's waveform while running. No \
+    Throttle is needed with "Keep to real time". A seed gives the same scene on every back end.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -79,7 +79,7 @@ def simulator(given: Given) -> Ports:
         settings = _settings(given, "waveform scene antenna cpis")
         block = blocks.simulator(input_layout(given, ""), **settings, backend="cpu")
     else:
-        block = given.radar.source()
+        block = given.radar.source(backend="cpu")
     return {"out": framer_ports(block.output_layout())}
 
 

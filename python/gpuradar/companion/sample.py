@@ -48,7 +48,7 @@ def _record(radar: Radar, meta: Path) -> None:
 
     graph, pulses = gr.top_block(), radar.pulses
     sink = file_sink(2 * gr.sizeof_short, str(meta.with_suffix(".sigmf-data")))
-    graph.connect(radar.source(), sink)
+    graph.connect(radar.source(backend="cpu"), sink)
     graph.run()
     sink.close()
     if faults := take_faults(graph):

@@ -26,7 +26,7 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     block, reads no sample and opens no radio."""
     radar = radar.sketch()
     if radar.description.simulation:
-        radar.source()  # for its refusals
+        radar.source(backend="cpu")  # for its refusals
     shares(radar, len(lanes), split)
     lines: dict[str, str] = {}
     for stage in radar.wired:

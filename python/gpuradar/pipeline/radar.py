@@ -229,8 +229,11 @@ class Radar:
             raise AttributeError(f"'Radar' object has no attribute '{name}'")
         return partial(self.block, name)
 
-    def source(self, paced: bool = False) -> radar_block:
-        """The block of the [input], [simulation] or [usrp], with an output per framer input."""
+    def source(self, paced: bool = False, **where: Any) -> radar_block:
+        """The block of the [input], [simulation] or [usrp], with an output per framer input.
+
+        `where` places a simulator. The other sources run on the host.
+        """
         if self.description.usrp:
             return self.usrp_source(self.pulses)
         if self.recording:
@@ -242,7 +245,7 @@ class Radar:
         with section("simulation"):
             pulses, scene = self._pulses(self.stream_type), scene_of(self.description)
             return blocks.simulator(
-                pulses, self.waveform, scene, self.antenna, simulation.cpis, paced, backend="cpu"
+                pulses, self.waveform, scene, self.antenna, simulation.cpis, paced, **where
             )
 
     def usrp_source(self, pulses: layout) -> "UsrpSource":

@@ -52,7 +52,8 @@ class Run:
 
     def __init__(self, radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> None:
         self.graph = gr.top_block("radar")
-        self.source = radar.source()
+        gpu = next((lane for lane in lanes if not lane.backend.startswith("cpu")), Lane("cpu"))
+        self.source = radar.source(**asdict(gpu))
         if radar.description.usrp:
             tuned = self.source.description_as_tuned()
             radar = radar if tuned == radar.description else Radar(tuned)
