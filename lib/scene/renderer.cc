@@ -144,7 +144,7 @@ struct scene_renderer::parts : planner {
 };
 
 scene_renderer::scene_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
-                               const antenna& pointing, const engine::processor& where,
+                               const antenna& pointing, engine::processor& where,
                                int most_cpis)
 {
     check_scene(pulses, pulse, shown);

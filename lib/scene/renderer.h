@@ -18,7 +18,7 @@ class scene_renderer
 public:
     //! It draws on \p where, up to \p most_cpis in a call.
     scene_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
-                   const antenna& pointing, const engine::processor& where, int most_cpis);
+                   const antenna& pointing, engine::processor& where, int most_cpis);
     ~scene_renderer();
 
     //! Queues the drawing of \p cpis into \p out, which is in the processor's memory.
