@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "io/columns.h"
 
-#include <fmt/format.h>
+#include "io/decimal.h"
 
 #include <cmath>
 
@@ -57,8 +57,7 @@ void append_csv(std::string& text, const layout& reports, const report_header& r
             table<Record>::row(reports, report, records_of<Record>(&report)[record]);
         for (size_t i = 0; i < values.size(); ++i) {
             if (!std::isnan(values[i]))
-                fmt::format_to(std::back_inserter(text), "{:.{}f}", values[i],
-                               table<Record>::columns[i].decimals);
+                append_decimal(text, values[i], table<Record>::columns[i].decimals);
             text += ',';
         }
         text.back() = '\n';
