@@ -1,28 +1,106 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+// Conversion a row at a time, in steps that are each simple enough to vectorise.
 #include "device/cpu/rows.h"
+#include "device/cpu/simd.h"
 #include "stages/framer/spec.h"
 
 namespace gr::gpuradar::engine::cpu {
 
+namespace {
+
+//! Copies samples of \p Size bytes that are \p stride apart, so that they are adjacent.
+template <size_t Size>
+void pack(std::byte* __restrict to, const std::byte* __restrict from, size_t stride, size_t cells)
+{
+#pragma GCC unroll 8
+    for (size_t cell = 0; cell < cells; ++cell)
+        std::memcpy(to + cell * Size, from + cell * stride, Size);
+}
+
+//! For samples of \p Parts scalars.
+template <typename Scalar, int Parts>
+class converter : public transform
+{
+public:
+    explicit converter(const convert_spec& spec)
+        : d_spec(spec), d_gains(to_floats(spec.gains)), d_packed(piece * Parts)
+    {
+    }
+
+    void run(const cube& in, const cube& out, const batch& cpis) override
+    {
+        const size_t cells = d_spec.output.cells;
+        const size_t made = d_spec.keeps_integers() ? size : Parts * sizeof(float);
+        // Channels are innermost, because they may share their cache lines.
+        for (size_t row = 0; row < size_t{1} * d_spec.output.rows * cpis.count; ++row)
+            for (size_t first = 0; first < cells; first += piece)
+                for (int channel = 0; channel < d_spec.output.channels; ++channel)
+                    convert(in.row<std::byte>(channel, row) + first * d_spec.sample_stride,
+                            out.row<std::byte>(channel, row) + first * made,
+                            std::min(piece, cells - first), d_gains[channel]);
+    }
+
+private:
+    static constexpr size_t size = Parts * sizeof(Scalar);
+    static constexpr size_t piece = 512; //!< samples
+
+    void convert(const std::byte* from, std::byte* to, size_t cells, sample gain)
+    {
+        const sample_format& format = d_spec.format;
+        const size_t stride = d_spec.sample_stride;
+        if (format.big_endian || format.swap_iq)
+            return reorder(from, to, cells, gain);
+        if (d_spec.keeps_integers() || (std::is_same_v<Scalar, float> && gain == 1.0F)) {
+            if (stride == size)
+                std::memcpy(to, from, cells * size);
+            else
+                pack<size>(to, from, stride, cells);
+            return;
+        }
+        if (stride != size)
+            pack<size>(reinterpret_cast<std::byte*>(d_packed.data()), from, stride, cells);
+        const Scalar* stored =
+            stride == size ? reinterpret_cast<const Scalar*>(from) : d_packed.data();
+        with_wide_loops(
+            [=]() GPURADAR_INLINE { scale(stored, reinterpret_cast<float*>(to), cells, gain); });
+    }
+
+    GPURADAR_INLINE static void scale(const Scalar* __restrict from, float* __restrict to,
+                                      size_t cells, sample gain)
+    {
+        if (gain.imag() == 0) {
+            for (size_t i = 0; i < Parts * cells; ++i)
+                to[i] = full_scale(from[i]) * gain.real();
+        } else if constexpr (Parts == 2) {
+            for (size_t cell = 0; cell < cells; ++cell)
+                convert_sample(from + 2 * cell, {}, gain.real(), gain.imag(), false, to, cell);
+        }
+    }
+
+    //! For samples whose bytes or parts are swapped.
+    void reorder(const std::byte* from, std::byte* to, size_t cells, sample gain) const
+    {
+        const sample_format format = d_spec.format;
+        const size_t stride = d_spec.sample_stride;
+        const bool keep_integers = d_spec.keeps_integers();
+        for (size_t cell = 0; cell < cells; ++cell)
+            convert_sample(reinterpret_cast<const Scalar*>(from + cell * stride), format,
+                           gain.real(), gain.imag(), keep_integers, to, cell);
+    }
+
+    convert_spec d_spec;
+    complex_floats d_gains;
+    std::vector<Scalar> d_packed;
+};
+
+} // namespace
+
 std::unique_ptr<transform> make(host /*cpu*/, const convert_spec& spec)
 {
-    const complex_floats gains = to_floats(spec.gains);
-    return with_scalar(spec.format.scalar, [&](auto zero) {
-        using scalar = decltype(zero);
-        return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
-            for_each_row(spec.output, cpis, [&](int channel, size_t row) {
-                const sample_format format = spec.format;
-                const size_t stride = spec.sample_stride / sizeof(scalar);
-                const sample gain = gains[channel];
-                const bool keep_integers = spec.keeps_integers();
-                const size_t cells = spec.output.cells;
-                const auto* from = in.row<scalar>(channel, row);
-                auto* to = out.row<void>(channel, row);
-                for (size_t cell = 0; cell < cells; ++cell)
-                    convert_sample(from + cell * stride, format, gain.real(), gain.imag(),
-                                   keep_integers, to, cell);
-            });
-        });
+    return with_scalar(spec.format.scalar, [&](auto zero) -> std::unique_ptr<transform> {
+        if (spec.format.is_complex)
+            return std::make_unique<converter<decltype(zero), 2>>(spec);
+        return std::make_unique<converter<decltype(zero), 1>>(spec);
     });
 }
 
