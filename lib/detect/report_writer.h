@@ -6,6 +6,15 @@
 
 namespace gr::gpuradar::engine::cpu {
 
+//! Whether a row's powers are free of NaNs and infinities.
+inline bool all_finite(map_plane map, int row, int cells)
+{
+    int spoilt = 0;
+    for (int cell = 0; cell < cells; ++cell)
+        spoilt |= map.power(row, cell) < INFINITY ? 0 : -1;
+    return spoilt == 0;
+}
+
 //! One CPI's maps, and the report that its detections go to in order.
 class report_writer
 {
@@ -25,11 +34,7 @@ public:
 
     bool row_is_finite(int channel, int row) const
     {
-        const map_plane map = plane(channel);
-        int spoilt = 0;
-        for (int cell = 0; cell < d_shape.cells; ++cell)
-            spoilt |= map.power(row, cell) < INFINITY ? 0 : 1;
-        return spoilt == 0;
+        return all_finite(plane(channel), row, d_shape.cells);
     }
 
     //! \p level gives the cell_level, and is only called if the record is stored.

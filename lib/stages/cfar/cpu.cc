@@ -2,9 +2,13 @@
 // CFAR a row at a time, in loops along range that the compiler vectorises.
 #include "detect/report_writer.h"
 #include "device/cpu/rows.h"
+#include "device/cpu/simd.h"
 #include "stages/cfar/cell.h"
 #include "stages/cfar/spec.h"
 #include "stages/cfar/surveyor.h"
+
+#include <utility>
+#include <volk/volk_alloc.hh>
 
 namespace gr::gpuradar::engine::cpu {
 
@@ -12,10 +16,59 @@ namespace {
 
 using design::cfar_kind;
 
-void add_to(float* __restrict sum, const float* __restrict values, float weight, int count)
+constexpr int line_floats = 16;
+
+//! A row of sums. Its first term is written over the last row's, which saves clearing them.
+class row_sum
 {
-    for (int i = 0; i < count; ++i)
-        sum[i] += values[i] * weight;
+public:
+    //! The \p margin at each end stays zero.
+    explicit row_sum(int cells, int margin = 0)
+        : d_first(round_up(margin, line_floats)), d_sums(d_first + cells + margin), d_cells(cells)
+    {
+    }
+
+    void restart() { d_empty = true; }
+
+    GPURADAR_INLINE void add(const float* __restrict values, float weight = 1.0F)
+    {
+        float* __restrict sums = &d_sums[d_first];
+        if (std::exchange(d_empty, false))
+            for (int i = 0, end = d_cells; i < end; ++i)
+                sums[i] = values[i] * weight;
+        else
+            for (int i = 0, end = d_cells; i < end; ++i)
+                sums[i] += values[i] * weight;
+    }
+
+    const float* data() const { return &d_sums[d_first]; }
+
+private:
+    size_t d_first;
+    volk::vector<float> d_sums;
+    int d_cells;
+    bool d_empty = true;
+};
+
+//! Writes the sums of 2 or 4 \p terms that are \p apart.
+GPURADAR_INLINE inline void add_terms(float* __restrict sums, const float* __restrict values,
+                                      int terms, ptrdiff_t apart, int count)
+{
+    if (terms == 2)
+        for (int i = 0; i < count; ++i)
+            sums[i] = values[i] + values[i + apart];
+    else
+        for (int i = 0; i < count; ++i)
+            sums[i] =
+                (values[i] + values[i + apart]) + (values[i + 2 * apart] + values[i + 3 * apart]);
+}
+
+GPURADAR_INLINE inline bool any_over(const float* power, const float* threshold, int begin, int end)
+{
+    int over = 0;
+    for (int cell = begin; cell < end; ++cell)
+        over |= power[cell] > threshold[cell] ? -1 : 0;
+    return over != 0;
 }
 
 class cfar_detector : public detector
@@ -29,9 +82,9 @@ public:
                                                d_spec.multipliers.multiplier.data(),
                                                d_tables.row_gain.data(),
                                                d_tables.inverse_gain.data()},
-          d_cells(spec.input.cells), d_reach(spec.window.range_reach()),
-          d_whole(d_cells + 2 * d_reach), d_outer(d_whole), d_doubled(d_whole), d_near(d_cells),
-          d_far(d_cells), d_threshold(d_cells),
+          d_cells(spec.input.cells), d_reach(spec.window.range_reach()), d_whole(d_cells, d_reach),
+          d_outer(d_whole), d_near(d_cells), d_far(d_cells), d_doubled(d_cells + 2 * d_reach),
+          d_spare(d_doubled), d_threshold(d_cells),
           d_powers(d_rule.shape.is_complex ? size_t{1} * spec.input.rows * d_cells : 0)
     {
     }
@@ -46,8 +99,11 @@ public:
             for (int channel = 0; channel < shape.searched; ++channel) {
                 const map_plane map = as_power(report.plane(channel));
                 for (int row = 0; row < shape.rows; ++row) {
-                    finite = finite && report.row_is_finite(channel, row);
-                    search_row(map, channel, row, size_t{1} * cpi * shape.rows + row, out, report);
+                    with_wide_loops([&]() GPURADAR_INLINE {
+                        finite = finite && all_finite(map, row, d_cells);
+                        find_thresholds(map, row, !out.threshold.channel.empty());
+                    });
+                    report_row(map, channel, row, size_t{1} * cpi * shape.rows + row, out, report);
                 }
             }
             // MTD spreads a NaN over every Doppler bin, so one row speaks for the other channels.
@@ -75,11 +131,8 @@ private:
         return {powers, pitch, false};
     }
 
-    void search_row(const map_plane& map, int channel, int row, size_t output_row,
-                    const detector_outputs& out, report_writer& report)
+    GPURADAR_INLINE void find_thresholds(const map_plane& map, int row, bool wants_threshold)
     {
-        const float* power = map.at(row, 0);
-        const bool wants_threshold = !out.threshold.channel.empty();
         if (d_rule.window.kind != cfar_kind::os) {
             threshold_from_means(map, row);
         } else if (wants_threshold) {
@@ -88,24 +141,41 @@ private:
         } else {
             decide_by_rank(map, row);
         }
+    }
+
+    void report_row(const map_plane& map, int channel, int row, size_t output_row,
+                    const detector_outputs& out, report_writer& report)
+    {
+        const float* power = map.at(row, 0);
         const float* threshold = d_threshold.data();
-        for (int cell = d_rule.shape.own_begin, end = d_rule.shape.own_end; cell < end; ++cell)
-            if (power[cell] > threshold[cell])
-                report.add(channel, row, cell, [&] { return d_rule.level(map, row, cell); });
+        const float* coming = map.at(d_rule.shape.wrap(row + d_rule.window.doppler_reach() + 1), 0);
+        // Detections are rare, so cells are ruled out many at a time.
+        constexpr int many = 256;
+        for (int begin = d_rule.shape.own_begin; begin < d_rule.shape.own_end; begin += many) {
+            const int end = std::min(begin + many, d_rule.shape.own_end);
+            for (int cell = begin; cell < end; cell += line_floats)
+                __builtin_prefetch(coming + cell);
+            bool any = false;
+            with_wide_loops([&]()
+                                GPURADAR_INLINE { any = any_over(power, threshold, begin, end); });
+            for (int cell = begin; any && cell < end; ++cell)
+                if (power[cell] > threshold[cell])
+                    report.add(channel, row, cell, [&] { return d_rule.level(map, row, cell); });
+        }
         if (!out.mask.channel.empty())
             std::transform(power, power + d_cells, threshold,
                            out.mask.row<uint8_t>(channel, output_row), std::greater<>());
-        if (wants_threshold)
+        if (!out.threshold.channel.empty())
             std::copy_n(threshold, d_cells, out.threshold.row<float>(channel, output_row));
     }
 
     //! OS by counting the training cells that each cell clears. Its threshold is then only put on
     //! the right side of its power.
-    void decide_by_rank(const map_plane& map, int row)
+    GPURADAR_INLINE void decide_by_rank(const map_plane& map, int row)
     {
         const design::cfar_window& window = d_rule.window;
-        float* __restrict factor = d_near.data();
-        float* __restrict needed = d_far.data();
+        float* __restrict factor = d_doubled.data();
+        float* __restrict needed = d_spare.data();
         for (int cell = 0; cell < d_cells; ++cell) {
             const int index = window.clipping(cell, d_cells);
             factor[cell] = d_rule.factor(row, index);
@@ -129,55 +199,64 @@ private:
             d_threshold[cell] = needed[cell] > 0 ? INFINITY : -1.0F;
     }
 
-    void threshold_from_means(const map_plane& map, int row)
+    GPURADAR_INLINE void threshold_from_means(const map_plane& map, int row)
     {
         const design::cfar_window& window = d_rule.window;
-        for (std::vector<float>* sums : {&d_whole, &d_outer, &d_near, &d_far})
-            std::fill(sums->begin(), sums->end(), 0.0F);
+        for (row_sum* sums : {&d_whole, &d_outer, &d_near, &d_far})
+            sums->restart();
         for (int down = -window.doppler_reach(); down <= window.doppler_reach(); ++down) {
             const int other = d_rule.shape.wrap(row + down);
-            add_to(&d_whole[d_reach], map.at(other, 0), d_rule.inverse_gain[other], d_cells);
+            d_whole.add(map.at(other, 0), d_rule.inverse_gain[other]);
             if (std::abs(down) > window.guard_doppler)
-                add_to(&d_outer[d_reach], map.at(other, 0), d_rule.inverse_gain[other], d_cells);
+                d_outer.add(map.at(other, 0), d_rule.inverse_gain[other]);
         }
-        add_windows(d_whole, -d_reach, window.guard_range + 1, window.train_range);
+        add_windows(d_whole.data() - d_reach, -d_reach, window.guard_range + 1, window.train_range);
         if (window.train_doppler > 0) {
-            add_windows(d_outer, -window.guard_range, 1, window.guard_range);
+            add_windows(d_outer.data() - d_reach, -window.guard_range, 1, window.guard_range);
             if (window.kind == cfar_kind::ca)
-                add_to(d_far.data(), &d_outer[d_reach], 1.0F, d_cells);
+                d_far.add(d_outer.data());
         }
 
-        const auto set = [&](int begin, int end, int index) {
-            const cfar_rule rule = d_rule; // a copy that the stores can't alias
-            const cfar_clipping clip = rule.clipping[index];
-            const float factor = rule.factor(row, index);
-            for (int cell = begin; cell < end; ++cell)
-                d_threshold[cell] = rule.mean_of(d_near[cell], d_far[cell], clip) * factor;
-        };
-        for (int cell = 0; cell < d_cells;) {
-            const int end = cell == d_reach ? std::max(d_cells - d_reach, cell + 1) : cell + 1;
-            set(cell, end, window.clipping(cell, d_cells));
-            cell = end;
-        }
+        const cfar_rule rule = d_rule; // a copy that the stores can't alias
+        const float* near = d_near.data();
+        const float* far = d_far.data();
+        float* __restrict threshold = d_threshold.data();
+        const int cells = d_cells;
+        const int whole_begin = std::min(d_reach, cells);
+        const int whole_end = std::max(cells - d_reach, whole_begin);
+        for (const auto& [begin, end] : {std::pair{0, whole_begin}, std::pair{whole_end, cells}})
+            for (int cell = begin; cell < end; ++cell) {
+                const int index = rule.window.clipping(cell, cells);
+                threshold[cell] = rule.mean_of(near[cell], far[cell], rule.clipping[index]) *
+                                  rule.factor(row, index);
+            }
+        if (whole_begin == whole_end)
+            return;
+        const cfar_clipping clip = rule.clipping[d_reach];
+        const float factor = rule.factor(row, d_reach);
+        for (int cell = whole_begin; cell < whole_end; ++cell)
+            threshold[cell] = rule.mean_of(near[cell], far[cell], clip) * factor;
     }
 
     //! Adds to each half the \p count columns from its offset, as sums of 1, 2, 4 … columns. They
     //! only ever add: a running sum in float32 would lose the noise behind a strong target.
-    void add_windows(const std::vector<float>& columns, int near, int far, int count)
+    GPURADAR_INLINE void add_windows(const float* sums, int near, int far, int count)
     {
-        d_doubled = columns;
-        float* sums = d_doubled.data();
-        const int size = static_cast<int>(d_doubled.size());
-        for (int width = 1; width <= count; width *= 2) {
+        for (int width = 1;;) {
             if ((count & width) != 0) {
-                add_to(d_near.data(), sums + d_reach + near, 1.0F, d_cells);
-                add_to(d_far.data(), sums + d_reach + far, 1.0F, d_cells);
+                d_near.add(sums + d_reach + near);
+                d_far.add(sums + d_reach + far);
                 near += width;
                 far += width;
             }
-            if (2 * width <= count)
-                for (int i = 0; i < size - width; ++i)
-                    sums[i] += sums[i + width];
+            if (2 * width > count)
+                return;
+            const int terms = (count & 2 * width) != 0 ? 2 : 4;
+            add_terms(d_spare.data(), sums, terms, width,
+                      d_cells + 2 * d_reach - terms * width + 1);
+            d_doubled.swap(d_spare);
+            sums = d_doubled.data();
+            width *= terms;
         }
     }
 
@@ -187,8 +266,9 @@ private:
     cfar_rule d_rule;
     int d_cells;
     int d_reach;
-    std::vector<float> d_whole, d_outer, d_doubled; // with d_reach zeros at each end
-    std::vector<float> d_near, d_far, d_threshold;
+    row_sum d_whole, d_outer; // down the window's rows, with d_reach zeros at each end
+    row_sum d_near, d_far;
+    volk::vector<float> d_doubled, d_spare, d_threshold;
     std::vector<float> d_powers;
 };
 
