@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "device/cpu/fft.h"
-#include "stages/compression/spec.h"
+#include "device/cpu/simd.h"
+#include "stages/compression/cpu_columns.h"
 
 #include <cmath>
 
@@ -25,6 +26,15 @@ int segment_length(const compression_spec& spec)
     return best;
 }
 
+//! Whether a CPI's rows mostly fill the vectors, and their segments fit the second-level cache.
+bool suits_columns(const compression_spec& spec, int length, int width)
+{
+    constexpr size_t cached_bytes = size_t{512} << 10U;
+    const size_t rows = size_t{1} * spec.input.channels * spec.input.rows;
+    return 4 * rows >= 3 * round_up(rows, width) && sizeof(sample) * length * width <= cached_bytes;
+}
+
+//! A row at a time, by FFTW.
 class compression : public transform
 {
 public:
@@ -64,7 +74,11 @@ private:
 
 std::unique_ptr<transform> make(host /*cpu*/, const compression_spec& spec)
 {
-    return std::make_unique<compression>(spec, segment_length(spec));
+    const int length = segment_length(spec);
+    const int width = vector_width();
+    if (suits_columns(spec, length, width))
+        return make_by_columns(spec, length, width);
+    return std::make_unique<compression>(spec, length);
 }
 
 } // namespace gr::gpuradar::engine::cpu

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "device/cpu/fft.h"
+#include "device/cpu/rows.h"
 #include "stages/doppler/spec.h"
 
 namespace gr::gpuradar::engine::cpu {
 
 namespace {
 
-//! Writes \p cells of Σ taps[i] · the row i below \p first, times \p scale.
+//! Writes \p cells of Σ taps[i] · the row i below \p first.
 void cancel(sample* to, const sample* first, size_t pitch, const std::vector<float>& taps,
-            float scale, int cells)
+            int cells)
 {
     // As floats, which compilers vectorise more readily.
     auto* __restrict sum = reinterpret_cast<float*>(to);
     const auto* __restrict from = reinterpret_cast<const float*>(first);
     for (int i = 0; i < 2 * cells; ++i)
-        sum[i] = from[i] * (taps[0] * scale);
+        sum[i] = from[i] * taps[0];
     for (size_t tap = 1; tap < taps.size(); ++tap) {
         from += pitch / sizeof(float);
-        const float weight = taps[tap] * scale;
+        const float weight = taps[tap];
         for (int i = 0; i < 2 * cells; ++i)
             sum[i] += from[i] * weight;
     }
@@ -34,39 +34,8 @@ std::unique_ptr<transform> make(host /*cpu*/, const mti_spec& spec)
         for_each_row(made, cpis, [&](int channel, size_t row) {
             cancel(out.row<sample>(channel, row),
                    in.row<sample>(channel, row + row / made.rows * (taps.size() - 1)), in.pitch,
-                   taps, 1.0F, made.cells);
+                   taps, made.cells);
         });
-    });
-}
-
-std::unique_ptr<transform> make(host /*cpu*/, const mtd_spec& spec)
-{
-    // Range cells are taken a few at a time, so that their pulses stay in the first-level cache.
-    constexpr int width = 16;
-    const auto forward = std::make_shared<fft>(spec.output.doppler.bins, width, FFTW_FORWARD);
-    const std::vector<float> taps = to_floats(spec.canceller);
-    const std::vector<float> window = to_floats(spec.output.doppler.window);
-    const auto filter_strip = [=](const cube& in, const cube& out, int channel, size_t cpi,
-                                  int first) {
-        const layout& map = spec.output;
-        const int cells = std::min(width, map.cells - first);
-        for (size_t pulse = 0; pulse < window.size(); ++pulse)
-            cancel(&forward->in[pulse * width],
-                   in.row<sample>(channel, cpi * spec.input.rows + pulse) + first, in.pitch, taps,
-                   window[pulse], cells);
-        forward->run();
-        for (int row = 0; row < map.rows; ++row) {
-            const int bin = map.doppler.first_bin + row;
-            const size_t index = bin < 0 ? bin + map.doppler.bins : bin;
-            store_map_cells(out.row<std::byte>(channel, cpi * map.rows + row), first,
-                            &forward->out[index * width], cells, map.type == sample_type::float32);
-        }
-    };
-    return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
-        for (int channel = 0; channel < spec.input.channels; ++channel)
-            for (int cpi = 0; cpi < cpis.count; ++cpi)
-                for (int first = 0; first < spec.input.cells; first += width)
-                    filter_strip(in, out, channel, cpi, first);
     });
 }
 
