@@ -28,7 +28,7 @@ public:
                 width),
           // A column more than a strip needs, or strips would share the cache's sets.
           d_strip_size(d_fft.size() + size_t{2} * width),
-          d_strips(static_cast<int>(std::clamp<size_t>(tile_floats / d_fft.size(), 1,
+          d_strips(static_cast<int>(std::clamp<size_t>(tile_columns / d_fft.length(), 1,
                                                        parts_of(spec.input.cells, width)))),
           d_tile(d_strip_size * d_strips)
     {
@@ -52,7 +52,7 @@ public:
     }
 
 private:
-    static constexpr size_t tile_floats = 32768;
+    static constexpr size_t tile_columns = 2048; //!< CPUs with wider vectors have larger caches
 
     //! A DFT is a product with a chirp, a convolution with its conjugate, and the product again.
     void plan_bluestein(int bins)
@@ -158,7 +158,7 @@ private:
     }
 
     //! How far ahead rows are fetched. A tile's are too short for the CPU to foresee the next.
-    static constexpr size_t rows_ahead = 3;
+    static constexpr size_t rows_ahead = 2;
 
     mtd_spec d_spec;
     std::vector<float> d_taps, d_window;
