@@ -9,9 +9,9 @@ from harness import ROOT
 # A folder may use those before it.
 CPP = ("core", "dsp", "device", "transport", "detect", "pipeline", "io", "radio", "scene")
 PYTHON = (
-    *("gpuradar_python", "support", "reports", "keys", "stages", "description", "recordings"),
-    *("radio", "pipeline", "network", "results", "displays", "companion", "cluster", "app"),
-    *("benchmark", "soak"),
+    *("gpuradar_python", "support", "reports", "keys", "sensors", "stages", "description"),
+    *("recordings", "radio", "pipeline", "network", "results", "displays", "companion"),
+    *("cluster", "app", "benchmark", "soak"),
 )
 
 

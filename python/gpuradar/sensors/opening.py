@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Tells the vendors' formats apart."""
+
+import re
+from pathlib import Path
+
+from ..support.errors import InputError, reading
+from . import infineon, studio_json, studio_log, ti, ti_cfg
+from .entries import read_json, read_lines
+from .sweep import Tables
+
+FORMATS = "TI's .cfg, mmWave Studio's _LogFile.txt or .mmwave.json, or Infineon's config.json"
+# Any other JSON file may be a run's summary. The card's own files are named so as to be explained.
+NAMES = r"\.cfg$|logfile.*\.txt$|(mmwave|config|bgt60).*\.json$|(^cf|\.setup)\.json$"
+
+
+def is_config(path: Path) -> bool:
+    """Whether the name is that of a vendor's configuration. The file isn't opened."""
+    return re.search(NAMES, path.name, re.IGNORECASE) is not None
+
+
+def description_of(path: Path, samples: Path | None = None) -> Tables:
+    """The tables that a configuration stands for. They don't include [input] path.
+
+    Its suffix tells its format, so it may have been renamed. `samples` is the capture, or its
+    first part, of which only the name and the folder are used.
+    """
+    with reading(path):
+        if path.suffix.lower() == ".cfg":
+            return ti.tables(ti_cfg.setup_of(read_lines(path)), path, samples)
+        if path.suffix.lower() == ".txt":
+            return ti.tables(studio_log.setup_of(read_lines(path)), path, samples)
+        if path.suffix.lower() != ".json":
+            raise InputError(f"isn't named as a sensor's configuration is; give {FORMATS}")
+        root = read_json(path)
+        if root.has("mmWaveDevices"):
+            return ti.tables(studio_json.setup_of(root), path, samples)
+        if root.has("device_config"):
+            return infineon.tables(root, path)
+        if root.has("DCA1000Config"):
+            raise InputError(
+                "has the capture card's settings and not the sensor's; "
+                "give the .cfg, _LogFile.txt or .mmwave.json"
+            )
+        raise InputError(f"has neither mmWaveDevices nor device_config; give {FORMATS}")
