@@ -12,7 +12,7 @@ sample_format sample_format::parse(const std::string& name)
     std::vector<std::string> names{"fc32", "fc64", "sc16", "sc8"};
     std::vector<sample_format> formats{
         {scalar_kind::f32}, {scalar_kind::f64}, {scalar_kind::i16}, {scalar_kind::i8}};
-    constexpr std::array scalars{"f32", "f64", "i32", "i16", "i8", "u32", "u16", "u8"};
+    constexpr std::array scalars{"f32", "f64", "i32", "i16", "i8", "u32", "u16", "u8", "i24", "o8"};
     for (const bool is_complex : {true, false}) {
         for (size_t i = 0; i < scalars.size(); ++i) {
             const std::string stem = (is_complex ? "c" : "r") + std::string(scalars.at(i));

@@ -11,7 +11,28 @@
 
 namespace gr::gpuradar::engine {
 
-enum class scalar_kind { f32, f64, i32, i16, i8, u32, u16, u8 };
+enum class scalar_kind { f32, f64, i32, i16, i8, u32, u16, u8, i24, o8 };
+
+//! A signed integer of three bytes, the lowest first.
+struct int24 {
+    uint8_t low, middle;
+    int8_t high;
+};
+
+//! A byte whose zero is 128, as in a WAV file.
+struct offset8 {
+    uint8_t code;
+};
+
+inline GPURADAR_HOST_DEVICE float full_scale(int24 value)
+{
+    return static_cast<float>(value.high * 65536 + value.middle * 256 + value.low) * 0x1p-23F;
+}
+
+inline GPURADAR_HOST_DEVICE float full_scale(offset8 value)
+{
+    return static_cast<float>(value.code - 128) * 0x1p-7F;
+}
 
 //! How a sample is stored in a file or sent by a radio.
 struct sample_format {
@@ -20,7 +41,7 @@ struct sample_format {
     bool big_endian = false;
     bool swap_iq = false;
 
-    //! Reads a SigMF datatype, or UHD's fc32, fc64, sc16 or sc8.
+    //! Reads a SigMF datatype, one like it of i24 or o8, or UHD's fc32, fc64, sc16 or sc8.
     static sample_format parse(const std::string& name);
     size_t size() const; //!< bytes
 };
@@ -44,6 +65,10 @@ auto with_scalar(scalar_kind kind, Use use)
         return use(uint32_t{});
     case scalar_kind::u16:
         return use(uint16_t{});
+    case scalar_kind::i24:
+        return use(int24{});
+    case scalar_kind::o8:
+        return use(offset8{});
     default:
         return use(uint8_t{});
     }
