@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/sigmf_sink.h>
 
+#include "core/checks.h"
 #include "io/file.h"
 #include "radio/port_times.h"
 #include "radio/radio_stream.h"
@@ -8,6 +9,7 @@
 
 #include <fmt/chrono.h>
 
+#include <atomic>
 #include <cstring>
 
 namespace gr::gpuradar {
@@ -52,7 +54,8 @@ public:
     "core:version": "1.2.5",
     "core:sample_rate": {},
     "core:num_channels": {},
-    "core:recorder": "gr-gpuradar"
+    "core:recorder": "gr-gpuradar",
+    "core:extensions": [{{"name": "gpuradar", "version": "1.0.0", "optional": true}}]
   }},
   "annotations": [],
   "captures": [)",
@@ -61,6 +64,8 @@ public:
     }
 
     layout output_layout() const override { return d_pulses; }
+
+    void set_tuned_frequency(double hertz) override { d_tuned = check_finite("hertz", hertz); }
 
     void forecast(int /*noutput_items*/, gr_vector_int& required) override
     {
@@ -86,8 +91,11 @@ private:
                 "rx_time went back, which SigMF can't record; set the radio's time before "
                 "streaming starts");
         std::string more;
+        if (const double tuned = d_tuned; tuned != 0)
+            more += fmt::format(R"(, "core:frequency": {})", tuned);
         if (d_pulses.carrier_frequency > 0)
-            more += fmt::format(R"(, "core:frequency": {})", d_pulses.carrier_frequency);
+            more +=
+                fmt::format(R"(, "gpuradar:carrier_frequency": {})", d_pulses.carrier_frequency);
         if (!d_position)
             more += fmt::format(R"(, "core:datetime": "{}")", utc_now());
         add_metadata(
@@ -119,6 +127,7 @@ private:
     }
 
     layout d_pulses;
+    std::atomic<double> d_tuned{d_pulses.carrier_frequency};
     radio_format d_format;
     int d_step; //!< bytes in a sample of every channel
     stream_clock d_clock;

@@ -23,6 +23,10 @@ public:
      */
     static sptr make(const layout& pulses, const std::string& path,
                      const std::string& format = "sc16", const placement& where = {});
+
+    //! Where the radio is tuned, in Hz, for the core:frequency of the captures to come. By default
+    //! that is the carrier, which it isn't with an IF or behind a frequency converter.
+    virtual void set_tuned_frequency(double hertz) = 0;
 };
 
 } // namespace gr::gpuradar

@@ -48,7 +48,8 @@ void bind_radio(py::module& module)
         .def("locks", &leakage_lock::locks);
 
     bind_block(module, "sigmf_sink", "Records a radio's samples as SigMF.", &sigmf_sink::make,
-               "pulses"_a, "path"_a, "format"_a = "sc16");
+               "pulses"_a, "path"_a, "format"_a = "sc16")
+        .def("set_tuned_frequency", &sigmf_sink::set_tuned_frequency, "hertz"_a);
 }
 
 } // namespace gr::gpuradar::bindings

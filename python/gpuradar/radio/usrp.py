@@ -97,6 +97,7 @@ class UsrpSource(gr.hier_block2):
         """Adds a SigMF sink for exactly the samples that the chain gets, as `pulses` if given."""
         path = str(folder / RECORDING)
         sink = blocks.sigmf_sink(pulses or self._pulses, path, FORMAT, backend="cpu")
+        sink.set_tuned_frequency(self.receiver.get_center_freq(0))
         for port in range(self._pulses.channels):
             graph.connect((self, port), (sink, port))
 
