@@ -19,7 +19,8 @@ if(ENABLE_PYTHON)
     math(EXPR next_minor "${Python3_VERSION_MINOR} + 1")
     string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
         "python3 (>= 3.${Python3_VERSION_MINOR})" "python3 (<< 3.${next_minor})"
-        gnuradio python3-numpy python3-dateutil python3-matplotlib python3-tqdm python3-pyqtgraph)
+        gnuradio python3-numpy python3-dateutil python3-matplotlib python3-tqdm python3-pyqtgraph
+        python3-scipy python3-h5py)
     if(Python3_VERSION VERSION_LESS 3.11)
         string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", python3-tomli")
     endif()

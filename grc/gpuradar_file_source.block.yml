@@ -63,7 +63,7 @@ documentation: |-
     Streams a recording's samples as they are stored, as fast as they are taken, with rx_time \
     tags at its start and after its gaps. From a Radar whose Source is Recording it reads any \
     format that a description's [input] does, and fits that Radar's receiver or framer. By hand \
-    it opens SigMF, .npy or WAV; give the Pulse Framer the file's format. Add a Throttle to \
-    watch a replay in real time.
+    it opens a file that describes itself; give the Pulse Framer the file's format. Add a \
+    Throttle to watch a replay in real time.
 
 file_format: 1

@@ -56,8 +56,26 @@ parameters:
    hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
 - {id: input_path, label: Recording, category: Source, dtype: file_open, default: '',
    hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
-- {id: input_format, label: 'Raw format (None: SigMF, .npy, WAV)', category: Source, dtype: raw,
+- {id: input_format, label: 'Raw format (None: as the file says)', category: Source, dtype: raw,
    default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_parts, label: 'Parts in time (None: one file)', category: Source, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_variable, label: 'Variable (None: the one that fits)', category: Source, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_axes, label: 'Axes (None: by their sizes)', category: Source, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_sync_channel, label: 'Sync channel (None: none)', category: Source, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_sync_level, label: Sync during a sweep, category: Source, dtype: enum, default: high,
+   options: [high, low], option_labels: [High, Low],
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_start, label: Time 0, category: Source, dtype: enum, default: None,
+   options: [None, "'first_sample'", "'leakage'"],
+   option_labels: [Not stated, The first sample, The first leakage pulse],
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_override_metadata, label: Overrule its rate and carrier, category: Source, dtype: bool,
+   default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 
 - {id: waveform_kind, label: Waveform, category: Waveform, dtype: string, default: lfm,
    options: [lfm, nlfm, barker, frank, p4, rect],
@@ -241,6 +259,10 @@ templates:
         % endif
         % if described_by == 'fields' and source == 'input':
             'input_path': ${input_path}, 'input_format': ${input_format},
+            'input_parts': ${input_parts}, 'input_variable': ${input_variable},
+            'input_axes': ${input_axes}, 'input_sync_channel': ${input_sync_channel},
+            'input_sync_level': '${input_sync_level}', 'input_start': ${input_start},
+            'input_override_metadata': ${input_override_metadata},
         % endif
         % if described_by == 'fields' and use_ddc():
             'ddc_if_frequency': ${ddc_if_frequency}, 'ddc_decimation': ${ddc_decimation},
@@ -293,7 +315,8 @@ documentation: |-
     Simulator. Its targets are dictionaries of range_m, range_rate_mps, snr_db or rcs_m2, \
     azimuth_deg, elevation_deg, swerling and start_time, and its clutter of cnr_db, width_mps, \
     range_rate_mps, min_range_m and max_range_m. "Recording" is for a Recording Source; a sample \
-    rate or carrier of None is then read from the file.
+    rate or carrier of None is then read from the file, and with a Sync channel a PRF of 0 is \
+    measured. Parts is a list of files that follow one another, in place of Recording.
 
     Pfa, the waveform and its fields, Weights and "Clutter map frozen" can be sliders. They \
     reach every block made from this Radar between two CPIs, and a value that is refused is \

@@ -8,12 +8,14 @@ dependencies:
   - gnuradio-core=3.10.12
   - gnuradio-uhd
   - gnuradio-zeromq
+  - h5py
   - matplotlib-base
   - numpy
   - pyqt=5
   - pyqtgraph
   - python=3.12
   - python-dateutil
+  - scipy
   - tomli # for Python 3.10
   - tqdm
   # To build
@@ -35,4 +37,3 @@ dependencies:
   - pytest-timeout
   - pytest-xdist
   - pyzmq
-  - scipy

@@ -12,7 +12,7 @@ from formats import with_changes
 from gnuradio.gpuradar.description import Waveform
 from gnuradio.gpuradar.recordings import load_replica, open_recording
 from gnuradio.gpuradar.recordings.datatypes import likelier_datatype, numpy_type, pieces_of
-from gnuradio.gpuradar.support.errors import InputError, InputWarning
+from gnuradio.gpuradar.support.errors import InputError
 from harness import resolved
 from small_recording import STREAMS, run_program, write_description
 
@@ -183,7 +183,7 @@ def test_the_program_warns_of_floats_that_are_read_as_sc16(tmp_path, capfd, pipe
 
 def test_a_raw_replica_of_integers_is_noticed(tmp_path):
     (tmp_path / "a").write_bytes(np.round(9000 * np.sin(np.arange(200))).astype("<i2").tobytes())
-    with pytest.warns(InputWarning, match="look like ci16_le"):
+    with pytest.raises(InputError, match="look like ci16_le"):
         load_replica(Waveform(kind="file", path=tmp_path / "a"))
 
 

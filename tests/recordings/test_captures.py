@@ -115,8 +115,9 @@ def test_one_carrier_is_not_taken_for_cpis_at_another(tmp_path):
     assert recording_of(tmp_path, captures, {"carrier_frequency": None}).carrier_frequency is None
 
 
-def test_a_carrier_that_changes_within_a_cpi_is_told(tmp_path):
+def test_a_carrier_that_changes_within_a_cpi_is_refused(tmp_path):
     with pytest.raises(InputError, match="15 times within CPI 0"):
         recording_of(tmp_path, retuned(WINDOW, 16), {"carrier_frequency": None})
-    with pytest.warns(InputWarning, match="within CPI 1"):
+    with pytest.raises(InputError, match=r"within CPI 1.*such as those from 2"):
         recording_of(tmp_path, retuned(20 * WINDOW, 2), {"carrier_frequency": None})
+    assert recording_of(tmp_path, retuned(20 * WINDOW, 2), {"carrier_frequency": None}, start_cpi=2)

@@ -208,7 +208,7 @@ def test_a_selection_that_ends_in_a_gap_counts_its_cpis(
     description = write_description(tmp_path, input={"path": path})
     done = run_program(description, *flags, "--devices", ",".join(["cpu"] * devices))
     counts = [done.summary[key] for key in ("cpis", "cpis_dropped", "samples_left_over")]
-    assert (done.status, counts) == (0, [len(kept), cpis - len(kept), 0])
+    assert (done.status, counts) == (0 if kept else 2, [len(kept), cpis - len(kept), 0])
 
 
 @pytest.mark.parametrize("write", [sigmf_archive, raw_interleaved_by_pulse, raw_continuous_stream])

@@ -214,7 +214,7 @@ def test_a_recording_that_does_not_fit_is_refused(tmp_path, written, options, wo
 
 @pytest.mark.parametrize(
     ("cube", "words"),
-    [(np.array([{}]), "pickle"), (X.reshape(6, 20).T, "Fortran"), (X.reshape(20, 6), "of 6")],
+    [(np.array([{}]), "pickle"), (X.reshape(12, 10), "of 10")],
 )
 def test_a_cube_that_cannot_be_streamed_as_described_is_refused(tmp_path, cube, words):
     np.save(tmp_path / "a.npy", cube)

@@ -10,16 +10,17 @@ from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
 from ..pipeline import check
-from ..pipeline.cautions import warn_of_settings
+from ..pipeline.cautions import check_some_done, warn_of_settings
 from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.request import Outputs, Request
 from ..pipeline.run import Run
 from ..recordings.datatypes import warn_if_misread
 from ..recordings.opening import name_of
+from ..recordings.signatures import check_raw
 from ..results import ending, exports, truth
 from ..results.folder import TRUTH, ResultFolder, claimed
-from ..support.errors import InputError
+from ..support.errors import InputError, reading
 
 
 def process_here(request: Request) -> None:
@@ -41,6 +42,7 @@ def process_here(request: Request) -> None:
         _check_input(run, summary)
         _write_the_rest(run, folder, summary, probe)
     ending.raise_first_fault(run.faults, folder.path)
+    check_some_done(summary, radar)
     if radar.description.simulation:
         _compare_with_truth(run)
     ending.tell(summary, folder.path)
@@ -79,6 +81,7 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
     with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
 
         def watch() -> None:
+            _check_pipe(run)
             if done := run.detections.totals().cpis:
                 folder.discard_earlier()
             bar.update(done - bar.n)
@@ -86,6 +89,13 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
         run.execute(watch, armed=_unlogged()(exported.connect))
         watch()
     return run.summary() | exported.summary()
+
+
+def _check_pipe(run: Run) -> None:
+    """Refuses a pipe whose first bytes say that it holds something else than raw samples."""
+    if given := run.radar.description.input:
+        with reading(name_of(given)):
+            check_raw(run.source.first_piped(), has_header=given.header_bytes > 0)
 
 
 def _check_input(run: Run, summary: dict[str, Any]) -> None:

@@ -16,5 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _carry_out(request: Request) -> int:
+    notes = (note for radar in request.radars if radar.recording for note in radar.recording.notes)
+    for note in dict.fromkeys(notes):
+        print(note, flush=True)
     (process_on_cluster if request.cluster else process_here)(request)
     return 0

@@ -71,7 +71,7 @@ class Merger:
             "warm_up_cpis": warm_up_cpis(self._radars[0]),
             "recordings": [
                 {
-                    "path": first["description"]["input"]["path"],
+                    "path": _files_of(first["description"]["input"]),
                     "start_time": first["start_time"],
                     **self._counts[index],
                 }
@@ -96,6 +96,10 @@ class Merger:
         due = earlier + summary["cpis"] + summary["cpis_dropped"]
         counts.update(cpis_dropped=due - counts["cpis"], gaps=len(gaps), samples_lost=sum(gaps))
         counts.update({key: summary[key] for key in ENDINGS})
+
+
+def _files_of(given: dict[str, Any]) -> list[str]:
+    return given.get("path") or given["parts"]
 
 
 def _append_array(path: Path, more: NDArray[Any]) -> None:

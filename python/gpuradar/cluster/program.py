@@ -10,7 +10,7 @@ from distributed import Client, Future
 from tqdm import tqdm
 
 from .. import gpuradar_python as blocks
-from ..pipeline.cautions import warn_of_settings
+from ..pipeline.cautions import check_some_done, warn_of_settings
 from ..pipeline.radar import Radar
 from ..pipeline.request import LOCAL, Request
 from ..recordings.opening import name_of
@@ -52,6 +52,7 @@ def run(request: Request) -> None:
 
     ending.raise_first_fault(merger.faults, folder.path)
     if summary:
+        check_some_done(summary, first)
         ending.tell(summary, folder.path)
     else:
         print("Interrupted before any chunk was done")

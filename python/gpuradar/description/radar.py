@@ -10,14 +10,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..keys.reader import Table, entries, plain
+from ..keys.common import RATE
+from ..keys.reader import Table, entries, keys_of, plain
 from ..keys.values import Whole, refusal
 from ..stages.table import STAGES
 from ..support import limits
 from ..support.errors import InputError, reading
 from .names import check_names
 from .sections import Antenna, Radar, Waveform
-from .sources import PATHS, Input, Simulation, Source
+from .sources import PATHS, STANDARD_INPUT, Input, Simulation, Source
 from .usrp import Usrp
 
 if sys.version_info >= (3, 11):
@@ -61,11 +62,18 @@ class Description(_StageSections):
         return {"format_version": FORMAT_VERSION, **present}
 
     def with_input(self, path: str | Path | Sequence[str | Path]) -> "Description":
-        """The same radar, replaying `path` in place of whatever source it had."""
+        """The same radar, replaying `path` in place of whatever source it had.
+
+        Several files are a channel each, unless they take the place of [input] parts.
+        """
         paths = PATHS.read(path, "[input] path", Path.cwd())
         sources: dict[str, Any] = dict.fromkeys(SOURCES)
         # What a radio records is a continuous stream.
-        sources["input"] = replace(self.input or Input(gated=self.usrp is None), path=paths)
+        given = self.input or Input(gated=self.usrp is None)
+        in_parts = given.parts and paths != (STANDARD_INPUT,)
+        sources["input"] = replace(
+            given, path=() if in_parts else paths, parts=paths if in_parts else ()
+        )
         return replace(self, **sources)
 
 
@@ -125,6 +133,7 @@ def _read_tables(document: object, folder: Path) -> Description:
     check_names(tables, SECTIONS)
     _check_one_source(tables)
     tables = {name: {} for name in ALWAYS_ON} | tables
+    _check_prf(tables)
     sections = {
         name: Table(kind).read(tables[name], f"[{name}]", folder)
         for name, kind in SECTIONS.items()
@@ -141,6 +150,13 @@ def _check_one_source(tables: dict[str, Any]) -> None:
         raise InputError(f"{' and '.join(sources)} are each a source of samples; keep one")
 
 
+def _check_prf(tables: dict[str, Any]) -> None:
+    has_sync = "sync_channel" in entries(tables.get("input", {}), "[input]")
+    given = entries(tables["radar"], "[radar]")
+    if not has_sync and "prf" not in given and given.keys() <= keys_of(Radar).keys():
+        raise InputError(f"[radar] prf is missing; add it as {RATE.wanted()}")
+
+
 def _check_mode(description: Description) -> None:
     if description.radar.mode != "fmcw":
         return
@@ -148,6 +164,11 @@ def _check_mode(description: Description) -> None:
         raise refusal("[waveform] kind", description.waveform.kind, '"lfm" in FMCW mode')
     if description.pulse_compression.filter != "matched":
         raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")
+    if description.input and description.input.start == "leakage":
+        raise InputError(
+            '[input] start = "leakage" applies only in pulsed mode, as a beat signal has no '
+            "leakage pulse; remove it, or give sync_channel"
+        )
     if description.usrp and description.usrp.transmit:
         raise InputError(
             "[usrp] transmit applies only in pulsed mode, as FMCW mode takes a beat signal that is "

@@ -16,6 +16,7 @@ from ..keys.common import (
 from ..keys.reader import Section, When, when
 from ..keys.values import (
     Choice,
+    Datatype,
     File,
     Number,
     Several,
@@ -28,6 +29,7 @@ from ..support.errors import InputError
 
 CODES = ("barker", "frank", "p4")
 BARKER_LENGTHS = (2, 3, 4, 5, 7, 11, 13)
+KNOWN = When("once it is known", lambda radar: radar.prf > 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +38,7 @@ class Radar(Section):
     mode: Annotated[str, Choice("pulsed", "fmcw")] = "pulsed"
     sample_rate: Annotated[float | None, RATE] = None
     carrier_frequency: Annotated[float | None, Number(1, limits.FREQUENCY, "Hz")] = None
-    prf: Annotated[float, RATE]
+    prf: Annotated[float, RATE, KNOWN] = 0.0  # 0 until an [input] sync_channel gives it
     pulses_per_cpi: Annotated[int, Whole(1, limits.ROWS)]
     samples_per_pulse: Annotated[int, Whole(1, limits.CELLS)]
     window_delay: Annotated[float, Number(0, limits.DELAY, "s")] = 0.0
@@ -57,6 +59,7 @@ class Waveform(Section):
     chips: Annotated[int | None, Whole(1, limits.CHIPS), when("kind", *CODES)] = None
     sidelobe_db: Annotated[float, Number(13, 100, "dB"), when("kind", "nlfm")] = 35.0
     path: Annotated[Path | None, File(), when("kind", "file", needed=True)] = None
+    format: Annotated[str | None, Datatype(), when("kind", "file")] = None
 
     def __post_init__(self) -> None:
         if self.kind == "barker" and self.chips is None:

@@ -6,19 +6,21 @@ from pathlib import Path
 from typing import Annotated
 
 from ..keys.common import AZIMUTH, ELEVATION
-from ..keys.reader import Section, Tables, without
+from ..keys.reader import Section, Tables, When, without
 from ..keys.values import (
     STANDARD_INPUT,
     Choice,
     Datatype,
     File,
     Flag,
+    Name,
     Number,
     Several,
     Whole,
     refusal,
 )
 from ..support import limits
+from ..support.errors import InputError
 
 __all__ = ["STANDARD_INPUT", "Clutter", "Input", "Simulation", "Target"]
 
@@ -26,6 +28,9 @@ RANGE = Number(0, 1e13, "m")
 RANGE_RATE = Number(-1e6, 1e6, "m/s")
 LEVEL = Number(-200, 200, "dB")
 PATHS = Several(File(or_standard_input=True), limits.CHANNELS)
+PARTS = Several(File(), 1 << 20)
+AXES = ("frame", "channel", "pulse", "sample", "iq")
+SYNCED = When("with sync_channel", lambda given: given.sync_channel is not None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,14 +41,34 @@ class Source(Section):
 @dataclass(frozen=True, kw_only=True)
 class Input(Source):
     path: Annotated[tuple[Path, ...], PATHS] = ()  # may be left to the command line
+    parts: Annotated[tuple[Path, ...], PARTS] = ()
     format: Annotated[str | None, Datatype()] = None
+    variable: Annotated[tuple[str, ...], Several(Name(), 2 * limits.CHANNELS)] = ()
+    axes: Annotated[tuple[str, ...], Several(Choice(*AXES), len(AXES))] = ()
     channels: Annotated[int | None, Whole(1, limits.CHANNELS)] = None
     interleave: Annotated[str, Choice("sample", "pulse")] = "sample"
     header_bytes: Annotated[int, Whole(0, limits.INDEX)] = 0
     gated: Annotated[bool, Flag()] = True
     swap_iq: Annotated[bool, Flag()] = False
+    sync_channel: Annotated[int | None, Whole(0, limits.CHANNELS - 1)] = None
+    sync_level: Annotated[str, Choice("high", "low"), SYNCED] = "high"
+    start: Annotated[str | None, Choice("first_sample", "leakage"), without("sync_channel")] = None
+    override_metadata: Annotated[bool, Flag()] = False
     start_cpi: Annotated[int, Whole(0, 1 << 40)] = 0
     cpis: Annotated[int | None, Whole(1, 1 << 40)] = None
+
+    def __post_init__(self) -> None:
+        # The chain gets a sync's sweeps as windows, and only a continuous stream begins anywhere.
+        if self.sync_channel is not None or self.start == "leakage":
+            object.__setattr__(self, "gated", self.sync_channel is not None)
+
+    def check(self, name: str) -> None:
+        if self.path and self.parts:
+            raise InputError(f"{name} has both path and parts; keep one")
+        if self.axes and (len(set(self.axes)) < len(self.axes) or "sample" not in self.axes):
+            raise refusal(
+                f"{name} axes", list(self.axes), 'different names, with "sample" among them'
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

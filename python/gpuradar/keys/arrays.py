@@ -5,7 +5,7 @@ import math
 import tokenize
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -22,23 +22,31 @@ class NpyHeader:
     shape: tuple[int, ...]
     fortran_order: bool
     dtype: "np.dtype[Any]"  # quoted, as NumPy 1.21 can't subscript it
-    size: int  # bytes
+    size: int  # bytes from the file's start to the values
+
+
+def next_npy_header(file: IO[bytes]) -> NpyHeader:
+    """Reads the header of the array that starts here."""
+    try:
+        first = npy.read_magic(file) == (1, 0)
+        read = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
+        shape, fortran_order, dtype = read(file)
+    except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
+        raise InputError("isn't a .npy file; write it with numpy.save") from None
+    if min(shape, default=0) < 0:
+        raise InputError(f"has the shape {shape}; save it again")
+    return NpyHeader(shape, fortran_order, dtype, file.tell())
 
 
 def read_npy_header(path: Path) -> NpyHeader:
     """What a .npy file of numbers holds. Any other, a pickle above all, is refused unread."""
     with path.open("rb") as file:
-        try:
-            first = npy.read_magic(file) == (1, 0)
-            read = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
-            shape, fortran_order, dtype = read(file)
-        except (ValueError, TypeError, SyntaxError, tokenize.TokenError):
-            raise InputError("isn't a .npy file; write it with numpy.save") from None
-        if dtype.kind not in "iufc":
-            raise InputError(f"holds {dtype}, not numbers; save a numeric array, not a pickle")
-        if min(shape, default=0) < 1:
-            raise InputError(f"has the shape {shape}, which is empty; save an array with values")
-        return NpyHeader(shape, fortran_order, dtype, file.tell())
+        header = next_npy_header(file)
+    if header.dtype.kind not in "iufc":
+        raise InputError(f"holds {header.dtype}, not numbers; save a numeric array, not a pickle")
+    if min(header.shape, default=0) < 1:
+        raise InputError(f"has the shape {header.shape}, which is empty; save an array with values")
+    return header
 
 
 def load_array(section: Section, key: str) -> NDArray[Any]:

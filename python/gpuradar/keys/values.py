@@ -11,7 +11,7 @@ import re
 import reprlib
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from ..support.errors import InputError
 from .prefixes import Reading, with_unit
 
 STANDARD_INPUT = Path("-")
+LEAP_SECOND = re.compile(r"(?<=\d\d:\d\d:)60")
 
 
 def spelling(word: object) -> str:
@@ -162,12 +163,27 @@ class Text(Value):
         return f'text in quotes, such as "{self.example}"'
 
 
+class Name(Value):
+    """The name of something in a file, or its number."""
+
+    def read(self, value: Any, name: str, folder: Path) -> str:
+        if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
+            raise refusal(name, value, self.wanted())
+        return str(value).strip()
+
+    def wanted(self) -> str:
+        return "a name in quotes"
+
+
 class Datatype(Value):
-    """A SigMF datatype or a UHD format, as the canonical SigMF datatype."""
+    """A SigMF datatype or a UHD format, as the canonical SigMF datatype.
+
+    i24 and o8, a byte whose zero is 128, are the WAV samples that SigMF has no name for.
+    """
 
     def read(self, value: Any, name: str, folder: Path) -> str:
         text = re.sub(r"^([fs])c", r"c\1", spelling(value)).replace("cs", "ci")
-        match = re.fullmatch(r"([rc](?:f32|f64|[iu](?:8|16|32)))(_le|_be)?", text)
+        match = re.fullmatch(r"([rc](?:f32|f64|i24|o8|[iu](?:8|16|32)))(_le|_be)?", text)
         if not match:
             raise refusal(name, value, self.wanted())
         return match[1] if match[1].endswith("8") else match[1] + (match[2] or "_le")
@@ -182,7 +198,10 @@ class Datatype(Value):
 class Time(Value):
     def read(self, value: Any, name: str, folder: Path) -> datetime:
         with suppress(ValueError, OverflowError):
-            time = isoparse(value.strip().upper()) if isinstance(value, str) else value
+            time = value
+            if isinstance(value, str):  # a leap second counts as the second after it, as in POSIX
+                text, leaps = LEAP_SECOND.subn("59", value.strip().upper())
+                time = isoparse(text) + timedelta(seconds=leaps)
             if isinstance(time, datetime):
                 return time.replace(tzinfo=time.tzinfo or timezone.utc).astimezone(timezone.utc)
         raise refusal(name, value, self.wanted())

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Settings that run, but that would hide targets or misplace them."""
+"""Settings that run, but that would hide targets or misplace them; and runs that do nothing."""
 
 import math
 import sys
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..gpuradar_python import layout
 from ..stages.cfar import Cfar
 from ..support import limits
+from ..support.errors import InputError
 from .radar import Radar
 
 
@@ -19,6 +20,23 @@ def warn_of_settings(radar: Radar, maps: layout) -> None:
     """`maps` is the radar's, or any lane's share of them."""
     for caution in _cautions(radar, maps):
         print(f"warning: {caution}", file=sys.stderr)
+
+
+def check_some_done(summary: dict[str, Any], radar: Radar) -> None:
+    """Fails a run that dropped every CPI."""
+    dropped, spoilt = summary["cpis_dropped"], summary["cpis_not_finite"]
+    if summary["cpis"] or not dropped or summary["interrupted"]:
+        return
+    given = radar.description.input
+    if spoilt:
+        cause = f"{spoilt} for a NaN or an infinity; check the samples and [input] format"
+    elif given:
+        cause = (
+            "for samples that the recording lacks; lower [radar] pulses_per_cpi, or select others"
+        )
+    else:
+        cause = "for lost samples or pulses; lower the sample rate or the load on the host"
+    raise (InputError if given else RuntimeError)(f"all {dropped} CPIs were dropped, {cause}")
 
 
 def _cautions(radar: Radar, maps: layout) -> Iterator[str]:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The whole chain as one function of an array."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..description import Description, Input, load_description
+from ..keys.reader import Table
 from ..support.errors import InputError
+from .cautions import check_some_done
 from .lanes import Devices, choose_lanes
 from .memory import check_memory
 from .radar import DescriptionSource, Radar
@@ -35,16 +38,19 @@ def process(
     backend: str = "auto",
     devices: Devices = None,
     split: str = "cpi",
+    axes: Sequence[str] | None = None,
 ) -> Results:
-    """Runs the described chain on `array`, which is [channel, pulse, sample] or [pulse, sample].
+    """Runs the described chain on `array`, whose axes are found as a file's are.
 
-    Without an array, it runs on the description's own [input] or [simulation].
+    `axes` names them, in place of [input] axes. Without an array, it runs on the description's own
+    [input] or [simulation].
     """
     described = load_description(description)
     with TemporaryDirectory() as name:
         folder = Path(name)
         if array is not None:
-            radar = _radar_of_array(described, np.ascontiguousarray(array), folder / "array.npy")
+            samples = np.ascontiguousarray(array)
+            radar = _radar_of_array(described, samples, axes, folder / "array.npy")
         elif described.input or (described.simulation and described.simulation.cpis):
             radar = Radar(described, closed_loop=True)
         else:
@@ -57,23 +63,34 @@ def process(
         run.execute()
         if run.faults:
             raise RuntimeError("; ".join(run.faults))
+        summary = run.summary()
+        check_some_done(summary, radar)
         return Results(
             np.load(folder / "maps.npy"),
             np.load(folder / "maps_cpi.npy"),
             run.detections.take().records,
             run.plots.take().records,
-            run.summary(),
+            summary,
         )
 
 
-def _radar_of_array(described: Description, array: NDArray[Any], path: Path) -> Radar:
+def _radar_of_array(
+    described: Description, array: NDArray[Any], axes: Sequence[str] | None, path: Path
+) -> Radar:
     """As a recording, so that an array is read, checked and counted as any file is."""
     if array.dtype.hasobject:
         raise InputError("the array: holds objects; give complex64, float32 or int16 samples")
     np.save(path, array)
-    # A [pulse, sample] array is windows, but a plain run of samples is framed as the file would be.
-    gated = array.ndim > 1 or described.input is None or described.input.gated
+    given = described.input or Input()
+    # Rows as long as a window are windows, but other samples are framed as a file's would be.
+    gated = given.gated or (array.ndim > 1 and described.radar.samples_per_pulse in array.shape)
+    kept = {
+        key: getattr(given, key)
+        for key in ("sync_channel", "sync_level", "start", "override_metadata")
+    }
+    keys = kept | {"gated": gated, "axes": axes or given.axes or None}
+    source = Table(Input).read(keys, "[input]", Path())
     try:
-        return Radar(replace(described, input=Input(gated=gated)).with_input(path))
+        return Radar(replace(described, input=source).with_input(path))
     except InputError as error:
         raise InputError(str(error).replace(str(path), "the array")) from None

@@ -72,7 +72,7 @@ class Radar:
             self._take_samples(sample_type, gated, closed_loop)
             self.shapes = self._walk(self._shape)
             if described.input and recording:
-                self.recording = fitted(recording, described.radar, described.input)
+                self.recording = fitted(recording, described, self.waveform, self._system_delay)
 
     def _take_samples(self, sample_type: str, gated: bool, closed_loop: bool) -> None:
         """Works out what the source gives, and the pulses that the framer makes of it."""

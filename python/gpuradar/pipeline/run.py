@@ -142,6 +142,7 @@ class Run:
             "bytes_left_over": (
                 recording.bytes_left_over + self.source.bytes_left_over() if recording else 0
             ),
+            "notes": list(recording.notes) if recording else [],
             **({"radio": radio.summary()} if radio else {}),
             "start_time": start.isoformat() if start else None,
             "seconds": round(self.seconds, 6),

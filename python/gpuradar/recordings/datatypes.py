@@ -6,13 +6,15 @@ integers that are read wrongly fill the whole scale.
 """
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..support.errors import InputWarning
-from .recording import Recording, sample_bytes
+from .recording import Recording, numpy_type, sample_bytes
+from .samples import read_bytes
 
 PIECE_BYTES = 1 << 15
 FEWEST_WORDS = 16
@@ -22,43 +24,38 @@ CURE = "set [input] format to that, and check header_bytes"
 UHD_NAMES = {"cf64_le": "fc64", "cf32_le": "fc32", "ci16_le": "sc16", "ci8": "sc8"}
 
 
-def numpy_type(datatype: str) -> "np.dtype[Any]":
-    """The NumPy type of one component, I or Q, of a SigMF datatype."""
-    order = ">" if datatype.endswith("_be") else "<"
-    return np.dtype(f"{order}{datatype[1]}{sample_bytes('r' + datatype[1:])}")
-
-
 def pieces_of(recording: Recording) -> bytes:
     """Some bytes from the start and the middle of the first extent. A pipe gives none."""
     if recording.samples is None:
         return b""
     extent = recording.streams[0][0]
     half = (extent.size or 0) // 16 * 8
-    with extent.path.open("rb") as file:
-        file.seek(extent.offset)
-        start = file.read(min(half, PIECE_BYTES))
-        file.seek(extent.offset + half)
-        return start + file.read(len(start))
+    size = min(half, PIECE_BYTES)
+    return b"".join(
+        read_bytes(replace(extent, offset=extent.offset + at, size=size))
+        for at in (0, half)
+        if size
+    )
 
 
 def warn_if_misread(name: object, datatype: str, data: bytes, cure: str = CURE) -> None:
     if likelier := likelier_datatype(datatype, data):
         warnings.warn(
-            f"{name} is read as {_named(datatype)}, but its samples look like {_named(likelier)}; "
+            f"{name} is read as {named(datatype)}, but its samples look like {named(likelier)}; "
             f"if they are, {cure}",
             InputWarning,
             stacklevel=1,
         )
 
 
-def _named(datatype: str) -> str:
+def named(datatype: str) -> str:
     return f"{datatype} ({UHD_NAMES[datatype]})" if datatype in UHD_NAMES else datatype
 
 
 def likelier_datatype(datatype: str, data: bytes) -> str | None:
     # Each word counts once, so that padding and a stretch of NaNs don't weigh.
     words = np.unique(np.frombuffer(data, np.uint64, len(data) // 8))
-    if len(words) < FEWEST_WORDS:
+    if len(words) < FEWEST_WORDS or datatype[1:4] in ("i24", "o8"):
         return None
     with np.errstate(invalid="ignore"):  # signalling NaNs
         component = _likelier_component(datatype[1:], words)

@@ -9,16 +9,14 @@ from pathlib import Path
 from ..description import STANDARD_INPUT, Input
 from ..keys.reader import Table
 from ..support.errors import InputError, reading
-from . import file_meta, npy, sigmf, wav
+from . import file_meta, sigmf, signatures, wav
+from .arrays.axes import Sizes
+from .arrays.choosing import open_array
+from .parts import expanded, joined_raw, one_after_another
 from .recording import Extent, Recording, one_stream, side_by_side
 
-PACKED = (".gz", ".xz", ".bz2", ".zst", ".zip", ".npz", ".7z", ".tgz")
-BY_ENDING = {
-    sigmf.META: sigmf.open_pair,
-    sigmf.COLLECTION: sigmf.open_collection,
-    sigmf.ARCHIVE: sigmf.open_archive,
-    ".npy": npy.open_npy,
-}
+RAW, SIGMF, FILE_META = "raw", "SigMF", "File Meta Sink"
+IN_TIME = "if the files follow one another in time, list them as [input] parts"
 
 
 def open_recording(
@@ -29,6 +27,8 @@ def open_recording(
     interleave: str = "sample",
     header_bytes: int = 0,
     swap_iq: bool = False,
+    variable: str | Sequence[str] | None = None,
+    axes: Sequence[str] | None = None,
 ) -> Recording:
     """Reads the metadata of a file, of "-", or of a list of files that hold a channel each.
 
@@ -41,75 +41,124 @@ def open_recording(
         "interleave": interleave,
         "header_bytes": header_bytes,
         "swap_iq": swap_iq,
+        "variable": variable,
+        "axes": axes,
     }
     return open_input(Table(Input).read(keys, "[input]", Path.cwd()))
 
 
-def open_input(given: Input) -> Recording:
-    if not given.path:
+def open_input(given: Input, sizes: Sizes | None = None) -> Recording:
+    """Opens the files of an [input]. `sizes` tell an array's axes apart."""
+    paths = expanded(given.parts) if given.parts else list(given.path)
+    if not paths:
         raise InputError("[input] path is missing; add it, or give --input FILE")
-    if len(set(given.path)) < len(given.path):
-        raise InputError("[input] path names a file twice; give a different one for each channel")
-    each = given if len(given.path) == 1 else replace(given, channels=None)
-    parts = []
-    for path in given.path:
-        with reading(path):
-            parts.append(_open_file(path, each))
-    recording = side_by_side(parts, given.path)
+    if len(set(paths)) < len(paths):
+        key = "parts" if given.parts else "path"
+        raise InputError(f"[input] {key} names a file twice; give each once")
+    each = given
+    if len(given.path) > 1:
+        each, sizes = replace(given, channels=None), sizes and replace(sizes, channels=1)
+    if len(paths) > 1 and given.parts:
+        recording = _open_parts(paths, given, sizes)
+    else:
+        channels = [_open_file(path, each, sizes) for path in paths]
+        recording = side_by_side(channels, paths, trust_start=given.override_metadata)
     with reading(name_of(given)):
         return _as_described(recording, given)
 
 
 def name_of(given: Input) -> str:
-    return ", ".join("standard input" if p == STANDARD_INPUT else str(p) for p in given.path)
+    names = ["standard input" if p == STANDARD_INPUT else str(p) for p in given.path or given.parts]
+    return f"{names[0]} to {names[-1]}" if len(given.parts) > 2 else ", ".join(names)
 
 
-def _open_file(path: Path, given: Input) -> Recording:
-    if path == STANDARD_INPUT:
-        path = Path("/dev/stdin")
-        return _open_raw(path, path.stat().st_size if path.is_file() else None, given)
-    path = sigmf.metadata_beside(path) or path
-    facts = path.stat()
+def is_raw(path: Path, datatype: str | None) -> bool:
+    """Whether a file holds only samples. `datatype` is any format that was given for it."""
+    return _kind_of(path, datatype)[0] == RAW
+
+
+def _open_parts(paths: list[Path], given: Input, sizes: Sizes | None) -> Recording:
+    raw = []
+    for path in paths:
+        with reading(path):
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise InputError("is no plain file, which each of [input] parts must be")
+            if path.stat().st_size or path != paths[-1]:  # a recorder may open one too many
+                raw.append(is_raw(path, given.format))
+    paths = paths[: len(raw)]
+    parts = [_open_file(path, given, sizes) for path in paths]
+    if not all(raw):
+        return one_after_another(parts, paths)
+    start = given.header_bytes
+    files = [Extent(path, start, path.stat().st_size - start, 0) for path in paths]
+    return joined_raw(parts[0].datatype, parts[0].channels, files)
+
+
+def _open_file(path: Path, given: Input, sizes: Sizes | None) -> Recording:
+    with reading(path):
+        kind, path = _kind_of(Path("/dev/stdin") if path == STANDARD_INPUT else path, given.format)
+        recording = _open_kind(kind, path, given, sizes)
+        if given.header_bytes and kind != RAW:
+            raise InputError("says itself where its samples start; remove [input] header_bytes")
+        if (given.variable or given.axes) and not recording.is_array:
+            key = "variable" if given.variable else "axes"
+            raise InputError(f"is {kind}, and holds no arrays; remove [input] {key}")
+        return recording
+
+
+def _kind_of(path: Path, datatype: str | None) -> tuple[str, Path]:
+    """A file's format, and the file that states it. Its first bytes go before its ending."""
+    if metadata := sigmf.metadata_of(path):
+        return SIGMF, metadata
+    facts, ending = path.stat(), path.suffix.lower()
     if stat.S_ISDIR(facts.st_mode):
         raise InputError("is a folder; give the recording's file")
     if not stat.S_ISREG(facts.st_mode):
-        return _open_raw(path, None, given)
+        return RAW, path
     if facts.st_size == 0:
         raise InputError("is empty; check that the recording ran and was copied whole")
-    recording = _open_described(path, given)
-    if recording is None:
-        return _open_raw(path, facts.st_size, given)
-    if given.header_bytes:
-        raise InputError("says itself where its samples start; remove [input] header_bytes")
-    return recording
-
-
-def _open_described(path: Path, given: Input) -> Recording | None:
-    """Opens a file that states its own format. None for one that holds only samples."""
-    ending = path.suffix.lower()
-    if ending in PACKED:
-        raise InputError("is compressed, and can't be streamed; unpack it first")
-    if ending in BY_ENDING:
-        return BY_ENDING[ending](path)
+    if ending in signatures.PACKED_ENDINGS:
+        raise InputError(signatures.PACKED)
+    if ending in sigmf.BY_ENDING:
+        return SIGMF, path
     start, detached = _start_of(path), Path(f"{path}.hdr")
-    if ending == ".wav" or wav.is_wav(start):
-        return wav.open_wav(path)
     if file_meta.is_file_meta(start):
-        data = path.with_suffix("") if ending == ".hdr" else path
+        return FILE_META, path
+    if detached.is_file() and file_meta.is_file_meta(_start_of(detached)):
+        return FILE_META, detached
+    if kind := signatures.format_of(start) or signatures.BY_ENDING.get(ending):
+        return kind, path
+    if datatype is None and ending in signatures.TEXT_ENDINGS:
+        return signatures.TEXT, path
+    if datatype is None and (metadata := sigmf.metadata_of(path, search=True)):
+        return SIGMF, metadata
+    return RAW, path
+
+
+def _open_kind(kind: str, path: Path, given: Input, sizes: Sizes | None) -> Recording:
+    if kind == RAW:
+        return _open_raw(path, given)
+    if kind == SIGMF:
+        return sigmf.BY_ENDING[path.suffix.lower()](path)
+    if kind == FILE_META:
+        data = path.with_suffix("") if path.suffix.lower() == ".hdr" else path
         if not data.is_file():
             raise InputError(f"holds only headers; put {data.name} beside it")
         return file_meta.open_file_meta(data, path, given.format, given.channels)
-    if detached.is_file() and file_meta.is_file_meta(_start_of(detached)):
-        return file_meta.open_file_meta(path, detached, given.format, given.channels)
-    return None
+    if kind == signatures.WAV:
+        return wav.open_wav(path, given.channels, is_real=given.sync_channel is not None)
+    return open_array(path, kind, given, sizes)
 
 
 def _start_of(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(file_meta.HEADER_BYTES)
+        return file.read(signatures.START_BYTES)
 
 
-def _open_raw(path: Path, length: int | None, given: Input) -> Recording:
+def _open_raw(path: Path, given: Input) -> Recording:
+    length = path.stat().st_size if path.is_file() else None
+    if length:
+        signatures.check_raw(_start_of(path), has_header=given.header_bytes > 0)
     if given.format is None:
         raise InputError(
             'has no metadata; set [input] format, such as "ci16_le" or "fc32", or give the '
@@ -119,25 +168,27 @@ def _open_raw(path: Path, length: int | None, given: Input) -> Recording:
         raise InputError(f"has only {length} bytes; lower [input] header_bytes")
     size = None if length is None else length - given.header_bytes
     extent = Extent(path, given.header_bytes, size, 0)
-    return one_stream(given.format, given.channels or 1, [extent])
+    has_sync = given.sync_channel is not None and len(given.path) < 2
+    return one_stream(given.format, given.channels or 1 + has_sync, [extent])
 
 
 def _as_described(recording: Recording, given: Input) -> Recording:
-    if given.format not in (None, recording.datatype):
+    hint = f", or {IN_TIME}" if len(given.path) > 1 else ""
+    if given.format not in (None, recording.datatype, recording.datatype.replace("o8", "u8")):
         raise InputError(
             f"holds {recording.datatype}, but [input] format is {given.format}; remove that key"
         )
     if given.channels not in (None, recording.channels):
         raise InputError(
             f"has {recording.channels} channels, but the description's channels is "
-            f"{given.channels}; correct or remove that key"
+            f"{given.channels}; correct or remove that key{hint}"
         )
     if given.swap_iq and not recording.is_complex:
         raise InputError("holds real samples, which have no I and Q; remove [input] swap_iq")
     if recording.samples == 0:
         raise InputError("has no whole sample; check that the recording ran and was copied whole")
-    if given.interleave == "pulse" and recording.channels > 1:
-        if recording.interleave == "ports":
-            raise InputError("keeps its channels apart; remove [input] interleave")
+    if given.interleave == "pulse" != recording.interleave and recording.channels > 1:
+        if recording.interleave == "ports" or recording.is_array:
+            raise InputError(f"keeps its channels apart; remove [input] interleave{hint}")
         recording = replace(recording, interleave="pulse")
     return replace(recording, swap_iq=given.swap_iq)

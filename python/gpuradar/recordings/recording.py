@@ -3,11 +3,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ..support import limits
 from ..support.errors import InputError
@@ -27,6 +33,8 @@ class Extent:
     offset: int  # bytes
     size: int | None  # bytes; None: until the pipe closes
     first_sample: int  # per channel, on the recording's clock, so that gaps show
+    # For samples that don't lie plainly in the file: gives `size` bytes of them from `offset` on.
+    decode: Callable[[int, int], bytes] | None = None
 
 
 @dataclass(frozen=True)
@@ -43,20 +51,26 @@ class Stamp:
 class Recording:
     """Extents are in order of time and hold whole samples. All streams cover the same samples."""
 
-    datatype: str  # SigMF's name for it
+    datatype: str  # SigMF's name for it, or one like it of i24 or o8
     channels: int = 1
     interleave: str = "sample"  # or "pulse", in one stream; or "ports", a stream for each channel
     swap_iq: bool = False
     sample_rate: float | None = None
+    rate_step: float = 0.0  # Hz by which the true rate may differ, where only a whole one is stored
     carrier_frequency: float | None = None
+    states_carrier: bool = False  # and not just where the radio was tuned
+    is_timed: bool = False  # whether the recorder put sample 0 at a transmission
     start_time: datetime | None = None  # UTC, of sample 0
     origin: int | None = None  # the recorder's own number for sample 0, if it gives one
     streams: tuple[tuple[Extent, ...], ...]
     samples: int | None  # stored, per channel; None for a pipe
     bytes_left_over: int = 0  # of partial samples, and of samples that other channels lack
-    pulse_shape: tuple[int, int] | None = None  # a .npy cube's pulses, and samples in each
+    pulse_shape: tuple[int, int] | None = None  # an array's pulses, and samples in each
+    is_array: bool = False
     stamps: tuple[tuple[Stamp, ...], ...] = ()  # of each file; `resolve` makes gaps of pauses
     tunings: tuple[tuple[int, float], ...] = ()  # each carrier's first sample, and its Hz
+    cpi_carriers: tuple[tuple[int, float], ...] = ()  # likewise by first CPI, once it is `fitted`
+    notes: tuple[str, ...] = ()  # on how it is read, for the user
 
     @property
     def is_complex(self) -> bool:
@@ -66,6 +80,32 @@ class Recording:
     def step(self) -> int:
         """The bytes that a stream holds for each tick of the sample clock."""
         return sample_bytes(self.datatype) * self.channels // len(self.streams)
+
+    def carrier_of(self, cpi: int) -> float | None:
+        """The carrier that a CPI of a `fitted` recording was recorded at, if that is stated."""
+        index = bisect_right(self.cpi_carriers, (cpi, math.inf))
+        return self.cpi_carriers[index - 1][1] if index else None
+
+    def time_of(self, sample: float, sample_rate: float) -> datetime | None:
+        """A continuous recording's time at a sample, if it states its start."""
+        with suppress(OverflowError):
+            return self.start_time and self.start_time + timedelta(seconds=sample / sample_rate)
+        return None
+
+    def later_by(self, samples: int) -> "Recording":
+        """The recording with so many added to each sample's number."""
+        return replace(
+            self,
+            streams=tuple(
+                tuple(replace(e, first_sample=e.first_sample + samples) for e in stream)
+                for stream in self.streams
+            ),
+            stamps=tuple(
+                tuple(replace(s, sample=s.sample + samples) for s in stamps)
+                for stamps in self.stamps
+            ),
+            tunings=tuple((sample + samples, hertz) for sample, hertz in self.tunings),
+        )
 
     def spans(self) -> list[Span]:
         """The runs of samples between gaps."""
@@ -95,8 +135,15 @@ class Recording:
         return replace(self, streams=streams, samples=samples)
 
 
+@cache
 def sample_bytes(datatype: str) -> int:
     return int(re.sub(r"\D", "", datatype)) // 8 * (2 if datatype.startswith("c") else 1)
+
+
+def numpy_type(datatype: str) -> "np.dtype[Any]":
+    """The NumPy type of one component, I or Q, of a SigMF datatype."""
+    order = ">" if datatype.endswith("_be") else "<"
+    return np.dtype(f"{order}{datatype[1]}{sample_bytes('r' + datatype[1:])}")
 
 
 def _stored(extents: Iterable[Extent]) -> int:
@@ -114,7 +161,7 @@ def _clip(extents: Sequence[Extent], spans: Sequence[Span], step: int) -> Iterab
             if first < end:
                 offset = extent.offset + (first - extent.first_sample) * step
                 size = None if end == math.inf else int(end - first) * step
-                yield Extent(extent.path, offset, size, first)
+                yield Extent(extent.path, offset, size, first, extent.decode)
             if end == stop:
                 break
             index += 1
@@ -145,7 +192,11 @@ def one_stream(datatype: str, channels: int, extents: Iterable[Extent]) -> Recor
 def _continues(before: Extent, extent: Extent, step: int) -> bool:
     size = before.size or 0
     end = (before.path, before.offset + size, before.first_sample + size // step)
-    return end == (extent.path, extent.offset, extent.first_sample)
+    return before.decode is extent.decode and end == (
+        extent.path,
+        extent.offset,
+        extent.first_sample,
+    )
 
 
 def same_number(first: float, second: float) -> bool:
@@ -159,7 +210,7 @@ def tuned(recording: Recording, carriers: Iterable[tuple[int, float]]) -> Record
     Its carrier_frequency is set only if they all agree.
     """
     changes: list[tuple[int, float]] = []
-    for sample, hertz in carriers:
+    for sample, hertz in dict(carriers).items():  # of several at one sample, the last holds
         if not (changes and same_number(hertz, changes[-1][1])):
             changes.append((sample, hertz))
     only = changes[0][1] if len(changes) == 1 else None
@@ -172,15 +223,23 @@ def same_setting(key: str, first: float, second: float) -> bool:
     return near or same_number(first, second)
 
 
-def side_by_side(parts: Sequence[Recording], names: Sequence[object]) -> Recording:
-    """One-channel recordings as the channels of one, over the samples that all of them have."""
+def side_by_side(
+    parts: Sequence[Recording], names: Sequence[object], trust_start: bool = False
+) -> Recording:
+    """One-channel recordings as the channels of one, over the samples that all of them have.
+
+    With `trust_start`, they start together whatever their metadata says.
+    """
     if len(parts) == 1:
         return parts[0]
-    _check_alike(parts, names)
+    _check_channels(parts, names)
+    if not trust_start:
+        _check_start(parts, names)
     common = parts[0]
     for part in parts[1:]:
         common = common.within(part.spans())
-    streams = tuple(part.within(common.spans()).streams[0] for part in parts)
+    spans = common.spans()
+    streams = tuple(part.within(spans).streams[0] for part in parts)
     had = sum(_stored(part.streams[0]) + part.bytes_left_over for part in parts)
     piped = any(part.samples is None for part in parts)
     return replace(
@@ -189,35 +248,65 @@ def side_by_side(parts: Sequence[Recording], names: Sequence[object]) -> Recordi
         interleave="ports",
         streams=streams,
         stamps=tuple(stamps for part in parts for stamps in part.stamps),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         samples=None if piped else common.samples,
         bytes_left_over=0 if piped else had - sum(map(_stored, streams)),
     )
 
 
-def _check_alike(parts: Sequence[Recording], names: Sequence[object]) -> None:
+def check_alike(
+    parts: Sequence[Recording], names: Sequence[object], facts: Sequence[str], what: str
+) -> None:
     for part, name in zip(parts, names, strict=True):
-        if part.channels != 1:
-            raise InputError(f"{name} has {part.channels} channels; give one channel in each file")
-        if part.samples == 0:
-            raise InputError(f"{name} is empty; check that its channel was recorded")
-        for fact in ("datatype", "sample_rate", "carrier_frequency", "pulse_shape"):
+        for fact in facts:
             ours, first = getattr(part, fact), getattr(parts[0], fact)
             floats = isinstance(ours, float) and isinstance(first, float)
             if not (same_number(ours, first) if floats else ours == first):
                 raise InputError(
-                    f"{name} has the {fact} {ours}, but {names[0]} has {first}; give channels "
-                    "that were recorded alike"
+                    f"{name} has the {fact} {ours}, but {names[0]} has {first}; give {what} that "
+                    "were recorded alike"
                 )
-    origins = {p.origin: n for p, n in zip(parts, names, strict=True) if p.origin is not None}
+
+
+def _check_channels(parts: Sequence[Recording], names: Sequence[object]) -> None:
+    for part, name in zip(parts, names, strict=True):
+        if part.channels != 1:
+            raise InputError(
+                f"{name} has {part.channels} channels; give one channel in each file, or list "
+                "files that follow one another in time as [input] parts"
+            )
+        if part.samples == 0:
+            raise InputError(f"{name} is empty; check that its channel was recorded")
+    facts = ("datatype", "sample_rate", "carrier_frequency", "pulse_shape")
+    check_alike(parts, names, facts, "channels")
+    for part, name in zip(parts, names, strict=True):
+        if len(part.tunings) > 1 and part.tunings != parts[0].tunings:
+            raise InputError(
+                f"{name} is retuned otherwise than {names[0]}; give channels that were recorded "
+                "alike"
+            )
+
+
+def _check_start(parts: Sequence[Recording], names: Sequence[object]) -> None:
+    """Refuses channels that their metadata starts apart. A count of samples goes before a time."""
+    named = list(zip(parts, names, strict=True))
+    cure = "if they did start together, set [input] override_metadata = true"
+    origins = {part.origin: name for part, name in named if part.origin is not None}
     if len(origins) > 1:
         early, late = min(origins), max(origins)
         raise InputError(
             f"{origins[late]} starts {late - early} samples after {origins[early]}, by its "
-            "core:global_index or rx_time; trim the files to start together"
+            f"core:global_index, core:offset or rx_time; trim the files to start together, "
+            f"or {cure}"
         )
-    times = {p.start_time: n for p, n in zip(parts, names, strict=True) if p.start_time}
-    if times and (apart := (max(times) - min(times)).total_seconds()) > 1:  # a host's are rough
+    rate = Fraction(parts[0].sample_rate or limits.MOST_RATE)
+    firsts = [(part.stamps[0][0], name) for part, name in named if any(part.stamps[:1])]
+    times = {stamp.seconds - stamp.sample / rate: name for stamp, name in firsts}
+    if len(times) < 2:
+        return
+    is_counted = all(stamp.is_counted for stamp, _ in firsts)  # and a host's times are rough
+    if (apart := max(times) - min(times)) > (1 if is_counted else 1 / rate / 2):
         raise InputError(
-            f"{times[max(times)]} starts {apart:g} s after {times[min(times)]}, by its "
-            "core:datetime; give channels that were recorded together"
+            f"{times[max(times)]} starts {float(apart):g} s after {times[min(times)]}, by its "
+            f"core:datetime; give channels that were recorded together, or {cure}"
         )

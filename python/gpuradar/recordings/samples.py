@@ -1,80 +1,73 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Reads small recordings, such as a measured replica, into memory."""
+"""Reads a little of a recording into memory, such as a replica or the first few pulses."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..description import Waveform
-from ..support import limits
-from ..support.errors import InputError, reading
-from . import datatypes, sigmf
-from .opening import BY_ENDING, open_recording
-from .recording import Recording, same_number
+from ..support.errors import InputError
+from .recording import Extent, Recording, numpy_type, sample_bytes
 
 
-def read_samples(recording: Recording) -> NDArray[Any]:
+def read_bytes(extent: Extent) -> bytes:
+    if extent.size is None:
+        raise InputError("is a pipe, which can be read only once; give a file")
+    if extent.decode:
+        return extent.decode(extent.offset, extent.size)
+    with extent.path.open("rb") as file:
+        file.seek(extent.offset)
+        data = file.read(extent.size)
+    if len(data) < extent.size:
+        raise InputError("has become shorter since it was opened; leave it be during a run")
+    return data
+
+
+def read_samples(recording: Recording, channel: int | None = None) -> NDArray[Any]:
     """[channel, sample] in double precision at a full scale of 1, with any gaps closed up.
 
-    It takes neither a pipe nor channels interleaved by pulse, which need the source block.
+    With `channel`, it is that one alone. It takes neither a pipe nor channels interleaved by pulse,
+    which need the source block.
     """
     if recording.samples is None or recording.interleave == "pulse":
         raise InputError("is a pipe or is interleaved by pulse; give a plain file")
-    dtype = datatypes.numpy_type(recording.datatype)
-    kind, width = dtype.kind, dtype.itemsize
-    values: NDArray[Any] = np.array(
-        [
-            np.concatenate(
-                [np.empty(0, dtype)]
-                + [np.fromfile(e.path, dtype, (e.size or 0) // width, offset=e.offset) for e in s]
-            )
-            for s in recording.streams
-        ],
-        np.float64,
-    )
-    if kind != "f":
-        half = 2.0 ** (8 * width - 1)
-        values = (values - (half - 0.5 if kind == "u" else 0)) / half
+    picked = slice(None) if channel is None else slice(channel, channel + 1)
+    apart, width = recording.interleave == "ports", sample_bytes(recording.datatype)
+    streams = recording.streams[picked] if apart else recording.streams
+    data = np.array([np.frombuffer(b"".join(map(read_bytes, s)), np.uint8) for s in streams])
+    if not apart:
+        data = data.reshape(-1, recording.channels, width).swapaxes(0, 1)[picked]
+    values = _at_full_scale(np.ascontiguousarray(data).reshape(-1), recording.datatype)
     if recording.is_complex:
-        pairs = values.reshape(len(values), -1, 2)
-        values = np.ascontiguousarray(pairs[..., ::-1] if recording.swap_iq else pairs)
-        values = values.view(np.complex128)[..., 0]
-    return values if recording.interleave == "ports" else values.reshape(-1, recording.channels).T
+        pairs = values.reshape(-1, 2)
+        values = np.ascontiguousarray(pairs[:, ::-1] if recording.swap_iq else pairs).view(complex)
+    return values.reshape(len(data), recording.samples)
 
 
-def load_replica(waveform: Waveform, sample_rate: float | None = None) -> NDArray[np.complex128]:
-    """The pulse of a waveform of kind "file": .npy, SigMF, or else raw cf32.
-
-    `sample_rate` is the rate after any DDC. A replica that states another is refused.
-    """
-    path = waveform.path
-    assert path is not None
-    with reading("[waveform] path"):
-        described = path.suffix.lower() in (*BY_ENDING, ".wav") or sigmf.metadata_beside(path)
-        recording = open_recording(path, format=None if described else "cf32_le")
-        with reading(path):
-            _check_replica(recording, sample_rate)
-            if not described:
-                cure = "save it as cf32_le, as .npy or as SigMF"
-                datatypes.warn_if_misread(path, "cf32_le", datatypes.pieces_of(recording), cure)
-            replica = read_samples(recording)[0].astype(np.complex128)
-            if not (np.isfinite(replica).all() and replica.any()):
-                raise InputError("has only zeros, or a NaN or an infinity; measure it again")
-    return replica
+def _at_full_scale(data: NDArray[Any], datatype: str) -> NDArray[Any]:
+    if datatype[1:] == "o8":
+        return (data - 128.0) / 128
+    if datatype[1:4] == "i24":
+        padding = (1, 0) if datatype.endswith("_le") else (0, 1)
+        data = np.pad(data.reshape(-1, 3), ((0, 0), padding)).reshape(-1)
+        datatype = datatype.replace("24", "32")
+    dtype = numpy_type(datatype)
+    with np.errstate(invalid="ignore"):  # signalling NaNs
+        values = data.view(dtype).astype(np.float64)
+    half = 2.0 ** (8 * dtype.itemsize - 1)
+    return values if dtype.kind == "f" else (values - (half - 0.5) * (dtype.kind == "u")) / half
 
 
-def _check_replica(recording: Recording, sample_rate: float | None) -> None:
-    rows = min(recording.pulse_shape or (1,))
-    if recording.channels > 1 or rows > 1 or len(recording.spans()) > 1:
-        raise InputError("has several channels, pulses or stretches; keep one pulse alone")
-    if (recording.samples or 0) > limits.CELLS:
-        raise InputError(f"has {recording.samples} samples; keep to {limits.CELLS}")
-    if recording.bytes_left_over:
-        raise InputError(f"ends inside a {recording.datatype} sample; check its format")
-    stated = recording.sample_rate
-    if stated and sample_rate and not same_number(stated, sample_rate):
-        raise InputError(
-            f"was sampled at {stated:.12g} Hz, but pulses are compressed at {sample_rate:.12g} Hz; "
-            "resample it"
-        )
+def read_span(
+    recording: Recording, first: int, end: int, channel: int | None = None
+) -> NDArray[Any]:
+    """`read_samples` from `first` to before `end`, with 0 for what is missing or not finite."""
+    part = recording.within([(first, end)])
+    values = read_samples(part, channel)
+    values[~(abs(values) < 1e100)] = 0
+    placed, done = np.zeros((len(values), end - first), values.dtype), 0
+    for begin, stop in part.spans():
+        count = (stop or 0) - begin
+        placed[:, begin - first :][:, :count] = values[:, done : done + count]
+        done += count
+    return placed

@@ -4,17 +4,18 @@
 import json
 import re
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from fractions import Fraction
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..keys.reader import entries
-from ..keys.values import Datatype, File, Number, Time, Value, Whole, refusal
+from ..keys.values import LEAP_SECOND, Datatype, File, Flag, Number, Time, Value, Whole, refusal
 from ..support import limits
 from ..support.errors import InputError, reading
 from .recording import (
@@ -30,6 +31,7 @@ from .recording import (
 
 META, DATA, COLLECTION, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf-collection", ".sigmf"
 INDEX = Whole(0, limits.INDEX)
+RECORDER, EXTENSION, CARRIER = "gr-gpuradar", "gpuradar", "gpuradar:carrier_frequency"
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,46 @@ def find_on_disk(name: PurePosixPath | Path) -> Member | None:
     return None
 
 
-def metadata_beside(path: Path) -> Path | None:
-    """The metadata that goes with a data file, or with a recording's name without its ending."""
-    if path.suffix.lower() != DATA and path.exists():
+def _on_disk_below(folder: PurePosixPath) -> Iterable[PurePosixPath]:
+    return map(PurePosixPath, Path(folder).glob(f"*/*{META}"))
+
+
+def metadata_of(path: Path, search: bool = False) -> Path | None:
+    """The metadata that goes with a data file, with a recording's name without its ending, or with
+    a folder that holds one recording or collection.
+
+    A file that isn't NAME.sigmf-data has the metadata whose core:dataset names it: that of its own
+    name or, with `search`, any in its folder.
+    """
+    if path.is_dir():
+        found = [*path.glob(f"*{COLLECTION}")] or [*path.glob(f"*{META}")]
+        if len(found) == 1:
+            return found[0]
+    elif path.suffix.lower() in BY_ENDING or not path.name:
         return None
-    stem = path.with_suffix("") if path.suffix.lower() == DATA else path
-    found = find_on_disk(Path(f"{stem}{META}"))
-    return found.path if found else None
+    names = [Path(f"{path}{META}")]
+    names += [path.with_suffix(META)] if path.is_file() or path.suffix.lower() == DATA else []
+    beside = [member.path for name in names if (member := find_on_disk(name))]
+    if not path.is_file():
+        return beside[0] if beside and (not path.exists() or path.is_dir()) else None
+    for metadata in sorted(path.parent.glob(f"*{META}")) if search else beside:
+        dataset = _dataset_named(metadata)
+        if dataset == path.name or (not search and dataset is None and path.suffix.lower() == DATA):
+            return metadata
+        if not search and path.suffix.lower() == DATA:
+            raise InputError(
+                f"isn't the file that {metadata.name} describes, whose core:dataset is {dataset}; "
+                "correct or remove that field"
+            )
+    return None
+
+
+def _dataset_named(metadata: Path) -> str | None:
+    with suppress(InputError, OSError):  # it is told if that file is opened
+        document = _document(Member(metadata, 0, metadata.stat().st_size))
+        dataset = _get(entries(document.get("global", {}), "global"), "core:dataset", File())
+        return dataset and dataset.name
+    return None
 
 
 def open_pair(metadata: Path) -> Recording:
@@ -66,12 +101,14 @@ def open_pair(metadata: Path) -> Recording:
 
 
 def open_collection(path: Path) -> Recording:
-    return _collection(PurePosixPath(path), find_on_disk)
+    name = PurePosixPath(path)
+    return _collection(name, find_on_disk, _on_disk_below(name.parent))
 
 
 def open_archive(path: Path) -> Recording:
     members = _members(path)
-    for ending, read in ((COLLECTION, _collection), (META, _recording)):
+    readers: dict[str, Any] = {COLLECTION: partial(_collection, others=members), META: _recording}
+    for ending, read in readers.items():
         # macOS puts a "._" twin beside each file that it archives.
         names = [n for n in members if n.suffix.lower() == ending and not n.name.startswith("._")]
         if len(names) > 1:
@@ -83,6 +120,9 @@ def open_archive(path: Path) -> Recording:
             with reading(names[0]):
                 return read(names[0], members.get)
     raise InputError(f"holds no {META} file; give a whole SigMF archive")
+
+
+BY_ENDING = {META: open_pair, COLLECTION: open_collection, ARCHIVE: open_archive}
 
 
 def _members(path: Path) -> dict[PurePosixPath, Member]:
@@ -130,48 +170,119 @@ def _list(table: dict[str, Any], key: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _collection(name: PurePosixPath, find: Finder) -> Recording:
+def _check_extensions(table: dict[str, Any]) -> None:
+    for extension in _list(table, "core:extensions"):
+        keys = (
+            entries(extension, "an entry of core:extensions") if isinstance(extension, dict) else {}
+        )
+        if not _get(keys, "optional", Flag(), True) and keys.get("name") != EXTENSION:
+            raise InputError(
+                f"can be read only with the SigMF extension {keys.get('name')!r}, which isn't "
+                'supported; if that leaves the samples as they are, set its "optional" to true'
+            )
+
+
+def _collection(name: PurePosixPath, find: Finder, others: Iterable[PurePosixPath]) -> Recording:
+    """`others` are the files in the folders beside the collection."""
     collection = entries(_document(_need(name, find)).get("collection", {}), "collection")
+    _check_extensions(collection)
     streams = _list(collection, "core:streams")
     if not 1 <= len(streams) <= limits.CHANNELS:
         raise refusal("core:streams", streams, f"a list of 1 to {limits.CHANNELS} recordings")
-    parts, names = [], []
+    parts: dict[PurePosixPath, Recording] = {}
+    names, below = [], list(others)
     for stream in streams:
         # SigMF's early form of an entry was [name, hash].
         early = isinstance(stream, list) and len(stream) == 2
         given = stream[0] if early else entries(stream, "an entry of core:streams").get("name")
-        stem = File().read(given, "a name in core:streams", Path()).name
-        beside, below = name.parent / f"{stem}{META}", name.parent / stem / f"{stem}{META}"
-        names.append(stem)
-        with reading(beside.name):
-            parts.append(_recording(below if find(below) and not find(beside) else beside, find))
-    return side_by_side(parts, names)
+        names.append(str(File().read(given, "a name in core:streams", Path())).removesuffix(META))
+        path = _stream_path(name.parent, names[-1], find, below)
+        if path in parts:
+            raise InputError(f"has {path.name} twice in core:streams; list each recording once")
+        with reading(path.name):
+            parts[path] = _recording(path, find)
+    return side_by_side(list(parts.values()), names)
+
+
+def _stream_path(
+    folder: PurePosixPath, stem: str, find: Finder, below: list[PurePosixPath]
+) -> PurePosixPath:
+    """A collection's recording: where its name says, or else in the one folder that has it."""
+    named = folder / f"{stem}{META}"
+    for path in (named, folder / stem / named.name, folder / named.name):
+        if find(path):
+            return path
+    found = [path for path in below if path.name == named.name]
+    if len(found) > 1:
+        raise InputError(
+            f"has {named.name} in both {found[0].parent} and {found[1].parent}; put the folder "
+            "before its name in core:streams"
+        )
+    return found[0] if found else named
 
 
 def _recording(name: PurePosixPath, find: Finder) -> Recording:
     document = _document(_need(name, find))
     facts = entries(document.get("global", {}), "global")
+    _check_extensions(facts)
     datatype = _get(facts, "core:datatype", Datatype())
     if datatype is None:
         raise InputError(f"core:datatype is missing; add it to global as {Datatype().wanted()}")
     channels = _get(facts, "core:num_channels", Whole(1, limits.CHANNELS), 1)
-    dataset = _get(facts, "core:dataset", File(), Path(name.stem + DATA))
-    data = _need(name.parent / dataset.name, find)
-    data = replace(data, size=max(0, data.size - _get(facts, "core:trailing_bytes", INDEX, 0)))
+    data, step = _dataset(name, facts, find), sample_bytes(datatype) * channels
     captures = [entries(capture, "a capture") for capture in _list(document, "captures")] or [{}]
-    starts = _starts(captures, _get(facts, "core:offset", INDEX, 0))
-    extents = _extents(captures, starts, data, sample_bytes(datatype) * channels)
+    offset = _get(facts, "core:offset", INDEX)
+    starts = _starts(captures, offset or 0)
+    count, notes = _count_within(captures, starts, data, step), []
+    if count < len(captures):
+        notes.append(
+            f"Leaving out {len(captures) - count} captures that start past the last sample"
+        )
+        captures, starts = captures[:count], starts[:count]
+    extents = _extents(captures, starts, data, step)
     rate = _get(facts, "core:sample_rate", Number(*limits.SAMPLE_RATES, "Hz"))
     index = _get(captures[0], "core:global_index", INDEX)
     placed = [(e.first_sample, capture) for e, capture in zip(extents[1:], captures, strict=True)]
+    is_ours = facts.get("core:recorder") == RECORDER
     recording = replace(
         one_stream(datatype, channels, extents),
         sample_rate=rate,
+        # In our recordings that have no extension, core:frequency is the carrier.
+        states_carrier=CARRIER in captures[0] or (is_ours and "core:extensions" not in facts),
+        is_timed=is_ours,
         start_time=_start_time(captures[0], starts[0], rate),
-        origin=None if index is None else index - starts[0],
-        stamps=(tuple(_stamps(placed)),),
+        origin=offset if index is None else index - starts[0],
+        stamps=(_stamps(placed),),
+        notes=tuple(notes),
     )
     return tuned(recording, _carriers(placed))
+
+
+def _dataset(name: PurePosixPath, facts: dict[str, Any], find: Finder) -> Member:
+    path = name.parent / _get(facts, "core:dataset", File(), Path(name.stem + DATA)).name
+    if _get(facts, "core:metadata_only", Flag()) and not find(path):
+        raise InputError(
+            "is core:metadata_only, and so was given out with no samples; get them from its "
+            f"author, as {path.name}"
+        )
+    data = _need(path, find)
+    return replace(data, size=max(0, data.size - _get(facts, "core:trailing_bytes", INDEX, 0)))
+
+
+def _count_within(
+    captures: list[dict[str, Any]], starts: list[int], data: Member, step: int
+) -> int:
+    """How many of the captures start before the data ends. The first must, if there is any."""
+    headers = accumulate(_get(capture, "core:header_bytes", INDEX, 0) for capture in captures)
+    count = sum(
+        h + (start + 1) * step <= data.size for h, start in zip(headers, starts, strict=True)
+    )
+    if count == 0 and starts[0] and data.size >= step:
+        raise InputError(
+            f"has {data.size // step} samples, but its first capture starts at {starts[0]}; "
+            "correct core:sample_start or core:offset"
+        )
+    return max(count, 1)
 
 
 def _starts(captures: list[dict[str, Any]], offset: int) -> list[int]:
@@ -209,20 +320,31 @@ def _extents(
 def _carriers(captures: Placed) -> list[tuple[int, float]]:
     """Each capture's first sample and carrier, if stated. Writers put 0 for an unknown one."""
     kind = Number(-limits.FREQUENCY, limits.FREQUENCY, "Hz")
-    return [(at, hz) for at, c in captures if (hz := _get(c, "core:frequency", kind, 0.0)) >= 1]
+    stated = (
+        (at, _get(c, CARRIER if CARRIER in c else "core:frequency", kind, 0.0))
+        for at, c in captures
+    )
+    return [(at, hertz) for at, hertz in stated if hertz >= 1]
 
 
-def _stamps(captures: Placed) -> Iterator[Stamp]:
+def _stamps(captures: Placed) -> tuple[Stamp, ...]:
+    """The captures' times. If one lies in a leap second, the later ones count that second."""
+    stamps, leaps = [], set[int]()
     for sample, capture in captures:
         with suppress(InputError):  # it has no time, or none that can be read
-            time = Time().read(capture.get("core:datetime"), "core:datetime", Path())
+            text: Any = capture.get("core:datetime")
+            whole = (Time().read(text, "core:datetime", Path()) - EPOCH) // timedelta(seconds=1)
+            if LEAP_SECOND.search(text):
+                leaps.add(whole)
+                whole -= 1
             # A datetime stops at microseconds, and a sample may be shorter.
-            digits = "".join(re.findall(r"[.,](\d{1,18})", capture["core:datetime"]))
+            digits = "".join(re.findall(r"[.,](\d{1,18})", text))
             step = Fraction(1, 10 ** len(digits))
-            seconds = (time - EPOCH) // timedelta(seconds=1) + int(digits or 0) * step
-            yield Stamp(
-                sample, seconds, step, _get(capture, "core:global_index", INDEX) is not None
+            is_counted = _get(capture, "core:global_index", INDEX) is not None
+            stamps.append(
+                Stamp(sample, whole + len(leaps) + int(digits or 0) * step, step, is_counted)
             )
+    return tuple(stamps)
 
 
 def _start_time(capture: dict[str, Any], start: int, rate: float | None) -> datetime | None:
