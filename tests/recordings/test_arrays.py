@@ -70,9 +70,9 @@ def test_axes_that_fit_one_way_need_no_names(tmp_path, array, radar, axes, chann
 
 def test_a_cube_is_read_as_one_and_the_run_says_what_else_fits(tmp_path, capsys):
     done = run_program(write_cube(tmp_path, ROWS.reshape(CPIS, PULSES, WINDOW)))
-    (note,) = done.summary["notes"]
+    note = capsys.readouterr().out.splitlines()[0]
     assert note.endswith('sample"]; it also fits [input] axes = ["frame", "pulse", "sample"]')
-    assert note in capsys.readouterr().out and done.summary["cpis"] == 1
+    assert (done.summary["axes"], done.summary["cpis"]) == (["channel", "pulse", "sample"], 1)
 
 
 @pytest.mark.parametrize(
@@ -221,13 +221,16 @@ def written(folder, head, row, name="a.csv"):
         ("# saved by a script\n", "  {n}   {i:.9e}\t{q:.9e}\n\n"),
         ('"real";"imag"\n', '"{i}";"{q}"\n'),
         ("when,a,b\n", "2025-06-01 12:00:00,{i},{q}\n"),
+        ("0,1\n", "{i},{q}\n"),
+        (",0,1\n", "{n},{i},{q}\n"),
+        ("I,Q,remark\n", "{i},{q},fine\n"),
         ("", "{i}{q:+}i\n"),
         ("", " ({i}{q:+}j)\n"),
     ],
 )
 def test_text_gives_its_samples_however_it_is_set_out(tmp_path, monkeypatch, head, row):
     monkeypatch.setattr(text, "BLOCK_CHARACTERS", 9000)
-    found = opened(written(tmp_path, head, row, "a.dat" if head else "a.txt"))
+    found = opened(written(tmp_path, head, row, "a.dat" if "#" in head else "a.txt"))
     assert_holds(found, ONE_CPI)
     assert_holds(found.between(700, 1500), ONE_CPI[700:1500])
 
@@ -253,6 +256,8 @@ def test_text_may_hold_channels_or_a_pulse_on_each_line(tmp_path):
         ("a,b,c\n", "{i},{q},{q}\n", "", r"columns a, b, c; set \[input\] variable"),
         ("I,Q\n", "{i},{q}\n", "0.5,oops\n", "'0.5,oops' in line 2050"),
         ("I,Q\n", "{i},{q}\n", "1,2,3\n", "'1,2,3' in line 2050"),
+        ("I,Q\nn/a,0.5\n", "{i},{q}\n", "", "'n/a,0.5' in line 2"),
+        ("", "1.250;70\n", "", "or mark thousands"),
         ("", "0,0{n}\n", "", "comma may be a decimal one"),
         ("", "1,250;7\n", "", "or mark thousands"),
         ("", "no numbers\n", "", "has no row of numbers"),

@@ -153,12 +153,22 @@ def test_what_holds_no_raw_samples_is_refused_whatever_its_name(tmp_path, conten
         opened(tmp_path / "adc_data.bin", format="sc16")
 
 
-def test_a_pipe_that_says_what_it_is_is_refused(tmp_path, capfd):
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (
+            b"RIFF\0\0\0\0WAVE" + stored(STREAMS[0]).tobytes(),
+            "is WAV, which can't be read from a pipe",
+        ),
+        (stored(capture()).tobytes(), "set [input] gated = false"),
+    ],
+    ids=["WAV", "continuous"],
+)
+def test_a_pipe_is_checked_by_its_first_bytes(tmp_path, capfd, data, words):
     os.mkfifo(tmp_path / "pipe")
-    data = b"RIFF\0\0\0\0WAVE" + stored(STREAMS[0]).tobytes()
     threading.Thread(target=(tmp_path / "pipe").write_bytes, args=[data], daemon=True).start()
     done = run_program(write_description(tmp_path, input={"path": "pipe", "format": "sc16"}))
-    assert done.status == 2 and "is WAV, which can't be read from a pipe" in capfd.readouterr().err
+    assert done.status == 2 and words in capfd.readouterr().err
 
 
 def test_a_run_that_drops_every_cpi_fails(tmp_path, capfd):

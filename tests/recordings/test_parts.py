@@ -4,11 +4,13 @@
 import numpy as np
 import pytest
 from gnuradio.gpuradar import InputError
+from gnuradio.gpuradar.companion import radar_of
 from gnuradio.gpuradar.recordings import decoded
 from recorded import assert_holds, opened
 from small_recording import (
     CUBE,
     STREAMS,
+    described,
     run_program,
     stored,
     write_cube,
@@ -68,3 +70,14 @@ def test_sigmf_parts_keep_their_places_by_their_offsets(tmp_path):
         opened(None, parts=[part(3000, None), part(0, 3000)])
     with pytest.raises(InputError, match="give parts that were recorded alike"):
         opened(None, parts=[part(0, 3000), part(3000, None, sample_rate=1e6)])
+
+
+def test_the_radar_block_takes_parts_in_place_of_its_recording(tmp_path):
+    write_raw(tmp_path, [30_000])
+    sections = described(input=RAW | {"path": "", "parts": str(tmp_path / "adc_*.bin")})
+    fields = {
+        f"{name}_{key}": value for name, keys in sections.items() for key, value in keys.items()
+    }
+    fields |= {"described_by": "fields", "source": "input", "sample_type": "complex64"}
+    radar = radar_of(fields | {"gated": True, "max_length": 0, "frozen": False})
+    assert radar.recording.samples == len(X)

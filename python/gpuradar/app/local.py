@@ -15,12 +15,11 @@ from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.request import Outputs, Request
 from ..pipeline.run import Run
-from ..recordings.datatypes import warn_if_misread
 from ..recordings.opening import name_of
-from ..recordings.signatures import check_raw
+from ..recordings.piped import KEPT_BYTES, check_piped
 from ..results import ending, exports, truth
 from ..results.folder import TRUTH, ResultFolder, claimed
-from ..support.errors import InputError, reading
+from ..support.errors import InputError
 
 
 def process_here(request: Request) -> None:
@@ -77,34 +76,35 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
         if outputs.maps:
             run.add_map_sink(folder.path)
     exported = exports.Exports(run, folder.path, outputs)
-    total = check.cpis_expected(run.radar)
+    total, is_checked = check.cpis_expected(run.radar), False
     with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
 
-        def watch() -> None:
-            _check_pipe(run)
+        def watch(least: int = KEPT_BYTES) -> None:
+            nonlocal is_checked
+            is_checked = is_checked or _check_pipe(run, least)
             if done := run.detections.totals().cpis:
                 folder.discard_earlier()
             bar.update(done - bar.n)
 
         run.execute(watch, armed=_unlogged()(exported.connect))
-        watch()
+        watch(least=1)
     return run.summary() | exported.summary()
 
 
-def _check_pipe(run: Run) -> None:
-    """Refuses a pipe whose first bytes say that it holds something else than raw samples."""
-    if given := run.radar.description.input:
-        with reading(name_of(given)):
-            check_raw(run.source.first_piped(), has_header=given.header_bytes > 0)
+def _check_pipe(run: Run, least: int) -> bool:
+    """Checks a pipe's first bytes if it has given `least` of them. Returns whether it has."""
+    radar = run.radar
+    if radar.recording is None or len(data := run.source.first_piped()) < least:
+        return False
+    check_piped(data, radar.recording, radar.description, radar.waveform)
+    return True
 
 
 def _check_input(run: Run, summary: dict[str, Any]) -> None:
-    """Checks the input's datatype and length after the run, as a pipe can't be checked before."""
+    """Checks the input's length after the run, as a pipe can't be checked before."""
     given = run.radar.description.input
     if not given or run.faults:
         return
-    if given.format:
-        warn_if_misread(name_of(given), given.format, run.source.first_piped())
     if not (summary["cpis"] or summary["cpis_dropped"] or run.interrupted):
         raise InputError(
             f"{name_of(given)} ended before CPI {given.start_cpi} was whole; give a longer "

@@ -142,7 +142,7 @@ class Run:
             "bytes_left_over": (
                 recording.bytes_left_over + self.source.bytes_left_over() if recording else 0
             ),
-            "notes": list(recording.notes) if recording else [],
+            "axes": list(recording.axes) if recording and recording.axes else None,
             **({"radio": radio.summary()} if radio else {}),
             "start_time": start.isoformat() if start else None,
             "seconds": round(self.seconds, 6),

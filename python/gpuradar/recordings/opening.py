@@ -100,7 +100,7 @@ def _open_file(path: Path, given: Input, sizes: Sizes | None) -> Recording:
         recording = _open_kind(kind, path, given, sizes)
         if given.header_bytes and kind != RAW:
             raise InputError("says itself where its samples start; remove [input] header_bytes")
-        if (given.variable or given.axes) and not recording.is_array:
+        if (given.variable or given.axes) and recording.axes is None:
             key = "variable" if given.variable else "axes"
             raise InputError(f"is {kind}, and holds no arrays; remove [input] {key}")
         return recording
@@ -188,7 +188,7 @@ def _as_described(recording: Recording, given: Input) -> Recording:
     if recording.samples == 0:
         raise InputError("has no whole sample; check that the recording ran and was copied whole")
     if given.interleave == "pulse" != recording.interleave and recording.channels > 1:
-        if recording.interleave == "ports" or recording.is_array:
+        if recording.interleave == "ports" or recording.axes:
             raise InputError(f"keeps its channels apart; remove [input] interleave{hint}")
         recording = replace(recording, interleave="pulse")
     return replace(recording, swap_iq=given.swap_iq)

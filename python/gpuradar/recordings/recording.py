@@ -66,7 +66,7 @@ class Recording:
     samples: int | None  # stored, per channel; None for a pipe
     bytes_left_over: int = 0  # of partial samples, and of samples that other channels lack
     pulse_shape: tuple[int, int] | None = None  # an array's pulses, and samples in each
-    is_array: bool = False
+    axes: tuple[str, ...] | None = None  # an array's, but for those of length 1
     stamps: tuple[tuple[Stamp, ...], ...] = ()  # of each file; `resolve` makes gaps of pauses
     tunings: tuple[tuple[int, float], ...] = ()  # each carrier's first sample, and its Hz
     cpi_carriers: tuple[tuple[int, float], ...] = ()  # likewise by first CPI, once it is `fitted`

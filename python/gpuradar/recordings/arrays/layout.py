@@ -42,7 +42,8 @@ def laid_out(array: Stored, axes: Axes, gated: bool) -> Recording:
         array, axes, lengths, datatype, kept
     )
     rows = (lengths["frame"] * lengths["pulse"], lengths["sample"])
-    return replace(recording, pulse_shape=rows if "pulse" in axes else None, is_array=True)
+    named = tuple(name for name in axes if name)
+    return replace(recording, pulse_shape=rows if "pulse" in axes else None, axes=named)
 
 
 def _component(dtype: "np.dtype[Any]") -> "np.dtype[Any]":

@@ -20,7 +20,7 @@ from .stored import Stored, iq_pairs
 BLOCK_CHARACTERS = 1 << 20
 MOST_HEADER_LINES = 1000
 FEW_COLUMNS = 16  # up to so many are quantities, and more are a pulse's samples
-_REAL = r"(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
+_REAL = r"(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|nan|inf)"
 NUMBER = re.compile(rf"\(?[-+−]?{_REAL}(?:[ij]|\s*[-+]+\s*{_REAL}[ij])?\)?", re.IGNORECASE)
 NO_ROW = re.compile(r"""[\s,;|"]*(?:[#%].*|//.*)?""")
 TIME_OF_DAY = re.compile(r"(?:[\d/.-]{8,10}[ T])?\d\d?:\d\d\S*(?: [AP]M)?", re.IGNORECASE)
@@ -35,6 +35,17 @@ class _Form:
     width: int
     is_complex: bool
     columns: tuple[int, ...]  # those that are read
+
+
+@dataclass(frozen=True)
+class _Start:
+    """A file's first row."""
+
+    heading: str  # the last line of words before it
+    line: int
+    position: int
+    fields: list[str]
+    delimiter: str  # "": white space
 
 
 @dataclass(frozen=True)
@@ -55,15 +66,14 @@ def text_array(
 ) -> tuple[Stored, str]:
     """The `wanted` columns, or else those of the samples; and words that say which they are."""
     with _opened(path) as file:
-        heading, line, position, row = _first_row(file)
-        delimiter = _delimiter(row) or ""
-        fields = _fields(row, delimiter or None)
-        names = _names(heading, delimiter or None, len(fields))
+        top = _first_row(file)
+        line, position, fields, delimiter = top.line, top.position, top.fields, top.delimiter
+        names = _names(top.heading, delimiter or None, len(fields))
         numeric = tuple(n for n, field in enumerate(fields) if NUMBER.fullmatch(field))
         file.seek(position)
         text = _block_text(file)
         _check_commas(text, delimiter)
-        is_complex = bool(re.search(r"[\d.][ij]", text))
+        is_complex = any(re.search(r"[\d.][ij]", fields[n]) for n in numeric)
         form = _Form(delimiter or None, len(fields), is_complex, numeric)
         start = _parsed(text, form, line)
         columns, are_pairs = _columns(names, form, start, wanted, channels, needs_iq)
@@ -104,38 +114,70 @@ def _fields(line: str, delimiter: str | None) -> list[str]:
     return [field.strip() for field in line.split(delimiter)]
 
 
-def _delimiter(row: str) -> str | None:
+def _delimiter(row: str, with_words: bool) -> str | None:
     """What parts a row of numbers: "" for white space, and None if it is no such row."""
-    is_spaced = re.search(r"\d,\d+\s+[-+\d]", row)  # with decimal commas
-    for delimiter in [each for each in ";\t|," if each in row and not is_spaced] + ["\t", ""]:
+    is_spaced = re.search(r"\d,\d+\s+[-+\d]", row) and ";" not in row  # with decimal commas
+    for delimiter in [*(["\t"] if is_spaced else ";\t|,"), *([] if with_words else [""])]:
         if delimiter not in row:
             continue
-        fields = _fields(row, delimiter or None)
-        numbers = [field for field in fields if not TIME_OF_DAY.fullmatch(field)]
-        if numbers and all(map(NUMBER.fullmatch, numbers)):
+        fields = [
+            each for each in _fields(row, delimiter or None) if not TIME_OF_DAY.fullmatch(each)
+        ]
+        if fields and (any if with_words else all)(map(NUMBER.fullmatch, fields)):
             return delimiter
     return None
 
 
-def _first_row(file: TextIO) -> tuple[str, int, int, str]:
-    """The last line of words before the first row; and that row's number, position and text."""
-    heading = ""
-    for number in range(1, MOST_HEADER_LINES):
-        position, line = file.tell(), file.readline(limits.TEXT_BYTES)
-        if "\0" in line:
-            raise InputError("isn't UTF-8 text; save it so, or set [input] format for raw samples")
-        if not line:
-            break
-        if not NO_ROW.fullmatch(line.strip()) and _delimiter(line) is not None:
-            return heading, number, position, line
-        heading = line if re.search(r"\w", line) else heading
+def _is_numbered_heading(line: str, following: str) -> bool:
+    """Whether a line only numbers the columns, as pandas does those with no names."""
+    numbers = re.split(r"[,;\t]", line.strip().lstrip(",;"))
+    counts = len(numbers) > 1 and numbers == [str(n) for n in range(len(numbers))]
+    return counts and ("." in following or line[0] in ",;\t")
+
+
+def _first_row(file: TextIO) -> _Start:
+    """The first row of only numbers or, if there is none, the first that has some."""
+    for with_words in (False, True):
+        file.seek(0)
+        heading, heading_line = "", 0
+        position, line = 0, file.readline(limits.TEXT_BYTES)
+        for number in range(1, MOST_HEADER_LINES):
+            if "\0" in line:
+                raise InputError("isn't UTF-8 text; save it so, or set [input] format if it is raw")
+            after, following = file.tell(), file.readline(limits.TEXT_BYTES)
+            if _is_numbered_heading(line, following):
+                heading = ""
+            elif not NO_ROW.fullmatch(line.strip()):
+                if (delimiter := _delimiter(line, with_words)) is not None:
+                    start = _Start(
+                        heading, number, position, _fields(line, delimiter or None), delimiter
+                    )
+                    _check_heading(start, heading_line)
+                    return start
+                heading, heading_line = line, number
+            elif re.search(r"\w", line):
+                heading, heading_line = line, 0  # a comment, which may name the columns
+            position, line = after, following
     raise InputError("has no row of numbers; give a line to each sample, such as 0.25,-0.5")
+
+
+def _check_heading(start: _Start, line: int) -> None:
+    """Refuses a heading that may be a first row with a fault, which would shift every sample."""
+    fields = start.heading.strip("\n").replace('"', "").split(start.delimiter or None)
+    has_numbers = any(NUMBER.fullmatch(field.strip()) for field in fields)
+    if line and has_numbers and len(fields) == len(start.fields):
+        raise InputError(
+            f"has {start.heading.strip()[:60]!r} in line {line}, which may be a heading or a row; "
+            "mend it, or put a # before it"
+        )
 
 
 def _names(heading: str, delimiter: str | None, width: int) -> list[str]:
     """The columns' names, or their numbers from 0 if the heading doesn't name them."""
     line = heading.lstrip("#% ").rstrip().rstrip(delimiter)
     names = next(csv.reader([line], delimiter=delimiter)) if delimiter else line.split()
+    if delimiter and len(names) > width and iq_pairs(names) != iq_pairs(names[:width]):
+        raise InputError(f"has no numbers under {names[width]} in its first row; mend that row")
     if len(names) != width:
         return [str(n) for n in range(width)]
     return [name.strip(' "') for name in names]
@@ -148,10 +190,12 @@ def _check_commas(text: str, delimiter: str) -> None:
             "decimal points"
         )
     commas = re.findall(r"[\d.]*,[\d.,]*", text) if delimiter != "," else []
-    if commas and all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", each) for each in commas):
+    if delimiter == ";" and not commas and re.search(r"(?m)(?:^|;)-?\d{2,3}(?:;|$)", text):
+        commas = re.findall(r"\d*\.[\d.]*", text)  # points, among numbers that have none
+    if commas and all(re.fullmatch(r"[1-9]\d{0,2}[,.]\d{3}", each) for each in commas):
         raise InputError(
-            f"has {commas[0]}, whose comma may be a decimal one or mark thousands; save it with "
-            "decimal points and no separators"
+            f"has {commas[0]}, whose separator may be a decimal one or mark thousands; save it "
+            "with decimal points and no other separators"
         )
 
 
