@@ -69,8 +69,8 @@ parameters:
 - {id: input_sync_level, label: Sync during a sweep, category: Source, dtype: enum, default: high,
    options: [high, low], option_labels: [High, Low],
    hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
-- {id: input_start, label: Time 0, category: Source, dtype: enum, default: None,
-   options: [None, "'first_sample'", "'leakage'"],
+- {id: input_start, label: Time 0, category: Source, dtype: enum, default: unstated,
+   options: [unstated, first_sample, leakage],
    option_labels: [Not stated, The first sample, The first leakage pulse],
    hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 - {id: input_override_metadata, label: Overrule its rate and carrier, category: Source, dtype: bool,
@@ -261,7 +261,7 @@ templates:
             'input_path': ${input_path}, 'input_format': ${input_format},
             'input_parts': ${input_parts}, 'input_variable': ${input_variable},
             'input_axes': ${input_axes}, 'input_sync_channel': ${input_sync_channel},
-            'input_sync_level': '${input_sync_level}', 'input_start': ${input_start},
+            'input_sync_level': '${input_sync_level}', 'input_start': '${input_start}',
             'input_override_metadata': ${input_override_metadata},
         % endif
         % if described_by == 'fields' and use_ddc():

@@ -43,6 +43,8 @@ def _tables(fields: Fields) -> dict[str, Any]:
         return tables
     used = [name for name in SECTIONS if fields.get(f"use_{name}") or fields["source"] == name]
     shared = {"simulation_sample_type": fields["sample_type"], "input_gated": fields["gated"]}
+    if fields.get("input_start") == "unstated":
+        shared["input_start"] = None
     if fields.get("input_parts"):
         shared["input_path"] = None
     if fields.get("input_sync_channel") is not None and not fields["radar_prf"]:

@@ -75,10 +75,12 @@ def _check_period(
 ) -> None:
     stride = radar.samples_per_pulse if given.gated else period
     is_radio = (radar.carrier_frequency or radar.sample_rate or 0) >= LOWEST_RADIO
-    slack = period * (RADIO_WALK if is_radio else SOUND_WALK) + (2 + length / 8) / len(train.times)
+    slack = period * (RADIO_WALK if is_radio else SOUND_WALK) + (8 + length / 4) / len(train.times)
     short, long = sorted((stride, train.period))
     times = round(long / short)
     is_continuous = given.gated and abs(train.period - period) <= slack < period - stride
+    if given.gated:  # windows are whole samples, and a target may move in a pause between them
+        slack = max(slack, 0.75)
     # Pulses may take turns, and a description may pass over some.
     if abs(long - times * short) <= slack * times and not is_continuous:
         return
