@@ -214,13 +214,16 @@ private:
         engine::batch cpis{cpi, d_pulses.share.cpi_step, 0};
         const int64_t given = d_position + items;
         int64_t end = std::max(std::min(given, d_end), d_position);
+        const bool in_place = d_gatherer.reads_in_place() && d_timing.start(cpi, 0) >= d_position &&
+                              d_timing.end(cpi) <= end;
         while (cpi < d_end_cpi) {
-            d_gatherer.gather(input_items, d_position, end, cpi, cpis.count);
+            if (!in_place)
+                d_gatherer.gather(input_items, d_position, end, cpi, cpis.count);
             const int64_t cpi_end = d_timing.end(cpi);
             if (cpi_end > end)
                 break;
             cpi += cpis.step;
-            if (++cpis.count == most) {
+            if (++cpis.count == most || (in_place && (cpis.step > 1 || d_timing.end(cpi) > end))) {
                 end = cpi_end;
                 break;
             }
@@ -228,13 +231,16 @@ private:
         d_gatherer.flush();
         if (cpis.count > 0) {
             staged.hand_over();
-            d_converter->run(d_gatherer.rows(), outputs()[0].rows(output_items), cpis);
+            d_converter->run(in_place
+                                 ? d_gatherer.rows_in_place(input_items, d_position, cpis.first)
+                                 : d_gatherer.rows(),
+                             outputs()[0].rows(output_items), cpis);
             outputs()[0].produce(output_items, cpis);
         }
         const int64_t lacking = d_timing.end(cpi) - given; // for the next CPI
         if (cpis.count == 1 && lacking > 0)
             d_escort.carry();
-        staged.finish(cpis.count);
+        staged.finish(in_place ? 0 : cpis.count);
         pass(end, cpis.count, input_items[0]);
         if (cpis.count == 0)
             d_escort.expect(static_cast<double>(lacking) /

@@ -8,6 +8,7 @@ namespace gr::gpuradar {
 window_gatherer::window_gatherer(const std::shared_ptr<engine::processor>& processor,
                                  const layout& pulses, size_t sample_size, interleaving order)
     : d_timing(pulses), d_channels(pulses.channels), d_sample_size(sample_size), d_order(order),
+      d_in_place(!processor->has_own_memory() && pulses.gated),
       d_staging(
           {processor, order == interleaving::sample ? 1 : d_channels, pulses.rows,
            pulses.cells * sample_stride(),
@@ -79,6 +80,21 @@ const engine::cube& window_gatherer::rows()
         d_rows.channel[channel] =
             d_staging.slots().slot(shared ? 0 : channel, d_staging.first_slot()) +
             (shared ? channel * d_sample_size : 0);
+    d_rows.pitch = d_staging.slots().pitch();
+    return d_rows;
+}
+
+const engine::cube& window_gatherer::rows_in_place(const gr_vector_const_void_star& items,
+                                                   int64_t begin, uint64_t cpi)
+{
+    const bool shared = d_order == interleaving::sample;
+    for (int channel = 0; channel < d_channels; ++channel) {
+        const strip& part = d_strips[shared ? 0 : channel];
+        d_rows.channel[channel] = static_cast<std::byte*>(const_cast<void*>(items[part.port])) +
+                                  (d_timing.start(cpi, 0) - begin) * item_size() + part.offset +
+                                  (shared ? channel * d_sample_size : 0);
+    }
+    d_rows.pitch = d_timing.length() * item_size();
     return d_rows;
 }
 

@@ -45,6 +45,12 @@ public:
     //! The gathered CPIs from the first free slot on.
     const engine::cube& rows();
 
+    //! Whether the engine can read windows from the input, which it needs evenly spaced.
+    bool reads_in_place() const { return d_in_place; }
+    //! The windows from \p cpi on, among the samples from \p begin that start at \p items.
+    const engine::cube& rows_in_place(const gr_vector_const_void_star& items, int64_t begin,
+                                      uint64_t cpi);
+
 private:
     //! A run of each window that is copied in one piece.
     struct strip {
@@ -60,6 +66,7 @@ private:
     int d_channels;
     size_t d_sample_size;
     interleaving d_order;
+    bool d_in_place;
     transport::staging d_staging;
     std::vector<strip> d_strips;
     std::vector<transport::host_ring> d_inputs;
