@@ -18,6 +18,7 @@ from .bench import Bench
 from .delivery import host, latency, recording
 from .fusion import displays, fusion
 from .growth import lanes, memory, scaling
+from .program import program
 from .simulation import simulation
 from .throughput import ceilings, chains, cpu, stages, sweep
 
@@ -32,6 +33,7 @@ GROUPS = {
         displays,
         host,
         recording,
+        program,
         latency,
         simulation,
         scaling,
