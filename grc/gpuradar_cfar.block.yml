@@ -159,7 +159,7 @@ templates:
             capacity=${capacity}, mask=${mask}, threshold=${threshold},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.cfar(${radar}.layouts['mtd'], mask=${mask}, threshold=${threshold},
+        ${radar}.cfar(${radar}.layouts['maps'], mask=${mask}, threshold=${threshold},
             backend='${backend}', device=${device}, lane=${lane})
         % endif
     callbacks:

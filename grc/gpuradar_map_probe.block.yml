@@ -82,7 +82,7 @@ templates:
         from gnuradio import gpuradar
         from gnuradio.gpuradar import companion
     make: |-
-        gpuradar.map_probe(${layout if settings == 'own' else f"{radar}.layouts['mtd']"},
+        gpuradar.map_probe(${layout if settings == 'own' else f"{radar}.layouts['maps']"},
             ${max_rows}, ${max_cells}, ${interval},
             backend='${backend}', device=${device}, lane=${lane})
 

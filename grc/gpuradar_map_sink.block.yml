@@ -78,7 +78,7 @@ templates:
         from gnuradio import gpuradar
         from gnuradio.gpuradar import companion
     make: |-
-        gpuradar.map_sink(${layout if settings == 'own' else f"{radar}.layouts['mtd']"},
+        gpuradar.map_sink(${layout if settings == 'own' else f"{radar}.layouts['maps']"},
             ${path}, ${index_path}, backend='${backend}', device=${device}, lane=${lane})
 
 documentation: |-

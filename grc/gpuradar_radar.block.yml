@@ -155,9 +155,9 @@ parameters:
    default: '50',
    hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fir' else 'all' }"}
 
-- {id: cfar_kind, label: CFAR, category: Detection, dtype: enum, default: go,
-   options: [ca, go, so, os],
-   option_labels: [Cell averaging, Greatest of, Smallest of, Order statistic],
+- {id: cfar_kind, label: CFAR, category: Detection, dtype: enum, default: auto,
+   options: [auto, ca, go, so, os],
+   option_labels: [By the mode, Cell averaging, Greatest of, Smallest of, Order statistic],
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: cfar_pfa, label: Pfa, category: Detection, dtype: real, default: 1e-6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}

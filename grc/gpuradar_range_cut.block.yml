@@ -92,7 +92,7 @@ templates:
         from gnuradio.gpuradar import companion
         from gnuradio.gpuradar import displays
     make: |-
-        displays.range_cut(${layout if settings == 'own' else f"{radar}.layouts['mtd']"},
+        displays.range_cut(${layout if settings == 'own' else f"{radar}.layouts['maps']"},
             ${speed}, ${title}, ${interval},
             backend='${backend}', device=${device}, lane=${lane})
         ${gui_hint() % f'self.{id}.widget'}

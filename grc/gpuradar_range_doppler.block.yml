@@ -111,7 +111,7 @@ templates:
         from gnuradio.gpuradar import companion
         from gnuradio.gpuradar import displays
     make: |-
-        displays.range_doppler(${layout if settings == 'own' else f"{radar}.layouts['mtd']"},
+        displays.range_doppler(${layout if settings == 'own' else f"{radar}.layouts['maps']"},
             ${None if not marks() else plots_layout if settings == 'own' else f"{radar}.layouts['plots']"},
             ${channel}, ${span_db}, ${title}, ${interval},
             backend='${backend}', device=${device}, lane=${lane})

@@ -39,6 +39,21 @@ parameters:
     dtype: real
     default: '35'
     hide: ${ 'none' if settings == 'own' and window in ('kaiser', 'taylor', 'chebyshev') else 'all' }
+-   id: remove_mean
+    label: Remove each sweep's mean
+    dtype: bool
+    default: 'False'
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: dechirp
+    label: Dechirp
+    dtype: bool
+    default: 'False'
+    hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: triangle
+    label: Triangle
+    dtype: bool
+    default: 'False'
+    hide: ${ 'none' if settings == 'own' else 'all' }
 -   id: backend
     label: Back end
     category: Placement
@@ -95,9 +110,10 @@ templates:
     make: |-
         % if settings == 'own':
         gpuradar.range_fft(${layout}, waveform=${waveform}, window='${window}',
-            sidelobe_db=${sidelobe_db}, backend='${backend}', device=${device}, lane=${lane})
+            sidelobe_db=${sidelobe_db}, remove_mean=${remove_mean}, dechirp=${dechirp},
+            triangle=${triangle}, backend='${backend}', device=${device}, lane=${lane})
         % else:
-        ${radar}.compression(${radar}.layouts['ddc'],
+        ${radar}.compression(${radar}.input_of('compression'),
             backend='${backend}', device=${device}, lane=${lane})
         % endif
 

@@ -65,9 +65,9 @@ outputs:
     optional: True
 -   label: map
     domain: stream
-    dtype: ${ ports(locals())['mtd'].dtype }
-    vlen: ${ ports(locals())['mtd'].vlen }
-    multiplicity: ${ ports(locals())['mtd'].count }
+    dtype: ${ ports(locals())['maps'].dtype }
+    vlen: ${ ports(locals())['maps'].vlen }
+    multiplicity: ${ ports(locals())['maps'].count }
     optional: True
     hide: ${ maps == 'none' }
 -   label: threshold

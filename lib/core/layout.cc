@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -85,6 +86,48 @@ layout layout::searching(int count) const
     return made;
 }
 
+layout layout::searching_ranges(double min_range_m, double max_range_m) const
+{
+    const auto cell = [](double at) {
+        return static_cast<int>(std::clamp<double>(at, 0, limits::cells));
+    };
+    require(min_range_m <= max_range_m, "min_range_m is {}, but must be at most max_range_m, {}",
+            min_range_m, max_range_m);
+    layout made = *this;
+    made.search_begin = cell(std::ceil((min_range_m - range_start) / range_step - 1e-9));
+    made.search_end = cell(std::floor((max_range_m - range_start) / range_step + 1e-9) + 1);
+    return made;
+}
+
+layout layout::in_frames(double seconds) const
+{
+    layout made = *this;
+    made.frame_period = check_range("frame_period", seconds, 0.0, 1 / limits::least_rate);
+    require(seconds == 0 || seconds >= cpi_duration_s() * (1 - 1e-9),
+            "frame_period is {} s, but must be at least the {:g} s that a CPI takes", seconds,
+            cpi_duration_s());
+    return made;
+}
+
+layout layout::at_wave_speed(double metres_per_second) const
+{
+    layout made = *this;
+    made.wave_speed = check_range("wave_speed", metres_per_second, 1.0, 3e8);
+    made.range_start *= made.wave_speed / wave_speed;
+    made.range_step *= made.wave_speed / wave_speed;
+    return made;
+}
+
+layout layout::retuned(const std::vector<std::pair<uint64_t, double>>& carriers) const
+{
+    layout made = *this;
+    made.retunes = carriers;
+    for (const auto& [cpi, hertz] : carriers)
+        check_range("a carrier", hertz, 0.0, limits::frequency);
+    std::sort(made.retunes.begin(), made.retunes.end());
+    return made;
+}
+
 layout layout::cpi_share(int index, int count) const
 {
     layout made = *this;
@@ -130,12 +173,26 @@ double layout::range_rate_mps(double bin) const
 {
     if (carrier_frequency == 0.0)
         return std::numeric_limits<double>::quiet_NaN();
-    return 0.0 - doppler_hz(bin) * speed_of_light / carrier_frequency / 2; // never −0
+    return 0.0 - doppler_hz(bin) * wave_speed / carrier_frequency / 2; // never −0
+}
+
+double layout::range_rate_mps(double bin, uint64_t cpi) const
+{
+    const double carrier = carrier_at(cpi);
+    return carrier == 0.0 ? NAN : 0.0 - doppler_hz(bin) * wave_speed / carrier / 2;
+}
+
+double layout::carrier_at(uint64_t cpi) const
+{
+    const auto later = std::partition_point(retunes.begin(), retunes.end(),
+                                            [cpi](const auto& each) { return each.first <= cpi; });
+    return later == retunes.begin() ? carrier_frequency : std::prev(later)->second;
 }
 
 double layout::time_s(uint64_t cpi) const
 {
-    return static_cast<double>(cpi) * pulses_per_cpi / prf;
+    const auto count = static_cast<double>(cpi);
+    return frame_period > 0 ? count * frame_period : count * pulses_per_cpi / prf;
 }
 
 uint64_t layout::hash() const
@@ -158,6 +215,8 @@ uint64_t layout::hash() const
         add(doppler.bins);
         add(doppler.first_bin);
     }
+    if (frame_period > 0)
+        add(frame_period);
     return sum;
 }
 

@@ -20,16 +20,27 @@ double os_quantile(const cfar_window& window, double cells)
     return os_rank(window, static_cast<int>(cells)) / (cells + 1);
 }
 
+//! For independent cells, counted as summed_noise::multiplier() has them.
+double independent_multiplier(const training_set& set, double first, double second, double pfa)
+{
+    const cfar_kind kind = set.window.kind;
+    if (summed_noise* summed = set.noise->summed())
+        return summed->multiplier(kind, first, second, pfa);
+    if (set.compares_halves())
+        return textbook_halves(kind == cfar_kind::go, first, second, pfa);
+    return kind == cfar_kind::ca ? textbook_ca(first, pfa) : textbook_os(first, second, pfa);
+}
+
 } // namespace
 
 double textbook_multiplier(const training_set& set, double pfa)
 {
     const cfar_window& window = set.window;
     if (set.compares_halves())
-        return textbook_halves(window.kind == cfar_kind::go, window.side_cells(set.nearer),
-                               window.side_cells(set.farther), pfa);
-    return window.kind == cfar_kind::ca ? textbook_ca(set.size(), pfa)
-                                        : textbook_os(set.size(), os_rank(window, set.size()), pfa);
+        return independent_multiplier(set, window.side_cells(set.nearer),
+                                      window.side_cells(set.farther), pfa);
+    return independent_multiplier(
+        set, set.size(), window.kind == cfar_kind::os ? os_rank(window, set.size()) : 0, pfa);
 }
 
 row_moments::row_moments(const training_set& set, double pfa)
@@ -94,7 +105,11 @@ row_moments::moments row_moments::over_columns(int first, int last) const
                : 0.5;
     const double level = -std::log1p(-quantile);
     const double odds = (1 - quantile) * level / quantile;
-    const double alarm = -std::log(d_pfa);
+    // What a false alarm's cell has over its mean, as far as that carries to its neighbours.
+    const summed_noise* summed = d_set.noise->summed();
+    const double alarm = summed != nullptr
+                             ? summed->quantile(1 - d_pfa) - 1 + 1.0 / summed->channels()
+                             : -std::log(d_pfa);
 
     moments sums;
     double power = 0.0;
@@ -116,7 +131,7 @@ row_moments::moments row_moments::over_columns(int first, int last) const
 
     double pairs = sum_over(d_pairs, first, last);
     if (ranked) {
-        const double linear = odds * level;
+        const double linear = summed != nullptr ? summed->rank_correlation(quantile) : odds * level;
         pairs = linear * pairs + (1 - linear) * sum_over(d_close_pairs, first, last);
     }
     sums.mean = power / sums.cells;
@@ -140,14 +155,13 @@ moment_estimate row_moments::estimate(int nearer, int farther) const
         all.independent = deciding = one.independent + other.independent;
         if (kind == cfar_kind::so && one.cells > 0 && other.cells > 0)
             deciding = std::min(one.independent, other.independent);
-        spread = textbook_halves(kind == cfar_kind::go, one.independent, other.independent, d_pfa);
+        spread = independent_multiplier(d_set, one.independent, other.independent, d_pfa);
     } else {
         all = over_columns(-nearer, farther);
         deciding = all.independent;
-        spread = kind == cfar_kind::ca
-                     ? textbook_ca(deciding, d_pfa)
-                     : textbook_os(deciding, os_quantile(d_set.window, all.cells) * (deciding + 1),
-                                   d_pfa);
+        const double rank =
+            kind == cfar_kind::os ? os_quantile(d_set.window, all.cells) * (deciding + 1) : 0;
+        spread = independent_multiplier(d_set, deciding, rank, d_pfa);
     }
     spread /= all.mean;
     const double departure = all.leak + std::abs(all.mean - 1) + (1 - all.independent / all.cells);

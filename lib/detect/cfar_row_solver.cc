@@ -96,7 +96,8 @@ double row_solver::cost(int cells, bool is_main) const
 double row_solver::correction(const training_set& set, const moment_estimate& whole,
                               bool is_main) const
 {
-    if (whole.is_exact)
+    // The mean of several channels makes the estimate so steady that its moments are enough.
+    if (whole.is_exact || d_noise.summed() != nullptr)
         return 0.0;
     int most = d_most_cells;
     if (is_main && d_window.kind == cfar_kind::ca)

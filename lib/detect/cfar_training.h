@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cfar_window.h"
+#include "detect/cfar_summed.h"
 #include "dsp/doppler_noise.h"
 
 namespace gr::gpuradar::design {
@@ -22,7 +23,11 @@ public:
     //! Rows farther apart than this add next to nothing to a sum of squared correlations.
     int correlated_rows() const { return 24 * d_doppler.oversampling(); }
 
+    //! Null unless each cell is the mean of several channels.
+    summed_noise* summed() { return d_summed.channels() > 1 ? &d_summed : nullptr; }
+
 private:
+    summed_noise d_summed;
     complex_taps d_range;
     doppler_noise d_doppler;
     int d_first_bin;

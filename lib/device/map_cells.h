@@ -26,8 +26,10 @@ struct map_shape {
           is_complex(map.type == sample_type::complex64), wraps(map.rows == map.doppler.bins),
           monopulse(is_complex && searched == 1 && channels > 1), first_bin(map.doppler.first_bin),
           first_cell(map.share.first_cell),
-          own_begin(std::clamp(map.share.own_begin - first_cell, 0, cells)),
-          own_end(std::clamp(map.share.own_end - first_cell, own_begin, cells))
+          own_begin(
+              std::clamp(std::max(map.share.own_begin, map.search_begin) - first_cell, 0, cells)),
+          own_end(std::clamp(std::min(map.share.own_end, map.search_end) - first_cell, own_begin,
+                             cells))
     {
     }
 

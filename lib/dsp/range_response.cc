@@ -105,6 +105,13 @@ int ddc_cells(const range_filters& filters)
     return static_cast<int>(filters.ddc.size() / filters.decimation / 2);
 }
 
+// An approaching target's Doppler lowers an up-sweep's beat. A triangle's halves move it both ways.
+double beat_coupling(const layout& map)
+{
+    const double sign = map.range.triangle ? 0 : map.range.down_sweep ? 1 : -1;
+    return sign * static_cast<double>(map.range.fft_window.size()) / map.sample_rate;
+}
+
 void for_each_range_response(const layout& map, int room, const visitor& visit)
 {
     if (!map.range.fft_window.empty())

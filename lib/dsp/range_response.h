@@ -31,6 +31,9 @@ int echo_cells(const range_filters& filters);
 //! The cells by which the DDC lengthens an echo on each side.
 int ddc_cells(const range_filters& filters);
 
+//! The cells by which a hertz of Doppler makes an FMCW target seem farther; 0 if it isn't FMCW.
+double beat_coupling(const layout& map);
+
 //! Visits the responses of compression, or of a range FFT, with the delays of each Doppler in
 //! order. Compression's have \p room empty cells beyond the echo. Without filters there are none.
 void for_each_range_response(const layout& map, int room,

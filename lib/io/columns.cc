@@ -18,14 +18,17 @@ std::array<double, 10> table<detection>::row(const layout& reports, const report
             static_cast<double>(found.doppler_bin),
             reports.range_m(found.range_cell),
             reports.doppler_hz(found.doppler_bin),
-            reports.range_rate_mps(found.doppler_bin),
+            reports.range_rate_mps(found.doppler_bin, report.cpi),
             10 * std::log10(power),
             10 * std::log10(power / found.noise)};
 }
 
-std::array<double, 11> table<plot>::row(const layout& reports, const report_header& report,
+std::array<double, 14> table<plot>::row(const layout& reports, const report_header& report,
                                         const plot& found)
 {
+    const double azimuth = found.azimuth_deg * M_PI / 180;
+    const double elevation = found.elevation_deg * M_PI / 180;
+    const double level = found.range_m * (std::isnan(elevation) ? 1.0 : std::cos(elevation));
     return {static_cast<double>(report.cpi),
             static_cast<double>(found.channel),
             report.time_s,
@@ -36,7 +39,10 @@ std::array<double, 11> table<plot>::row(const layout& reports, const report_head
             static_cast<double>(found.cells),
             found.azimuth_deg,
             found.elevation_deg,
-            mid_time_s(reports, report)};
+            mid_time_s(reports, report),
+            level * std::sin(azimuth),
+            level * std::cos(azimuth),
+            found.range_m * std::sin(elevation)};
 }
 
 template <typename Record>

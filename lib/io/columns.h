@@ -17,7 +17,7 @@ struct column {
 //! The middle of a report's CPI, which is when its plots' ranges and azimuths hold.
 inline double mid_time_s(const layout& reports, const report_header& report)
 {
-    return report.time_s + reports.time_s(1) / 2;
+    return report.time_s + reports.cpi_duration_s() / 2;
 }
 
 template <typename Record>
@@ -43,7 +43,7 @@ struct table<detection> {
 template <>
 struct table<plot> {
     static constexpr stream_kind kind = stream_kind::plots;
-    static constexpr std::array<column, 11> columns{{{"cpi", 0},
+    static constexpr std::array<column, 14> columns{{{"cpi", 0},
                                                      {"channel", 0},
                                                      {"time_s", 9},
                                                      {"range_m", 4},
@@ -53,8 +53,11 @@ struct table<plot> {
                                                      {"cells", 0},
                                                      {"azimuth_deg", 4},
                                                      {"elevation_deg", 4},
-                                                     {"mid_time_s", 9}}};
-    static std::array<double, 11> row(const layout& reports, const report_header& report,
+                                                     {"mid_time_s", 9},
+                                                     {"x_m", 4},
+                                                     {"y_m", 4},
+                                                     {"z_m", 4}}};
+    static std::array<double, 14> row(const layout& reports, const report_header& report,
                                       const plot& found);
 };
 

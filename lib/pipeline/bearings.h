@@ -4,6 +4,7 @@
 #include <gnuradio/gpuradar/report.h>
 
 #include <cmath>
+#include <utility>
 
 namespace gr::gpuradar {
 
@@ -11,6 +12,18 @@ namespace gr::gpuradar {
 inline double offset_angle(double angle, double offset)
 {
     return (std::isnan(angle) ? 0.0 : angle) + offset;
+}
+
+//! A plot from summed maps has no ratios, so their place tells an angle_finder where to look.
+inline void note_strongest_cell(plot& target, float doppler_bin, float range_cell)
+{
+    target.ratios[0][0] = doppler_bin;
+    target.ratios[0][1] = range_cell;
+}
+
+inline std::pair<float, float> strongest_cell(const plot& target)
+{
+    return {target.ratios[0][0], target.ratios[0][1]};
 }
 
 //! Notes in a report of plots whether its azimuths are from north, and not from boresight.

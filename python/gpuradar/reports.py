@@ -77,12 +77,27 @@ class Reports:
         columns |= {name: raw[name] for name in raw.dtype.names or ()}
         if stream.kind == "detections":
             columns |= _in_units(stream, raw)
+            if stream.retunes:
+                carriers = [stream.carrier_at(cpi) for cpi in heads["cpi"].tolist()]
+                stored = heads["stored"].astype(int)
+                columns["range_rate_mps"] *= stream.carrier_frequency / np.repeat(carriers, stored)
         else:
-            columns["mid_time_s"] = owner["time_s"] + stream.time_s(1) / 2
+            columns["mid_time_s"] = owner["time_s"] + stream.cpi_duration_s() / 2
+            columns |= _in_space(raw)
         table = np.empty(len(raw), [(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
         for name, column in columns.items():
             table[name] = column
         return Reports(heads, np.array(arrivals), table)
+
+
+def _in_space(plots: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    azimuth, elevation = np.radians(plots["azimuth_deg"]), np.radians(plots["elevation_deg"])
+    level = plots["range_m"] * np.cos(np.nan_to_num(elevation))
+    return {
+        "x_m": level * np.sin(azimuth),
+        "y_m": level * np.cos(azimuth),
+        "z_m": plots["range_m"] * np.sin(elevation),
+    }
 
 
 def _in_units(stream: layout, detections: NDArray[Any]) -> dict[str, NDArray[Any]]:

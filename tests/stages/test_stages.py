@@ -159,7 +159,9 @@ def test_a_probe_gives_the_peak_of_each_tile(transport):
 @pytest.mark.parametrize("kind", ["complex64", "float32", "complex_int16", "int16"])
 @pytest.mark.parametrize("samples", [64, 100, 128, 256, 512, 1024, 2048, 4096])
 def test_range_fft_of_each_type_and_length(backend, kind, samples):
-    parts = np.random.default_rng(samples).integers(-(2**15), 2**15, (2, 2, 3, samples, 2), np.int16)
+    parts = np.random.default_rng(samples).integers(
+        -(2**15), 2**15, (2, 2, 3, samples, 2), np.int16
+    )
     whole = kind.startswith("complex")
     x = (parts[..., 0] + 1j * parts[..., 1] if whole else parts[..., 0]) / 2**15
     stored = (parts if whole else parts[..., 0]) if "int" in kind else x.astype(kind)

@@ -403,3 +403,22 @@ def clutter_map(p, weight, pfa, freeze_after_scans=None, visits=None, scan_cpis=
             mean += max(weight, 1 / scans) * (np.mean(gathered[:scan_cpis], axis=0) - mean)
             gathered = []
     return noise, threshold
+
+
+def split_turns(x, turns):
+    """[CPI, channel, pulse, cell] with each pulse of a turn as channels of its own."""
+    return np.concatenate([x[:, :, turn::turns] for turn in range(turns)], axis=1)
+
+
+def power_sum(maps, channels=1):
+    return (abs(maps) ** 2).reshape(len(maps), -1, channels, *maps.shape[2:]).mean(axis=1)
+
+
+def direction(samples, places):
+    """The cosines (across, up) at which a beam of elements at `places`, in wavelengths, peaks."""
+    best = np.zeros(2)
+    for reach in 1 / 8.0 ** np.arange(7):
+        steps = [np.linspace(-reach, reach, 41) * (np.ptp(axis) > 0) for axis in places.T]
+        tried = best + np.stack(np.meshgrid(*steps), -1).reshape(-1, 2)
+        best = tried[abs(np.exp(-2j * np.pi * tried @ places.T) @ samples).argmax()]
+    return best

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace gr::gpuradar {
@@ -38,6 +39,9 @@ struct range_filters {
     complex_taps filter;     //!< h in y[k] = Σ x[k+m]·conj(h[m])
     real_taps fft_window;    //!< FMCW: the range FFT's window, as long as the FFT
     bool down_sweep = false; //!< FMCW: which way Doppler moves a beat's range
+    bool triangle = false;   //!< FMCW: half of the channels are from sweeps the other way
+    //! FMCW that was dechirped here: the sweep's bandwidth over the sample rate. Otherwise 0.
+    double dechirped_band = 0.0;
 };
 
 //! The filters that have shaped echoes and noise along the pulses of a CPI.
@@ -49,7 +53,7 @@ struct doppler_filters {
     int first_bin = 0;        //!< the signed Doppler bin of the map's row 0
     //! The part of \c canceller that an mtd block applies itself, with which a CFAR can do that
     //! block's work. Empty if the map is from elsewhere, or from cuFFT.
-    real_taps mtd_canceller;
+    real_taps mtd_canceller{};
 };
 
 //! The part of the radar's work that one lane has. The default is all of it.
@@ -75,18 +79,25 @@ struct GPURADAR_API layout {
     int channels = 1;
     int rows = 1;
     int cells = 1;
-    int searched = 1; //!< detectors search the first so many channels
+    int searched = 1;               //!< detectors search the first so many channels
+    int search_begin = 0;           //!< and the range cells, of the whole map, from this one
+    int search_end = limits::cells; //!< to before this one
+    int summed = 1;                 //!< the channels whose mean power each cell of a map holds
 
-    double sample_rate = 1.0;       //!< Hz, along a row
-    double carrier_frequency = 0.0; //!< Hz; 0 if unknown
-    double prf = 1.0;               //!< Hz
-    int pulses_per_cpi = 1;         //!< as transmitted
-    double window_delay = 0.0;      //!< s from the start of a transmission to its window
-    double system_delay = 0.0;      //!< s that cables and converters add; taken off every range
-    bool gated = true;              //!< false: windows start on the nearest sample of a stream
-    double range_start = 0.0;       //!< m, of cell 0 of the whole row
-    double range_step = 0.0;        //!< m
+    double sample_rate = 1.0;           //!< Hz, along a row
+    double carrier_frequency = 0.0;     //!< Hz; 0 if unknown
+    double prf = 1.0;                   //!< Hz
+    int pulses_per_cpi = 1;             //!< as transmitted
+    double frame_period = 0.0;          //!< s from CPI to CPI, if there is a pause between; else 0
+    double wave_speed = speed_of_light; //!< m/s
+    double window_delay = 0.0;          //!< s from the start of a transmission to its window
+    double system_delay = 0.0;          //!< s that cables and converters add; taken off every range
+    bool gated = true;                  //!< false: windows start on the nearest sample of a stream
+    double range_start = 0.0;           //!< m, of cell 0 of the whole row
+    double range_step = 0.0;            //!< m
     std::vector<double> beam_angles_deg; //!< of each channel, behind a beamformer that knows them
+    //! Where the carrier changes between CPIs: each first CPI and its Hz, in order.
+    std::vector<std::pair<uint64_t, double>> retunes;
 
     range_filters range;
     doppler_filters doppler;
@@ -109,6 +120,14 @@ struct GPURADAR_API layout {
     layout first_channels(int count) const;
     //! The same with only the first \p count channels searched: 1 for monopulse.
     layout searching(int count) const;
+    //! The same with only the cells from \p min_range_m to \p max_range_m searched.
+    layout searching_ranges(double min_range_m, double max_range_m) const;
+    //! These pulses with CPIs that start \p seconds apart; 0 for no pause between them.
+    layout in_frames(double seconds) const;
+    //! These pulses in a medium such as air, where sound travels at 343 m/s.
+    layout at_wave_speed(double metres_per_second) const;
+    //! These pulses with a carrier that changes; see \c retunes.
+    layout retuned(const std::vector<std::pair<uint64_t, double>>& carriers) const;
     //! Lane \p index's share when whole CPIs are dealt to \p count lanes.
     layout cpi_share(int index, int count) const;
     //! The share of pulses from sample \p begin to \p end, to search the map's cells \p own_begin
@@ -124,7 +143,11 @@ struct GPURADAR_API layout {
     double range_m(double cell) const { return range_start + cell * range_step; }
     double doppler_hz(double bin) const;
     double range_rate_mps(double bin) const; //!< NaN if the carrier frequency is unknown
-    double time_s(uint64_t cpi) const;       //!< of the CPI's first transmission
+    //! The same, at the carrier of \p cpi.
+    double range_rate_mps(double bin, uint64_t cpi) const;
+    double carrier_at(uint64_t cpi) const;
+    double time_s(uint64_t cpi) const; //!< of the CPI's first transmission
+    double cpi_duration_s() const { return pulses_per_cpi / prf; } //!< without any pause
 
     //! A hash of the shape and axes. Filters are left out, as they may change while running.
     uint64_t hash() const;

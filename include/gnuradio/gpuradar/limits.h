@@ -26,6 +26,7 @@ inline constexpr int cfar_reach = 1024;     //!< training and guard cells on one
 inline constexpr int scans = UINT16_MAX;    //!< that a clutter map counts
 inline constexpr int antenna_positions = 65536;
 inline constexpr int dwell_cpis = 1 << 30;
+inline constexpr int steering_values = 1 << 24; //!< an array's elements × the directions tried
 
 inline constexpr double least_pfa = 1e-15;
 inline constexpr double most_pfa = 0.5;

@@ -57,9 +57,9 @@ struct GPURADAR_API plot {
     double doppler_bin; //!< interpolated, signed
     double azimuth_deg;
     double elevation_deg;
-    float power;  //!< of the strongest cell
-    float snr_db; //!< of the strongest cell
-    float ratios[2][2];
+    float power;        //!< of the strongest cell
+    float snr_db;       //!< of the strongest cell
+    float ratios[2][2]; //!< the strongest detection's; the module's own behind a power_sum
     uint32_t cells;
     uint16_t channel;
     detector_kind detector;

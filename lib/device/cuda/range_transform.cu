@@ -24,7 +24,7 @@ struct row_group {
 struct gather_rows {
     row_group in;
     float2* scratch;
-    const float* window; //!< may be null
+    sweep_weights sweep;
     int cells, length;
     sample_type type;
 
@@ -33,7 +33,10 @@ struct gather_rows {
         float2 value{0, 0};
         if (cell < cells)
             with_samples(type, in.row<void>(member), [&](auto sample) { value = sample(cell); });
-        scratch[member * length + cell] = window != nullptr ? value * window[cell] : value;
+        scratch[member * length + cell] =
+            sweep.weights != nullptr
+                ? weighed(sweep, value, mean_of(sweep, in.first + member), cell)
+                : value;
     }
 };
 
@@ -53,13 +56,12 @@ struct scatter_rows {
     row_group out;
     const float2* scratch;
     int length;
-    bool mirrored, conjugated;
+    float sign;
 
     __device__ void operator()(int, size_t member, int cell) const
     {
-        const float2 value =
-            scratch[member * length + (mirrored && cell > 0 ? length - cell : cell)];
-        out.row<float2>(member)[cell] = {value.x, conjugated ? -value.y : value.y};
+        const float2 value = scratch[member * length + cell];
+        out.row<float2>(member)[cell] = {value.x, value.y * sign};
     }
 };
 
@@ -72,11 +74,9 @@ public:
           d_output_cells(spec.output_cells),
           d_ffts(gpu, d_length, size_t{1} * d_input.channels * d_input.rows * spec.max_cpis,
                  fft_group::along::rows),
-          d_mirrored(spec.mirrored)
+          d_sweep(spec.sweep)
     {
-        if (spec.filter.empty())
-            d_window = gpu.upload<float>(to_floats(spec.window));
-        else
+        if (!spec.filter.empty())
             d_spectrum = gpu.upload<float2>(correlation_spectrum(spec.filter, d_length));
     }
 
@@ -90,7 +90,7 @@ public:
             for_each_cell(d_gpu, 1, rows, d_length,
                           gather_rows{{device_cube(in), first, per_channel},
                                       scratch,
-                                      d_window.get(),
+                                      d_sweep,
                                       d_input.cells,
                                       d_length,
                                       d_input.type});
@@ -104,8 +104,7 @@ public:
                           scatter_rows{{device_cube(out), first, per_channel},
                                        scratch,
                                        d_length,
-                                       d_mirrored,
-                                       !d_spectrum});
+                                       d_sweep.output_sign});
         }
     }
 
@@ -116,8 +115,7 @@ private:
     int d_output_cells;
     fft_group d_ffts;
     std::shared_ptr<float2> d_spectrum;
-    std::shared_ptr<float> d_window;
-    bool d_mirrored;
+    sweep_weights d_sweep;
 };
 
 } // namespace

@@ -7,13 +7,20 @@
 
 namespace gr::gpuradar::engine::cuda {
 
-//! An FFT of each row by cuFFT: with a \c filter, pulse compression; with a \c window, FMCW's.
+//! What FMCW's range FFT does around its transform. All of it is in device memory.
+struct sweep_weights {
+    const float2* weights = nullptr;
+    const float2* means = nullptr; //!< to take out of each row, channel after channel; may be null
+    float input_sign = 1.0F;       //!< of the imaginary parts
+    float output_sign = 1.0F;
+};
+
+//! An FFT of each row by cuFFT: with a \c filter, pulse compression; otherwise FMCW's.
 struct range_transform_spec {
     layout input;
     complex_taps filter;
-    real_taps window;
+    sweep_weights sweep;
     int output_cells;
-    bool mirrored;
     int max_cpis;
 };
 

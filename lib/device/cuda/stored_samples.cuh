@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/full_scale.h"
+#include "device/cuda/arithmetic.cuh"
+#include "device/cuda/range_transform.h"
 
 #include <gnuradio/gpuradar/layout.h>
 
@@ -26,6 +28,18 @@ __device__ __forceinline__ void with_samples(sample_type type, const void* row, 
             return float2{full_scale(parts.x), full_scale(parts.y)};
         });
     }
+}
+
+__device__ __forceinline__ float2 mean_of(const sweep_weights& sweep, unsigned row)
+{
+    return sweep.means != nullptr ? sweep.means[row] : float2{0.0F, 0.0F};
+}
+
+__device__ __forceinline__ float2 weighed(const sweep_weights& sweep, float2 sample, float2 mean,
+                                          int cell)
+{
+    return float2{sample.x - mean.x, (sample.y - mean.y) * sweep.input_sign} *
+           __ldg(sweep.weights + cell);
 }
 
 } // namespace gr::gpuradar::engine::cuda

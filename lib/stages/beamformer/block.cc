@@ -23,7 +23,7 @@ std::vector<complex_taps> chosen_weights(const layout& input, double spacing,
                 "carrier_frequency is 0, but a line array's beams need it");
         chosen = design::line_array_weights(input.channels,
                                             check_positive("spacing", spacing) *
-                                                input.carrier_frequency / speed_of_light,
+                                                input.carrier_frequency / input.wave_speed,
                                             angles_deg, window, sidelobe_db);
     }
     check_matrix("weights", chosen, input.channels, limits::channels);

@@ -55,7 +55,7 @@ struct recipe {
         // The axis stays as it is, so a later waveform's filter takes up any difference.
         const double lag = pulse.ddc_lag(input.sample_rate, range.decimation);
         range.filter = design::delayed(range.filter, (lag - axis_lag) * input.sample_rate);
-        output.range_start -= speed_of_light / 2 * axis_lag;
+        output.range_start -= input.wave_speed / 2 * axis_lag;
         output.cells = input.cells - static_cast<int>(range.filter.size()) + 1;
         return output;
     }

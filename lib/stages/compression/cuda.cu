@@ -3,8 +3,8 @@
 // longer than the FFT are cut into overlapping segments.
 #include "device/cuda/launch.cuh"
 #include "device/cuda/mixed_dft.cuh"
-#include "device/cuda/twiddles.cuh"
 #include "device/cuda/range_transform.h"
+#include "device/cuda/twiddles.cuh"
 #include "stages/compression/spec.h"
 
 namespace gr::gpuradar::engine::cuda {
@@ -27,25 +27,35 @@ struct compression_job {
 __device__ __forceinline__ float2 load_once(const float2* from)
 {
     float2 value;
-    asm("ld.global.nc.L1::no_allocate.v2.f32 {%0, %1}, [%2];" : "=f"(value.x), "=f"(value.y) : "l"(from));
+    asm("ld.global.nc.L1::no_allocate.v2.f32 {%0, %1}, [%2];"
+        : "=f"(value.x), "=f"(value.y)
+        : "l"(from));
     return value;
 }
 
-__device__ __forceinline__ void prefetch_ahead(const compression_job& job, int channel, unsigned piece, int length, int t, int threads)
+__device__ __forceinline__ void prefetch_ahead(const compression_job& job, int channel,
+                                               unsigned piece, int length, int t, int threads)
 {
-    if (job.ahead == 0) return;
+    if (job.ahead == 0)
+        return;
     piece += job.ahead;
-    if (piece >= job.rows * job.segments) { piece -= job.rows * job.segments; channel += job.reverse ? -1 : 1; }
-    if (piece >= job.rows * job.segments || static_cast<unsigned>(channel) >= gridDim.y) return;
+    if (piece >= job.rows * job.segments) {
+        piece -= job.rows * job.segments;
+        channel += job.reverse ? -1 : 1;
+    }
+    if (piece >= job.rows * job.segments || static_cast<unsigned>(channel) >= gridDim.y)
+        return;
     const unsigned row = piece / job.segments;
     const int start = (piece - row * job.segments) * job.step;
-    for (int cell = start + 16 * t; cell < min(start + length, job.input_cells); cell += 16 * threads)
+    for (int cell = start + 16 * t; cell < min(start + length, job.input_cells);
+         cell += 16 * threads)
         prefetch(job.in.row<float2>(channel, row) + cell);
 }
 
 // 64 registers for 16 elements and 128 for 32 hold the FFT without spilling.
 template <int N, int E, int Load = 0>
-__global__ void __launch_bounds__(row_fft_threads<N, E>, (E > 16 ? 512 : 1024) / row_fft_threads<N, E>)
+__global__ void __launch_bounds__(row_fft_threads<N, E>,
+                                  (E > 16 ? 512 : 1024) / row_fft_threads<N, E>)
     compress(const compression_job job)
 {
     constexpr int threads = N / E;
@@ -65,7 +75,10 @@ __global__ void __launch_bounds__(row_fft_threads<N, E>, (E > 16 ? 512 : 1024) /
     float2 v[E];
 #pragma unroll
     for (int k = 0; k < E; ++k)
-        v[k] = k * threads < available ? (Load == 0 ? __ldg(from + k * threads) : Load == 1 ? __ldcs(from + k * threads) : load_once(from + k * threads)) : float2{0, 0};
+        v[k] = k * threads < available ? (Load == 0   ? __ldg(from + k * threads)
+                                          : Load == 1 ? __ldcs(from + k * threads)
+                                                      : load_once(from + k * threads))
+                                       : float2{0, 0};
     prefetch_ahead(job, channel, piece, N, t, threads);
 
     block_fft<N, E>(v, t, job.forward_twiddles, exchange);
@@ -85,7 +98,8 @@ constexpr int group_length = 256;
 //! filtered apart, each by 16 threads. So the whole block waits only twice, and R may have a factor
 //! of 3 or 5, which lets a segment fit the row more closely.
 template <int R, int Load = 0>
-__global__ void __launch_bounds__(16 * R, 1024 / (16 * R)) compress_in_groups(const compression_job job)
+__global__ void __launch_bounds__(16 * R, 1024 / (16 * R))
+    compress_in_groups(const compression_job job)
 {
     using exchange = padded_exchange<group_length, 16>;
     extern __shared__ float2 shared[];
@@ -100,7 +114,10 @@ __global__ void __launch_bounds__(16 * R, 1024 / (16 * R)) compress_in_groups(co
         float2 v[R];
 #pragma unroll
         for (int r = 0; r < R; ++r)
-            v[r] = r * group_length < available ? (Load == 0 ? __ldg(from + r * group_length) : Load == 1 ? __ldcs(from + r * group_length) : load_once(from + r * group_length)) : float2{0, 0};
+            v[r] = r * group_length < available ? (Load == 0   ? __ldg(from + r * group_length)
+                                                   : Load == 1 ? __ldcs(from + r * group_length)
+                                                               : load_once(from + r * group_length))
+                                                : float2{0, 0};
         mixed_dft(v);
 #pragma unroll
         for (int r = 0; r < R; ++r)
@@ -149,7 +166,7 @@ struct variant {
     int per_thread;
     int threads;
     size_t shared_bytes;
-    double cost; //!< time per point, relative
+    double cost;    //!< time per point, relative
     int groups = 0; //!< of compress_in_groups
 
     int ffts_per_block() const { return threads * per_thread / length; }
@@ -170,8 +187,13 @@ variant variant_of(double cost)
 template <int R, int Load = 0>
 variant grouped_variant(double cost)
 {
-    return {compress_in_groups<R, Load>, R * group_length, 16, 16 * R,
-            padded_exchange<group_length, 16>::size * sizeof(float2) * R, cost, R};
+    return {compress_in_groups<R, Load>,
+            R * group_length,
+            16,
+            16 * R,
+            padded_exchange<group_length, 16>::size * sizeof(float2) * R,
+            cost,
+            R};
 }
 
 //! In groups: the twiddles within a group, and from row 1 on those between the groups.
@@ -182,7 +204,8 @@ complex_floats twiddles_for(const variant& chosen)
     complex_floats table = twiddle_table(group_length, 16);
     table.resize(chosen.length);
     for (int i = group_length; i < chosen.length; ++i)
-        table[i] = std::polar(1.0, -2 * M_PI * (i / group_length) * (i % group_length) / chosen.length);
+        table[i] =
+            std::polar(1.0, -2 * M_PI * (i / group_length) * (i % group_length) / chosen.length);
     return table;
 }
 
@@ -196,7 +219,11 @@ complex_floats spectrum_for(const variant& chosen, const complex_taps& filter)
     return ordered;
 }
 
-int knob(const char* name, int otherwise = 0) { const char* v = std::getenv(name); return v ? std::atoi(v) : otherwise; }
+int knob(const char* name, int otherwise = 0)
+{
+    const char* v = std::getenv(name);
+    return v ? std::atoi(v) : otherwise;
+}
 
 //! The cells that a segment gives. Several segments start on whole 32-byte sectors.
 int segment_step(const compression_spec& spec, int length)
@@ -246,8 +273,13 @@ std::unique_ptr<transform> make(const context& gpu, const compression_spec& spec
         variant_of<64, 8>(1.1),    variant_of<128, 16>(1.1),   variant_of<256, 16>(1.0),
         variant_of<512, 32>(1.0),  variant_of<1024, 32>(1.0),  variant_of<2048, 16>(1.15),
         variant_of<4096, 16>(1.2), variant_of<8192, 32>(1.45), variant_of<16384, 32>(1.9)};
-    const variant trials[] = {variant_of<1024, 32, 1>(1), variant_of<1024, 32, 2>(1), variant_of<4096, 16, 2>(1), grouped_variant<8,2>(1), grouped_variant<12,2>(1), grouped_variant<16,2>(1), grouped_variant<20,0>(1), grouped_variant<20,1>(1), grouped_variant<20,2>(1), grouped_variant<24,2>(1), grouped_variant<4,2>(1), grouped_variant<6,2>(1)};
-    if (const int i = knob("CV", -1); i >= 0 && allow_shared_memory(gpu, trials[i].kernel, trials[i].shared_bytes))
+    const variant trials[] = {
+        variant_of<1024, 32, 1>(1), variant_of<1024, 32, 2>(1), variant_of<4096, 16, 2>(1),
+        grouped_variant<8, 2>(1),   grouped_variant<12, 2>(1),  grouped_variant<16, 2>(1),
+        grouped_variant<20, 0>(1),  grouped_variant<20, 1>(1),  grouped_variant<20, 2>(1),
+        grouped_variant<24, 2>(1),  grouped_variant<4, 2>(1),   grouped_variant<6, 2>(1)};
+    if (const int i = knob("CV", -1);
+        i >= 0 && allow_shared_memory(gpu, trials[i].kernel, trials[i].shared_bytes))
         return std::make_unique<fused_compression>(gpu, spec, trials[i]);
     constexpr double cufft_cost = 4.5;
 
@@ -265,7 +297,7 @@ std::unique_ptr<transform> make(const context& gpu, const compression_spec& spec
     }
     if (best == nullptr || !allow_shared_memory(gpu, best->kernel, best->shared_bytes))
         return make(gpu, range_transform_spec{
-                             spec.input, spec.filter, {}, spec.output_cells, false, spec.max_cpis});
+                             spec.input, spec.filter, {}, spec.output_cells, spec.max_cpis});
     return std::make_unique<fused_compression>(gpu, spec, *best);
 }
 

@@ -52,7 +52,7 @@ layout map_of(layout pulses, int bins, const std::string& output)
 double clutter_width_hz(const layout& input, double clutter_width_mps)
 {
     return check_positive("clutter_width_mps", clutter_width_mps) * 2 * input.carrier_frequency /
-           speed_of_light;
+           input.wave_speed;
 }
 
 //! The bank with the canceller worked into its rows.
@@ -101,8 +101,9 @@ private:
     int admit(const engine::batch& cpis) override
     {
         const int count = stage_block::admit(cpis);
-        return d_searcher ? d_searcher->admit_ahead({cpis.first, cpis.step, count}, inputs()[0].pulse())
-                          : count;
+        return d_searcher
+                   ? d_searcher->admit_ahead({cpis.first, cpis.step, count}, inputs()[0].pulse())
+                   : count;
     }
 
     void run(engine::transform& engine, const engine::cube& in, const engine::cube& out,
@@ -166,7 +167,7 @@ mtd::sptr mtd::make(const layout& input, const std::string& window, double sidel
                              output, central_bins, fused);
     const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
     return gnuradio::make_block_sptr<mtd_impl>(engine::mtd_spec{input, map, canceller, fused, 0},
- where);
+                                               where);
 }
 
 layout mtd_fir::shape(const layout& input, double clutter_width_mps, double clutter_to_noise_db,

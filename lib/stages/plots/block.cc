@@ -65,6 +65,7 @@ private:
             design::clear_surveys(report);
             const pointing looking = d_antenna.at(d_input, report.cpi);
             std::transform(plots.begin(), plots.end(), records_of<plot>(&report), [&](plot target) {
+                target.range_rate_mps = d_input.range_rate_mps(target.doppler_bin, report.cpi);
                 target.azimuth_deg = looking.azimuth_deg;
                 target.elevation_deg = looking.elevation_deg;
                 if (target.channel < d_input.beam_angles_deg.size())

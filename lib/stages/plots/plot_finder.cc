@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/plots/plot_finder.h"
 
+#include "pipeline/bearings.h"
 #include "stages/plots/clusters.h"
 #include "stages/plots/interpolation.h"
 #include "stages/plots/noise_gauge.h"
@@ -56,10 +57,28 @@ struct plot_finder::parts {
         made.power = cell.power;
         made.snr_db = 10 * std::log10(cell.power / noise);
         std::memcpy(made.ratios, cell.ratios, sizeof made.ratios);
+        if (map.summed > 1)
+            note_strongest_cell(made, static_cast<float>(cell.doppler_bin),
+                                static_cast<float>(cell.range_cell));
         made.cells = top.cells;
         made.channel = cell.channel;
         made.detector = cell.detector;
         return made;
+    }
+
+    //! A beat of 0 Hz is an FMCW radar's own leakage, or its converter's offset. In a complex FFT
+    //! it also lies in the last cells.
+    bool is_leakage(const detection& peak) const
+    {
+        const auto period = static_cast<int>(map.range.fft_window.size());
+        return period > 4 && (peak.range_cell == 0 || peak.range_cell >= period - 2);
+    }
+
+    //! Whether this is only the slope of a peak outside the cells that are searched.
+    bool is_off_limits(const detection& peak) const
+    {
+        return (peak.range_cell == map.search_begin && peak.neighbours[0] > peak.power) ||
+               (peak.range_cell == map.search_end - 1 && peak.neighbours[1] > peak.power);
     }
 
     void add_channel(const detection* cells, uint32_t count)
@@ -71,7 +90,8 @@ struct plot_finder::parts {
             sidelobes->apply(peaks);
         gauge.consider(peaks);
         for (size_t index = 0; index < peaks.size(); ++index)
-            found.push_back(measure(peaks[index], gauge.noise(peaks[index], index)));
+            if (!is_leakage(*peaks[index].cell) && !is_off_limits(*peaks[index].cell))
+                found.push_back(measure(peaks[index], gauge.noise(peaks[index], index)));
     }
 
     const layout map;

@@ -6,6 +6,8 @@
 #include "dsp/windows.h"
 #include "stages/plots/interpolation.h"
 
+#include <numeric>
+
 namespace gr::gpuradar::plots {
 
 namespace {
@@ -60,9 +62,14 @@ void range_envelope::of_beats(const layout& map)
 {
     d_reach = d_period = static_cast<int>(map.range.fft_window.size());
     d_echo = d_half = d_period / 2;
-    d_mirrored = map.cells <= (d_period + 1) / 2;
-    // An approaching target's Doppler lowers an up-sweep's beat.
-    d_coupling = (map.range.down_sweep ? 1 : -1) * d_period / map.sample_rate;
+    // A receiver's I and Q never match exactly. Worse than this is rare.
+    constexpr float imbalance = 0.07F;
+    d_image = map.range.dechirped_band > 0      ? 0.0F
+              : map.cells <= (d_period + 1) / 2 ? 1.0F
+                                                : imbalance;
+    d_coupling = design::beat_coupling(map);
+    if (map.range.dechirped_band > 0)
+        of_late_echoes(map);
     d_levels.assign(2 * d_half + 1, 0.0F);
     design::for_each_range_response(map, 0, [this](const range_response& target) {
         for (int cell = 0; cell <= d_half; ++cell) {
@@ -71,6 +78,33 @@ void range_envelope::of_beats(const layout& map)
                                     std::sqrt(std::max(target.level(-cell), target.level(cell))));
         }
     });
+}
+
+// An echo begins some way into the window, and until then the window has the end of the sweep
+// before, or nothing. That edge rings, around the target's beat and around one a bandwidth lower.
+void range_envelope::of_late_echoes(const layout& map)
+{
+    const real_taps& window = map.range.fft_window;
+    const double total = std::accumulate(window.begin(), window.end(), 0.0);
+    d_samples_for_cell = 2 * map.range_step / map.wave_speed * map.sample_rate;
+    d_wrap_cells = std::llround(map.range.dechirped_band * d_period);
+    double before = 0.0;
+    double highest = 0.0;
+    for (const double weight : window) {
+        highest = std::max(highest, weight);
+        d_edges.push_back({static_cast<float>(before / total),
+                           static_cast<float>((highest + window[0]) * d_period / total / M_PI)});
+        before += weight;
+    }
+}
+
+float range_envelope::edge_ringing(int64_t cells_after, float lateness) const
+{
+    const auto [share, step] = d_edges[std::min(static_cast<size_t>(lateness), d_edges.size() - 1)];
+    float sum = 0.0F;
+    for (const int64_t cells : {cells_after, cells_after + d_wrap_cells})
+        sum += std::min(share, step / static_cast<float>(std::max<int64_t>(around(cells), 1)));
+    return sum;
 }
 
 void range_envelope::of_pulses(const layout& map)
@@ -102,13 +136,15 @@ void range_envelope::of_pulses(const layout& map)
     // A target that seems centred still straddles by its coupling, and as it walks through the CPI.
     // A DDC's own filter rings wherever the target is.
     const double speed = std::abs(map.range_rate_mps(map.doppler.bins / 2.0));
-    const double walked = std::isnan(speed) ? 0.0 : speed * map.time_s(1) / map.range_step;
+    const double walked = std::isnan(speed) ? 0.0 : speed * map.cpi_duration_s() / map.range_step;
     if (map.range.ddc.empty())
         d_least_ringing = static_cast<float>(std::max(0.1, walked + std::abs(moved)));
 }
 
 float range_envelope::ringing(const detection& peak) const
 {
+    if (!d_edges.empty())
+        return static_cast<float>(std::ceil((peak.range_cell + 0.5) * d_samples_for_cell));
     const auto [lower, higher] = std::minmax(peak.neighbours[0], peak.neighbours[1]);
     // From 0 for a centred target to 1 for one between two cells. Ringing grows twice as fast.
     const float straddle =

@@ -17,21 +17,21 @@ public:
 
     //! Nothing lies further than this many cells from the strongest.
     int reach() const { return d_reach; }
-    //! Whether a target has an image at minus its range and Doppler, as in real FMCW beats.
-    bool mirrored() const { return d_mirrored; }
+    //! The most amplitude in a target's image, at minus its range and Doppler: 1 in real beats.
+    float image() const { return d_image; }
     //! The cells by which a hertz of Doppler makes a target seem farther.
     double coupling() const { return d_coupling; }
 
     //! The share, up to 1, of the worst ringing that the target at \p peak may have. An echo rings
-    //! beyond its pulse only as far as it straddles two cells.
+    //! beyond its pulse only as far as it straddles two cells. For dechirped sweeps it is instead
+    //! the samples by which the echo is late.
     float ringing(const detection& peak) const;
 
     float at(int64_t cells_after, float ringing) const
     {
-        if (d_period > 0) {
-            const int64_t apart = std::abs(cells_after) % d_period;
-            cells_after = std::min(apart, d_period - apart);
-        }
+        if (d_period > 0)
+            return d_levels[d_half + around(cells_after)] +
+                   (d_edges.empty() ? 0.0F : edge_ringing(cells_after, ringing));
         const int64_t distance = std::abs(cells_after);
         if (distance > d_half)
             return 0.0F;
@@ -41,6 +41,14 @@ public:
 
 private:
     void of_beats(const layout& map);
+    void of_late_echoes(const layout& map);
+    float edge_ringing(int64_t cells_after, float lateness) const;
+    //! The shorter way round a range FFT.
+    int64_t around(int64_t cells) const
+    {
+        const int64_t apart = std::abs(cells) % d_period;
+        return std::min(apart, d_period - apart);
+    }
     void of_pulses(const layout& map);
     void fill_nulls();
 
@@ -48,7 +56,12 @@ private:
     int d_echo = 0;   // the cells on each side that aren't ringing
     int d_period = 0; // of a range FFT
     int d_reach = 0;
-    bool d_mirrored = false;
+    float d_image = 0.0F;
+    // Dechirped sweeps. By an echo's lateness: the window's share before it, and its edge's ringing
+    // a cell away.
+    std::vector<std::pair<float, float>> d_edges;
+    double d_samples_for_cell = 0.0;
+    int64_t d_wrap_cells = 0;
     double d_coupling = 0.0;
     float d_centred_neighbour = 0.0F; // the level beside a target that straddles nothing
     float d_least_ringing = 1.0F;

@@ -80,14 +80,15 @@ float spread::leakage(const source& from, const detection& cell) const
         const float along = d_range.at(cell.range_cell - sign * from.cell, from.ringing);
         return along == 0.0F ? 0.0F : along * across(from, sign, map_of(cell), cell.doppler_bin);
     };
-    return from.amplitude * (part(1) + (d_range.mirrored() ? part(-1) : 0.0F));
+    return from.amplitude * (part(1) + (d_range.image() > 0 ? d_range.image() * part(-1) : 0.0F));
 }
 
 void spread::add_powers(const source& from, int bin, int64_t first, int step, float* powers,
                         int count) const
 {
     const float direct = from.amplitude * across(from, 1, 0, bin);
-    const float image = d_range.mirrored() ? from.amplitude * across(from, -1, 0, bin) : 0.0F;
+    const float image =
+        d_range.image() > 0 ? d_range.image() * from.amplitude * across(from, -1, 0, bin) : 0.0F;
     for (int64_t i = 0, cell = first; i < count; ++i, cell += step) {
         const float amplitude = direct * d_range.at(cell - from.cell, from.ringing) +
                                 (image > 0 ? image * d_range.at(cell + from.cell, 1.0F) : 0.0F);

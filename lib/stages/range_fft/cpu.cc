@@ -1,27 +1,59 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "core/full_scale.h"
 #include "device/cpu/fft.h"
+#include "device/cpu/simd.h"
 #include "stages/range_fft/spec.h"
+
+#include <array>
 
 namespace gr::gpuradar::engine::cpu {
 
 namespace {
 
-//! Writes a sweep of samples of any \p type, times the window.
-void weigh(sample* to, const void* from, sample_type type, const std::vector<float>& window)
+//! Writes a sweep of samples of any \p type as complex floats.
+GPURADAR_INLINE inline void convert(sample* __restrict to, const void* from, sample_type type,
+                                    size_t cells)
 {
     const auto* integers = static_cast<const int16_t*>(from);
     if (type == sample_type::complex64) {
-        volk_32fc_32f_multiply_32fc(to, static_cast<const sample*>(from), window.data(), window.size());
+        std::copy_n(static_cast<const sample*>(from), cells, to);
     } else if (type == sample_type::float32) {
-        std::transform(window.begin(), window.end(), static_cast<const float*>(from), to,
-                       std::multiplies<>());
+        std::copy_n(static_cast<const float*>(from), cells, to);
     } else if (type == sample_type::int16) {
-        for (size_t i = 0; i < window.size(); ++i)
-            to[i] = full_scale(integers[i]) * window[i];
+        std::transform(integers, integers + cells, to,
+                       [](int16_t each) { return full_scale(each); });
     } else {
-        for (size_t i = 0; i < window.size(); ++i)
-            to[i] = sample(full_scale(integers[2 * i]), full_scale(integers[2 * i + 1])) * window[i];
+        std::transform(integers, integers + 2 * cells, reinterpret_cast<float*>(to),
+                       [](int16_t each) { return full_scale(each); });
+    }
+}
+
+GPURADAR_INLINE inline sample mean_of(const sample* values, size_t cells)
+{
+    constexpr size_t ways = 16; // sums that are kept apart, so that they are vectorised
+    const auto* parts = reinterpret_cast<const float*>(values);
+    std::array<double, ways> sums{};
+    size_t i = 0;
+    for (; i + ways <= 2 * cells; i += ways)
+        for (size_t way = 0; way < ways; ++way)
+            sums[way] += parts[i + way];
+    for (; i < 2 * cells; ++i)
+        sums[i % 2] += parts[i];
+    for (size_t way = 2; way < ways; ++way)
+        sums[way % 2] += sums[way];
+    return sample(std::complex(sums[0], sums[1]) / static_cast<double>(cells));
+}
+
+GPURADAR_INLINE inline void weigh(sample* __restrict values, const complex_floats& weights,
+                                  sample mean, float sign)
+{
+    auto* parts = reinterpret_cast<float*>(values);
+    const auto* weight = reinterpret_cast<const float*>(weights.data());
+    for (size_t i = 0; i < 2 * weights.size(); i += 2) {
+        const float real = parts[i] - mean.real();
+        const float imag = (parts[i + 1] - mean.imag()) * sign;
+        parts[i] = real * weight[i] - imag * weight[i + 1];
+        parts[i + 1] = imag * weight[i] + real * weight[i + 1];
     }
 }
 
@@ -30,15 +62,21 @@ void weigh(sample* to, const void* from, sample_type type, const std::vector<flo
 std::unique_ptr<transform> make(host /*cpu*/, const range_fft_spec& spec)
 {
     const auto forward = std::make_shared<fft>(spec.input.cells, 1, FFTW_FORWARD);
-    const std::vector<float> window = to_floats(spec.window);
+    const complex_floats weights = to_floats(spec.weights);
     return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
         for_each_row(spec.input, cpis, [&](int channel, size_t row) {
-            weigh(forward->in.data(), in.row<void>(channel, row), spec.input.type, window);
+            sample* sweep = forward->in.data();
+            with_wide_loops([&]() GPURADAR_INLINE {
+                convert(sweep, in.row<void>(channel, row), spec.input.type, weights.size());
+                weigh(sweep, weights, spec.remove_mean ? mean_of(sweep, weights.size()) : sample(),
+                      spec.conjugates_input ? -1.0F : 1.0F);
+            });
             forward->run();
-            if (spec.mirrored)
-                std::reverse(forward->out.begin() + 1, forward->out.end());
-            volk_32fc_conjugate_32fc(out.row<sample>(channel, row), forward->out.data(),
-                                     spec.output_cells);
+            auto* to = out.row<sample>(channel, row);
+            if (spec.conjugates_output)
+                volk_32fc_conjugate_32fc(to, forward->out.data(), spec.output_cells);
+            else
+                std::copy_n(forward->out.data(), spec.output_cells, to);
         });
     });
 }

@@ -7,12 +7,15 @@
 
 namespace gr::gpuradar::engine {
 
-//! y[k] = conj(FFT(window·x))[k], or [−k] if mirrored.
+//! With z = weights·x, or weights·conj(x): y = FFT(z), or conj(FFT(z)). A sweep's direction and
+//! dechirping each come down to those choices.
 struct range_fft_spec {
     layout input;
-    real_taps window;
+    complex_taps weights;
+    bool conjugates_input;
+    bool conjugates_output;
+    bool remove_mean; //!< of x
     int output_cells;
-    bool mirrored;
     int max_cpis;
 };
 

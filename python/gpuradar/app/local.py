@@ -28,7 +28,7 @@ def process_here(request: Request) -> None:
     check_memory(radar, lanes, split)
     if request.only_check:
         print(check.implications(radar, lanes, split))
-        warn_of_settings(radar, radar.shapes["mtd"])
+        warn_of_settings(radar, radar.shapes["maps"])
         return
     run = Run(radar, lanes, split)
     probe = run.add_picture_probe(interval=1.0) if request.outputs.picture else None
@@ -128,6 +128,7 @@ def _write_the_rest(
     if probe and not faults and (frame := probe.frame()):
         with ending.noting_failure(run.faults):
             ending.draw_picture(folder.path, frame, probe.output_layout())
+            ending.draw_cloud(folder.path, run.radar.description)
     if len(run.faults) > faults:
         with ending.noting_failure(run.faults):
             folder.write_summary(summary | {"faults": run.faults})

@@ -55,7 +55,11 @@ def displays(bench: Bench) -> Rows:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     for workload in (SEARCH, WIDE):
         bare, shown = (_time_to_plots(bench, workload, each) for each in (False, True))
-        yield f"{workload.name}: the rate with four displays, of that without", 100 * bare / shown, "%"
+        yield (
+            f"{workload.name}: the rate with four displays, of that without",
+            100 * bare / shown,
+            "%",
+        )
 
 
 def _time_to_plots(bench: Bench, workload: Workload, displayed: bool) -> float:

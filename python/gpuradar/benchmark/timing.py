@@ -56,7 +56,10 @@ def running(graph: gr.top_block, sources: Sequence[radar_block]) -> Iterator[Non
 
 
 def steady_time(
-    graph: gr.top_block, sources: Sequence[radar_block], sink: Any, seconds: float,
+    graph: gr.top_block,
+    sources: Sequence[radar_block],
+    sink: Any,
+    seconds: float,
     wait: Callable[[float], object] = time.sleep,
 ) -> float:
     """Seconds a CPI at the sink: the median of five spans, after a sixth to warm up."""

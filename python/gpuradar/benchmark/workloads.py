@@ -74,7 +74,11 @@ class Workload:
             "waveform": {"duration": self.replica / RATE, "bandwidth": 0.8 * RATE},
             **({"mti": {"pulses": self.canceller}} if self.canceller else {}),
             "mtd": {"bins": self.bins},
-            "cfar": {"kind": self.kind, "pfa": self.pfa, **dict(zip(COUNTS, self.window, strict=True))},
+            "cfar": {
+                "kind": self.kind,
+                "pfa": self.pfa,
+                **dict(zip(COUNTS, self.window, strict=True)),
+            },
         }
 
     @cached_property

@@ -30,6 +30,7 @@ void bind_limits(py::module& module)
     all.attr("MOST_RATE") = limits::most_rate;
     all.attr("FREQUENCY") = limits::frequency;
     all.attr("DELAY") = limits::delay;
+    all.attr("STEERING_VALUES") = limits::steering_values;
 
     py::class_<stream_memory>(module, "_stream_memory")
         .def_readonly("cpi", &stream_memory::cpi)

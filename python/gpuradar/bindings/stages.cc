@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
+#include <gnuradio/gpuradar/angle_finder.h>
 #include <gnuradio/gpuradar/beamformer.h>
 #include <gnuradio/gpuradar/change_together.h>
 #include <gnuradio/gpuradar/ddc.h>
 #include <gnuradio/gpuradar/mtd.h>
 #include <gnuradio/gpuradar/mtd_fir.h>
 #include <gnuradio/gpuradar/mti.h>
+#include <gnuradio/gpuradar/power_sum.h>
 #include <gnuradio/gpuradar/pulse_compression.h>
 #include <gnuradio/gpuradar/range_fft.h>
 #include <gnuradio/gpuradar/stream_ddc.h>
+#include <gnuradio/gpuradar/turn_splitter.h>
 
 #include <pybind11/functional.h>
 
@@ -31,6 +34,14 @@ stream_ddc::sptr make_stream_ddc(double sample_rate, double if_frequency, int de
 {
     return stream_ddc::make(sample_rate, if_frequency, decimation, type, bandwidth, taps, channels,
                             where, sweep);
+}
+
+range_fft::sptr make_range_fft(const layout& input, const waveform& sweep,
+                               const std::string& window, double sidelobe_db, bool remove_mean,
+                               bool dechirp, bool triangle, const placement& where)
+{
+    return range_fft::make(input, sweep, window, sidelobe_db, where, remove_mean, dechirp,
+                           triangle);
 }
 
 } // namespace
@@ -63,8 +74,16 @@ void bind_stages(py::module& module)
                "max_length"_a = 0, "fused"_a = true)
         .def("set_waveform", &pulse_compression::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
              without_gil());
-    bind_stage(module, "range_fft", "Turns FMCW beat signals into range cells.", &range_fft::make,
-               "input"_a, "waveform"_a, "window"_a = "hamming", "sidelobe_db"_a = 35.0);
+    bind_stage(module, "range_fft", "Turns FMCW beat signals into range cells.", &make_range_fft,
+               "input"_a, "waveform"_a, "window"_a = "hamming", "sidelobe_db"_a = 35.0,
+               "remove_mean"_a = false, "dechirp"_a = false, "triangle"_a = false);
+    bind_stage(module, "turn_splitter", "Sorts pulses that take turns into channels.",
+               &turn_splitter::make, "input"_a, "turns"_a, "channels"_a = std::vector<int>{});
+    bind_stage(module, "power_sum", "The mean power of several channels' maps.", &power_sum::make,
+               "input"_a, "channels"_a = 1);
+    bind_stage(module, "angle_finder", "Gives each plot its angles in an array.",
+               &angle_finder::make, "inputs"_a, "receivers"_a, "transmitters"_a = antenna_places{},
+               "polarity"_a = no_taps);
     bind_stage(module, "mti", "A pulse canceller.", &mti::make, "input"_a, "pulses"_a = 3,
                "taps"_a = no_taps);
     bind_stage(module, "mtd", "Doppler filtering by a windowed FFT.", &mtd::make, "input"_a,

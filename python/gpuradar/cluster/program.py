@@ -34,7 +34,10 @@ def run(request: Request) -> None:
         return
     asked = (first.description, request.backend, request.devices)
     devices = apart(local_devices, *asked) if request.cluster == LOCAL else []
-    job, maps = Job(request.outputs, request.backend, dict(enumerate(devices))), first.shapes["mtd"]
+    job, maps = (
+        Job(request.outputs, request.backend, dict(enumerate(devices))),
+        first.shapes["maps"],
+    )
 
     claim = claimed(request.outputs, request.files_read, first.description)
     with connected(request.cluster, len(job.devices)) as client, claim as folder:
@@ -46,6 +49,9 @@ def run(request: Request) -> None:
         _gather(client, chunks, job, merger, stopped, picture, folder.discard_earlier)
         timing = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
         summary = merger.summary() | timing if merger.chunks else {}
+        if summary and picture and not merger.faults:
+            with ending.noting_failure(merger.faults):
+                ending.draw_cloud(folder.path, first.description)
         if summary:
             with ending.noting_failure(merger.faults):
                 folder.write_summary(summary)
@@ -59,7 +65,7 @@ def run(request: Request) -> None:
 
 
 def _check_alike(radars: Sequence[Radar]) -> None:
-    maps = [radar.shapes["mtd"] for radar in radars]
+    maps = [radar.shapes["maps"] for radar in radars]
     for index, each in enumerate(maps):
         if (each.hash(), each.searched) != (maps[0].hash(), maps[0].searched):
             raise InputError(
@@ -81,7 +87,7 @@ def _check(request: Request, address: str) -> None:
         names = (name_of(each.input) for each in described if each.input)
         tables = [f"{name}\n{table}" for name, table in zip(names, tables, strict=True)]
     print(*tables, sep="\n\n")
-    warn_of_settings(first, first.shapes["mtd"])
+    warn_of_settings(first, first.shapes["maps"])
 
 
 def _gather(

@@ -145,7 +145,31 @@ def pulse_compression(given: Given) -> Ports:
 @Sizer
 def range_fft(given: Given) -> Ports:
     _needs_mode(given, "fmcw", "Pulse Compression")
-    return _stage(given, "compression", blocks.range_fft, "waveform window sidelobe_db")
+    keys = "waveform window sidelobe_db remove_mean dechirp triangle"
+    return _stage(given, "compression", blocks.range_fft, keys)
+
+
+@Sizer
+def turn_splitter(given: Given) -> Ports:
+    if not given.by_hand and "turn_splitter" not in given.radar.stages:
+        raise InputError("the Radar's pulses don't take turns; remove this block")
+    return _stage(given, "turn_splitter", blocks.turn_splitter, "turns channels")
+
+
+@Sizer
+def power_sum(given: Given) -> Ports:
+    if not given.by_hand and "power_sum" not in given.radar.stages:
+        _needs(given, "array")
+    return _stage(given, "power_sum", blocks.power_sum, "channels")
+
+
+@Sizer
+def angle_finder(given: Given) -> Ports:
+    _needs(given, "array")
+    inputs = given.layouts if given.by_hand else given.radar.input_of("angle_finder")
+    if given.by_hand:
+        blocks.angle_finder.shape(inputs, **_settings(given, "receivers transmitters polarity"))
+    return {"in": rows(inputs[0]), "maps": rows(inputs[1]), "out": rows(inputs[0])}
 
 
 def _doppler(given: Given, make: Any, keys: str) -> Ports:
@@ -172,7 +196,7 @@ def mtd_fir(given: Given) -> Ports:
 @Sizer
 def cfar(given: Given) -> Ports:
     keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
-    maps = input_layout(given, "mtd")
+    maps = input_layout(given, "maps")
     return _stage(given, "cfar", blocks.cfar, keys) | {
         "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),
         "threshold": Port("float", maps.cells, maps.searched),
@@ -235,9 +259,9 @@ def receiver(given: Given) -> Ports:
         )
     shares(given.radar, len(lanes) or 1, given.split)
     layouts = given.radar.layouts
-    return {name: rows(layouts[name]) for name in ("plots", "detections", "mtd")} | {
+    return {name: rows(layouts[name]) for name in ("plots", "detections", "maps")} | {
         "in": samples(given.radar),
-        "threshold": Port("float", layouts["mtd"].cells, layouts["mtd"].searched),
+        "threshold": Port("float", layouts["maps"].cells, layouts["maps"].searched),
     }
 
 
@@ -262,11 +286,11 @@ def plots(given: Given) -> Ports:
 
 @Sizer
 def maps(given: Given) -> Ports:
-    return _reader(given, "mtd", "map")
+    return _reader(given, "maps", "map")
 
 
 @Sizer
 def marked_map(given: Given) -> Ports:
-    found = _reader(given, "mtd", "map")
+    found = _reader(given, "maps", "map")
     marks = given.plots_layout if given.by_hand else given.radar.layouts["plots"]
     return found | ({"plots": rows(marks)} if given.marks else {})

@@ -12,22 +12,26 @@ from .radar import Description
 
 
 def complete(description: Description) -> Description:
-    """Fills in [radar] channels and [mtd] bins where they were left to follow from the rest."""
+    """Fills in [radar] channels, [mtd] bins and [cfar] kind where they were left to follow from the rest."""
     radar, mtd = description.radar, description.mtd
-    bins = radar.pulses_per_cpi if mtd.matrix is None else len(load_array(mtd, "matrix"))
+    pulses = max(radar.pulses_per_cpi // (2 if description.waveform.sweep == "triangle" else 1), 1)
+    bins = pulses if mtd.matrix is None else len(load_array(mtd, "matrix"))
     return description.but(
         radar=replace(radar, channels=radar.channels or _implied_channels(description)),
         mtd=replace(mtd, bins=mtd.bins or bins),
+        cfar=description.cfar.in_mode(radar.mode),
     )
 
 
 def _implied_channels(description: Description) -> int:
-    beamformer = description.beamformer
+    beamformer, array = description.beamformer, description.array
     if description.usrp and description.usrp.rx_channels:
         return len(description.usrp.rx_channels)
-    if beamformer is None:
+    if array and array.receivers:
+        return int(len(array.receivers) * array.turns)
+    if beamformer is None and array is None:
         return description.monopulse.channels if description.monopulse else 1
-    if beamformer.weights is None:
+    if beamformer is None or beamformer.weights is None:
         raise InputError("[radar] channels is missing; add the number of the array's elements")
     return load_array(beamformer, "weights").shape[1]
 

@@ -159,6 +159,14 @@ def _check_prf(tables: dict[str, Any]) -> None:
 
 def _check_mode(description: Description) -> None:
     if description.radar.mode != "fmcw":
+        compression = description.pulse_compression
+        for key, given in (
+            ("[waveform] sweep", description.waveform.sweep == "triangle"),
+            ("[pulse_compression] dechirp", compression.dechirp),
+            ("[pulse_compression] remove_mean", compression.remove_mean),
+        ):
+            if given:
+                raise InputError(f'{key} applies only with [radar] mode = "fmcw"; remove it')
         return
     if description.waveform.kind != "lfm":
         raise refusal("[waveform] kind", description.waveform.kind, '"lfm" in FMCW mode')

@@ -56,6 +56,7 @@ class Waveform(Section):
         when("kind", "lfm", "nlfm", *CODES, "rect", needed=True),
     ] = None
     bandwidth: Annotated[float | None, OFFSET, when("kind", "lfm", "nlfm", needed=True)] = None
+    sweep: Annotated[str, Choice("sawtooth", "triangle"), when("kind", "lfm")] = "sawtooth"
     chips: Annotated[int | None, Whole(1, limits.CHIPS), when("kind", *CODES)] = None
     sidelobe_db: Annotated[float, Number(13, 100, "dB"), when("kind", "nlfm")] = 35.0
     path: Annotated[Path | None, File(), when("kind", "file", needed=True)] = None

@@ -246,6 +246,21 @@ class Several(Value):
 
 
 @dataclass(frozen=True)
+class Places(Value):
+    """Antennas' places."""
+
+    most: int
+
+    def read(self, value: Any, name: str, folder: Path) -> tuple[Any, ...]:
+        if not is_list(value) or not all(is_list(each) and len(each) == 2 for each in value):
+            raise refusal(name, value, self.wanted())
+        return Several(Several(Number(-1e5, 1e5, "m"), 2), self.most).read(value, name, folder)
+
+    def wanted(self) -> str:
+        return "a list of [across, up] in metres, such as [[0, 0], [0.002, 0]]"
+
+
+@dataclass(frozen=True)
 class Array(Value):
     """Real taps (one dimension) or complex rows (two), inline or as the path of a .npy file."""
 

@@ -117,6 +117,7 @@ class Chain(Setters):
         else:
             where = ON_HOST if stage.place is Place.HOST else asdict(self.lanes[0])
             self._buses[stage.writes] = [add([*map(self._merged, stage.reads)], where)]
+        self._buses[stage.name] = self._buses[stage.writes]
 
     def _merged(self, bus: str) -> Stream:
         """Makes one stream of the lanes' on a bus."""

@@ -41,7 +41,9 @@ def memory_needed(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> Co
     radar, host = radar.sketch(), Lane("cpu")
     fed = _sizes(radar.pulses, lanes[0])
     sources_ring = max(2 * fed.cpi, 4 * fed.upload)
-    needed = Counter({HOST: sources_ring + _sizes(radar.layouts["mtd"], host).cpi})  # a map to save
+    needed = Counter(
+        {HOST: sources_ring + _sizes(radar.layouts["maps"], host).cpi}
+    )  # a map to save
     parts = len(lanes) if split == "range" else 1
     for lane in lanes:
         needed[_place(lane)] += 2 * _sizes(radar.pulses, lane).upload // parts

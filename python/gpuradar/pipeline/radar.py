@@ -15,7 +15,7 @@ from ..gpuradar_python import layout, radar_block
 from ..radio.calibration import load_calibration
 from ..recordings import Recording, fitted, resolve, streamed_part
 from ..recordings.source import recording_source
-from ..stages.stage import DETECTIONS, PLOTS, SAMPLES, Stage
+from ..stages.stage import DETECTIONS, MAPS, PLOTS, SAMPLES, Stage
 from ..stages.table import STAGES
 from ..support.errors import InputError
 from .planning import section, telling_if_slow
@@ -61,7 +61,9 @@ class Radar:
         self.max_length, self.processing_rate = max_length, described.processing_rate
         # The stages of this mode, and those of them that are on.
         self.table = [stage for stage in STAGES if stage.mode in (None, described.radar.mode)]
-        self.stages = {s.name: s for s in self.table if getattr(described, s.title)}
+        self.stages = {
+            s.name: s for s in self.table if getattr(described, s.title) and s.is_on(self)
+        }
         stated = [k for k in ("sample_rate", "carrier_frequency") if getattr(recording, k, None)]
         with checking_units(described, stated):
             check_radar(described)
@@ -154,6 +156,11 @@ class Radar:
         return "up" if self.waveform.bandwidth > 0 else "down"
 
     @property
+    def turns(self) -> int:
+        """The pulses in a row that the framer gives, which are to be channels of their own."""
+        return 2 if self.description.waveform.sweep == "triangle" else 1
+
+    @property
     def start_cpi(self) -> int:
         return self.description.input.start_cpi if self.description.input else 0
 
@@ -173,7 +180,7 @@ class Radar:
 
     @cached_property
     def layouts(self) -> dict[str, layout]:
-        """What each stage gives, and the final "detections" and "plots". A stage that is off, and
+        """What each stage gives, and the final "maps", "detections" and "plots". A stage that is off, and
         that only changes its bus, gives what it is given."""
 
         def output(stage: Stage, given: Any) -> layout:
@@ -206,8 +213,8 @@ class Radar:
             if is_on or stage.reads == (stage.writes,):
                 given = [buses[bus] for bus in stage.reads]
                 output = (on if is_on else off)(stage, given if len(given) > 1 else given[0])
-                outputs[stage.name] = buses[stage.writes] = output
-        return outputs | {bus: buses[bus] for bus in (DETECTIONS, PLOTS)}
+                outputs[stage.name] = buses[stage.name] = buses[stage.writes] = output
+        return outputs | {bus: buses[bus] for bus in (MAPS, DETECTIONS, PLOTS)}
 
     def _shape(self, stage: Stage, given: Any) -> layout:
         with section(stage.title):

@@ -59,14 +59,15 @@ def scene_of(description: Description) -> blocks.scene:
         seed=given.seed,
         noise_db=given.noise_db,
         receiver=given.receiver
-        or ("array" if beamformer else "monopulse" if monopulse else "same"),
+        or ("array" if beamformer or description.array else "monopulse" if monopulse else "same"),
         beamwidth_deg=given.beamwidth_deg,
         fmcw=description.radar.mode == "fmcw",
     )
     if scene.receiver == "array":
         assert description.radar.carrier_frequency
         half_wavelength = blocks.speed_of_light / description.radar.carrier_frequency / 2
-        scene.spacing = (beamformer and beamformer.spacing) or half_wavelength
+        line = beamformer or description.array
+        scene.spacing = (line and line.spacing) or half_wavelength
     if monopulse:
         scene.azimuth_slope = (
             monopulse.azimuth_slope or _slope_of(monopulse.azimuth_curve) or scene.azimuth_slope

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..description import Description
 from ..gpuradar_python import layout, map_frame
 from . import exports
 
@@ -74,6 +75,14 @@ def tell(summary: dict[str, Any], folder: Path) -> None:
     for key, words in LOSSES.items():
         if summary.get(key):
             print(f"warning: {summary[key]} {words}", file=sys.stderr)
+
+
+def draw_cloud(folder: Path, radar: Description) -> None:
+    """Draws the plots from above, if an [array] has given them angles."""
+    if radar.array:
+        from . import cloud_picture  # Matplotlib is slow to load
+
+        cloud_picture.draw_cloud(folder, bool(radar.antenna and radar.antenna.azimuth_deg))
 
 
 def draw_picture(folder: Path, frame: map_frame, maps: layout) -> None:

@@ -28,7 +28,14 @@ OPTIONAL = {  # by the field of Outputs that asks for them
     "maps": ("maps.npy", "maps_cpi.npy"),
     "picture": ("range_doppler.png",),
 }
-RESULT_FILES = (*TABLES, SUMMARY, TRUTH, *(name for names in OPTIONAL.values() for name in names))
+CLOUD = "point_cloud.png"
+RESULT_FILES = (
+    *TABLES,
+    SUMMARY,
+    TRUTH,
+    CLOUD,
+    *(name for names in OPTIONAL.values() for name in names),
+)
 RECORDED_SAMPLES = "recording.sigmf-data"
 EARLIER, DISCARDED = ".earlier-results", ".discarded-results"
 SUMMARY_BYTES = 1 << 16
@@ -105,7 +112,13 @@ def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Ite
 
 def _names_written(outputs: Outputs, radar: Description) -> set[str]:
     asked = (name for flag, names in OPTIONAL.items() if getattr(outputs, flag) for name in names)
-    return {*TABLES, SUMMARY, *asked, *([TRUTH] if radar.simulation else [])}
+    return {
+        *TABLES,
+        SUMMARY,
+        *asked,
+        *([TRUTH] if radar.simulation else []),
+        *([CLOUD] if radar.array and outputs.picture else []),
+    }
 
 
 def _move(files: list[Path], folder: Path) -> None:

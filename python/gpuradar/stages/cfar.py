@@ -27,6 +27,8 @@ from .stage import (
     Lines,
     Setter,
     Stage,
+    check_ranges,
+    searched_ranges,
 )
 
 if TYPE_CHECKING:
@@ -39,7 +41,7 @@ COUNTS = ("train_range", "guard_range", "train_doppler", "guard_doppler")
 @dataclass(frozen=True, kw_only=True)
 class Cfar(Section):
     always_on = True
-    kind: Annotated[str, Choice("ca", "go", "so", "os")] = "go"
+    kind: Annotated[str, Choice("auto", "ca", "go", "so", "os")] = "auto"
     pfa: Annotated[float, PFA] = 1e-6
     train_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
     guard_range: Annotated[int | None, Whole(0, limits.CFAR_REACH)] = None
@@ -56,11 +58,27 @@ class Cfar(Section):
             )
         if self.train_range == 0 and self.train_doppler == 0:
             raise InputError(f"{name} train_range and train_doppler are both 0; raise one")
-        if self.kind in ("go", "so") and self.train_range == self.guard_range == 0:
+        if (kind := self.in_mode("").kind) in (
+            "go",
+            "so",
+        ) and self.train_range == self.guard_range == 0:
             raise InputError(
-                f'{name} kind = "{self.kind}" compares nearer and farther cells, but train_range '
+                f'{name} kind = "{kind}" compares nearer and farther cells, but train_range '
                 'is 0; raise it, or use kind = "ca"'
             )
+
+    def in_mode(self, mode: str) -> "Cfar":
+        """With a kind in place of "auto".
+
+        A short-range sensor sees its leakage and still reflectors all in one row, where they would
+        raise each other's means. They leave its median alone.
+        """
+        if self.kind != "auto":
+            return self
+        unset = (self.train_range, self.guard_range, self.train_doppler) == (None, None, 0)
+        if mode == "fmcw" and unset and not self.guard_doppler:
+            return replace(self, kind="os", os_rank=0.5)
+        return replace(self, kind="go")
 
     def on(self, maps: layout) -> "Cfar":
         """With the counts that its window has on `maps`."""
@@ -83,6 +101,7 @@ def why_not_fused(radar: "Radar", backend: str, device: int) -> str:
 
 def _call(radar: "Radar", maps: layout) -> Call:
     cfar: Cfar = radar.description.cfar
+    check_ranges(radar, maps)
     rows = 2 * (cfar.train_doppler + cfar.guard_doppler) + 1
     if rows > maps.rows:
         raise InputError(
@@ -98,7 +117,9 @@ def _call(radar: "Radar", maps: layout) -> Call:
             f"the map has {maps.cells} range cells, but [cfar] needs {fewest} for each to have a "
             "training cell; lower guard_range, or raise [radar] samples_per_pulse"
         )
-    return partial(blocks.cfar, maps, **asdict(cfar) | {"capacity": cfar.capacity or 0})
+    return partial(
+        blocks.cfar, searched_ranges(radar, maps), **asdict(cfar) | {"capacity": cfar.capacity or 0}
+    )
 
 
 def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
@@ -111,12 +132,14 @@ def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
 
 
 def _lines(radar: "Radar", maps: layout) -> Lines:
-    cfar, cells = radar.description.cfar.on(maps), maps.searched * maps.rows * maps.cells
+    cfar, cells = radar.description.cfar.on(maps), maps.searched * maps.rows
+    searched = searched_ranges(radar, maps)
+    cells *= min(searched.search_end, maps.cells) - searched.search_begin
     # Until a mismatched filter is designed, the width of its peak is the matched one's.
     about = "about " if radar.description.pulse_compression.taps else ""
     return {
         "CFAR window": (
-            f"{about}{cfar.train_range} training and {cfar.guard_range} guard cells on each side "
+            f"{cfar.kind.upper()}, {about}{cfar.train_range} training and {cfar.guard_range} guard cells on each side "
             f"in range, {cfar.train_doppler} and {cfar.guard_doppler} in Doppler"
         ),
         "False alarms": f"{cfar.pfa * cells / maps.time_s(1):.4g} a second, from CFAR on noise",

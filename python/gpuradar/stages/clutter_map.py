@@ -24,6 +24,7 @@ from .stage import (
     Place,
     Setter,
     Stage,
+    searched_ranges,
 )
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def _detector(radar: "Radar", maps: layout) -> Call:
     given: ClutterMap = radar.description.clutter_map
     return partial(
         blocks.clutter_map,
-        maps,
+        searched_ranges(radar, maps),
         **asdict(given) | {"freeze_after_scans": given.freeze_after_scans or 0},
         antenna=radar.antenna,
         capacity=radar.description.cfar.capacity or 0,

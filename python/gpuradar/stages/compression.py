@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from .. import gpuradar_python as blocks
-from ..gpuradar_python import layout, speed_of_light
+from ..gpuradar_python import layout
 from ..keys.common import (
     LEVELLED,
     SIDELOBES,
@@ -18,6 +18,8 @@ from ..keys.common import (
 from ..keys.reader import Section, when
 from ..keys.values import (
     Choice,
+    Flag,
+    Number,
     Whole,
     refusal,
 )
@@ -47,8 +49,15 @@ class PulseCompression(Section):
     main_lobe: Annotated[
         int | None, Whole(1, limits.MISMATCHED_TAPS), when("filter", "mismatched")
     ] = None
+    dechirp: Annotated[bool, Flag()] = False
+    remove_mean: Annotated[bool | None, Flag()] = None
+    min_range_m: Annotated[float | None, Number(-1e13, 1e13, "m")] = None
+    max_range_m: Annotated[float | None, Number(-1e13, 1e13, "m")] = None
 
     def check(self, name: str) -> None:
+        nearest, farthest = self.min_range_m, self.max_range_m
+        if nearest is not None and farthest is not None and farthest < nearest:
+            raise refusal(f"{name} max_range_m", farthest, f"at least min_range_m, {nearest:g}")
         if self.filter == "mismatched" and self.window not in ("auto", "hamming"):
             raise InputError(f'{name} window applies only with filter = "matched"; remove it')
 
@@ -101,8 +110,8 @@ def _lines(radar: "Radar", _pulses: layout) -> Lines:
     if radar.waveform.kind == "file":
         resolution = profiles.range_step * _peak_width(radar)
     else:
-        resolution = speed_of_light / (2 * bandwidth) if bandwidth else profiles.range_step
-    return range_lines(profiles, resolution, speed_of_light / (2 * profiles.prf))
+        resolution = profiles.wave_speed / (2 * bandwidth) if bandwidth else profiles.range_step
+    return range_lines(profiles, resolution, profiles.wave_speed / (2 * profiles.prf))
 
 
 def _peak_width(radar: "Radar") -> float:

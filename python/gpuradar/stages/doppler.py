@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from .. import gpuradar_python as blocks
-from ..gpuradar_python import layout, speed_of_light
+from ..gpuradar_python import layout
 from ..keys.common import (
     LEVELLED,
     SIDELOBES,
@@ -79,10 +79,12 @@ def _mti(radar: "Radar", profiles: layout) -> Call:
 
 
 def map_maker(kind: Any, radar: "Radar", profiles: layout, **settings: Any) -> Call:
-    """Monopulse needs complex maps, of which only the sum's is searched."""
+    """Monopulse needs complex maps, of which only the sum's is searched. So do angles."""
     mtd: Mtd = radar.description.mtd
     if radar.description.monopulse:
         profiles, settings = profiles.searching(1), settings | {"output": "complex"}
+    if radar.description.array:
+        settings |= {"output": "complex"}
     return partial(kind, profiles, sidelobe_db=mtd.sidelobe_db, bins=mtd.bins, **settings)
 
 
@@ -131,12 +133,12 @@ def _bank(mtd: Mtd, profiles: layout, pulses: int) -> dict[str, Any]:
 
 
 def _lines(radar: "Radar", _profiles: layout) -> Lines:
-    maps = radar.layouts["mtd"]
+    maps = radar.layouts["maps"]
 
     def both(hertz: float, sign: str = "") -> str:
         if not maps.carrier_frequency:
             return f"{sign}{hertz:.6g} Hz (m/s needs [radar] carrier_frequency)"
-        speed = hertz * speed_of_light / maps.carrier_frequency / 2
+        speed = hertz * maps.wave_speed / maps.carrier_frequency / 2
         return f"{sign}{speed:.6g} m/s ({sign}{hertz:.6g} Hz)"
 
     integrated = maps.pulses_per_cpi - len(maps.doppler.canceller) + 1

@@ -22,7 +22,18 @@ if TYPE_CHECKING:
 def _call(radar: "Radar", beats: layout) -> Call:
     given: PulseCompression = radar.description.pulse_compression
     window = radar.waveform.usual_window() if given.window == "auto" else given.window
-    return partial(blocks.range_fft, beats, radar.waveform, window, given.sidelobe_db)
+    # Unsigned codes have an offset that their type doesn't tell, such as 2048 in 16 bits.
+    is_unsigned = radar.format[1:2] == "u"
+    return partial(
+        blocks.range_fft,
+        beats,
+        radar.waveform,
+        window,
+        given.sidelobe_db,
+        remove_mean=is_unsigned if given.remove_mean is None else given.remove_mean,
+        dechirp=given.dechirp,
+        triangle=radar.description.waveform.sweep == "triangle",
+    )
 
 
 def _needs(*_: object) -> Cells:

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What a row of the table of stages says."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ..gpuradar_python import layout
 from ..keys.arrays import load_array
 from ..keys.reader import Section
 from ..support import limits
@@ -41,7 +43,7 @@ class Stage:
     """One stage of the chain.
 
     A stage reads the latest stream on each of its buses, and its output becomes the latest on the
-    bus that it writes. Each function takes the radar and the layout of the stage's input, or a
+    bus that it writes. A stage's name is a bus too, which only that stage writes. Each function takes the radar and the layout of the stage's input, or a
     list of them if it reads several buses.
     """
 
@@ -52,6 +54,7 @@ class Stage:
     writes: str = SAMPLES
     place: Place = Place.EACH_LANE
     mode: str | None = None  # the only [radar] mode that has it
+    is_on: Callable[["Radar"], bool] = lambda _: True  # if its section is there
     lines: Callable[["Radar", Any], Lines] = lambda *_: {}  # for --check
     keeps: Callable[["Radar", Any], int] = lambda *_: 0  # bytes, beside its output's ring
     # The input cells that these output cells are made from, for lanes that share the range.
@@ -71,6 +74,24 @@ class Stage:
 def array_of(section: Section, key: str) -> Any:
     """A key's taps or matrix as a block takes them: empty if it isn't set."""
     return [] if getattr(section, key) is None else load_array(section, key)
+
+
+def searched_ranges(radar: "Radar", maps: layout) -> layout:
+    """`maps` with only the cells from [pulse_compression] min_range_m to max_range_m searched."""
+    given = radar.description.pulse_compression
+    nearest, farthest = given.min_range_m, given.max_range_m
+    return maps.searching_ranges(
+        -math.inf if nearest is None else nearest, math.inf if farthest is None else farthest
+    )
+
+
+def check_ranges(radar: "Radar", maps: layout) -> None:
+    searched = searched_ranges(radar, maps)
+    if not maps.share.whole_cells and searched.search_begin >= min(searched.search_end, maps.cells):
+        raise InputError(
+            "[pulse_compression] min_range_m and max_range_m leave no cell to search; the cells lie "
+            f"from {maps.range_m(0):.6g} to {maps.range_m(maps.cells - 1):.6g} m"
+        )
 
 
 def check_cpi_samples(product: str, samples: int) -> None:

@@ -2,6 +2,7 @@
 """The stages, in the order that a CPI passes them. Everything else reads that order here."""
 
 from . import (
+    array,
     beamformer,
     cfar,
     clutter_map,
@@ -12,21 +13,25 @@ from . import (
     monopulse,
     plots,
     range_fft,
+    turns,
 )
 
 STAGES = (
     framer.FRAMER,
     ddc.DDC,
+    turns.TURN_SPLITTER,
     # Ahead of the beams, as a beat may be real, and has the conjugate phase, which mirrors them.
     range_fft.RANGE_FFT,
     beamformer.BEAMFORMER,
     compression.COMPRESSION,
     doppler.MTI,
     doppler.MTD,
+    array.POWER_SUM,
     cfar.CFAR,
     clutter_map.SLOW_MTD,
     clutter_map.CLUTTER_MAP,
     clutter_map.JOINER,
     plots.PLOT_EXTRACTOR,
+    array.ANGLE_FINDER,
     monopulse.MONOPULSE,
 )

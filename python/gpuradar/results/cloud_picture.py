@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""point_cloud.png: a run's plots from above."""
+
+import csv
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..support.errors import writing
+from .folder import CLOUD
+
+MOST_PLOTS = 100_000  # the last ones
+COLUMNS = ("x_m", "y_m", "range_rate_mps")
+
+
+def draw_cloud(folder: Path, from_north: bool) -> None:
+    with (folder / "plots.csv").open(newline="") as file:
+        heading, rows = next(file), deque(file, MOST_PLOTS)
+    placed = (row for row in csv.DictReader([heading, *rows]) if row["x_m"])
+    x, y, rate = np.reshape([[float(row[c] or 0) for c in COLUMNS] for row in placed], (-1, 3)).T
+    fastest = max(abs(rate).max(initial=0), 1e-3)
+
+    figure = Figure(figsize=(8, 7), dpi=120, constrained_layout=True)
+    axes = figure.add_subplot(facecolor="#202428", aspect="equal", adjustable="datalim")
+    axes.grid(color="#404448")
+    axes.set_axisbelow(True)
+    dots = axes.scatter(x, y, 16, rate, cmap="coolwarm", vmin=-fastest, vmax=fastest, linewidths=0)
+    axes.plot(0, 0, "^", color="#40d070", markersize=10, label="Radar")
+    axes.legend(loc="lower left")
+    across, along = ("East", "North") if from_north else ("Right", "Ahead")
+    axes.set(xlabel=f"{across} (m)", ylabel=f"{along} (m)", title=f"{len(x)} plots from above")
+    figure.colorbar(dots, label="Range rate (m/s), + receding")
+    with writing(folder / CLOUD):
+        figure.savefig(folder / CLOUD)
