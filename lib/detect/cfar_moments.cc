@@ -105,11 +105,8 @@ row_moments::moments row_moments::over_columns(int first, int last) const
                : 0.5;
     const double level = -std::log1p(-quantile);
     const double odds = (1 - quantile) * level / quantile;
-    // What a false alarm's cell has over its mean, as far as that carries to its neighbours.
     const summed_noise* summed = d_set.noise->summed();
-    const double alarm = summed != nullptr
-                             ? summed->quantile(1 - d_pfa) - 1 + 1.0 / summed->channels()
-                             : -std::log(d_pfa);
+    const double alarm = summed != nullptr ? summed->excess(d_pfa) : -std::log(d_pfa);
 
     moments sums;
     double power = 0.0;

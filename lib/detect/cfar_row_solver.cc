@@ -96,9 +96,18 @@ double row_solver::cost(int cells, bool is_main) const
 double row_solver::correction(const training_set& set, const moment_estimate& whole,
                               bool is_main) const
 {
-    // The mean of several channels makes the estimate so steady that its moments are enough.
-    if (whole.is_exact || d_noise.summed() != nullptr)
+    if (whole.is_exact)
         return 0.0;
+    if (const summed_noise* summed = set.noise->summed()) {
+        // The error of moments goes as the square of how far into the tail a false alarm lies.
+        map_noise one = set.noise->of_one_channel();
+        training_set alone = set;
+        alone.noise = &one;
+        const double share = summed->excess(d_pfa) / std::log(d_pfa);
+        return share * share *
+               correction(alone, row_moments(alone, d_pfa).estimate(set.nearer, set.farther),
+                          is_main);
+    }
     int most = d_most_cells;
     if (is_main && d_window.kind == cfar_kind::ca)
         most = d_real ? 1280 : 800;

@@ -18,6 +18,9 @@ public:
     int channels() const { return d_channels; }
     //! The power that a cell is under with this \p chance, over its mean.
     double quantile(double chance) const;
+    //! What a false alarm's cell has over its mean, as far as that carries to its neighbours. For
+    //! one channel it would be −ln(pfa).
+    double excess(double pfa) const { return quantile(1 - pfa) - 1 + 1.0 / d_channels; }
     //! Whether two cells are under that quantile correlates as this times their powers do.
     double rank_correlation(double chance) const;
 

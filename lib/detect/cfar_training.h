@@ -25,6 +25,12 @@ public:
 
     //! Null unless each cell is the mean of several channels.
     summed_noise* summed() { return d_summed.channels() > 1 ? &d_summed : nullptr; }
+    map_noise of_one_channel() const
+    {
+        map_noise one = *this;
+        one.d_summed = summed_noise(1);
+        return one;
+    }
 
 private:
     summed_noise d_summed;

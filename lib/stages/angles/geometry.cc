@@ -73,6 +73,12 @@ array_geometry::array_geometry(const layout& maps, const antenna_places& receive
             "the antennas are all in one place, so they can't tell an angle; places are in metres");
     require(!has_width() || !has_height() || inverse_spread(d_elements).second == 2,
             "the antennas lie on one slanted line, which tells neither azimuth nor elevation");
+    for (const axis& each : d_axes)
+        require(
+            each.period > 0.04,
+            "the antennas are {:.0f} wavelengths apart, so their angles repeat every two degrees "
+            "or less; places are in metres",
+            1 / each.period);
     const double values = (2.0 * d_axes[0].steps + 1) * (2.0 * d_axes[1].steps + 1) * channels;
     require(
         values <= limits::steering_values,

@@ -67,11 +67,12 @@ struct plot_finder::parts {
     }
 
     //! A beat of 0 Hz is an FMCW radar's own leakage, or its converter's offset. In a complex FFT
-    //! it also lies in the last cells.
+    //! it also lies in the last cells. With each sweep's mean taken out, its peak moves to cell 1.
     bool is_leakage(const detection& peak) const
     {
         const auto period = static_cast<int>(map.range.fft_window.size());
-        return period > 4 && (peak.range_cell == 0 || peak.range_cell >= period - 2);
+        return period > 4 && (peak.range_cell <= (peak.doppler_bin == 0 ? 1 : 0) ||
+                              peak.range_cell >= period - 2);
     }
 
     //! Whether this is only the slope of a peak outside the cells that are searched.

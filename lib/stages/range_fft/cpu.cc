@@ -57,6 +57,14 @@ GPURADAR_INLINE inline void weigh(sample* __restrict values, const complex_float
     }
 }
 
+void prefetch(const void* row, size_t bytes)
+{
+    constexpr size_t line = 64;
+    constexpr size_t most = 4096;
+    for (size_t at = 0; at < std::min(bytes, most); at += line)
+        __builtin_prefetch(static_cast<const char*>(row) + at);
+}
+
 } // namespace
 
 std::unique_ptr<transform> make(host /*cpu*/, const range_fft_spec& spec)
@@ -71,8 +79,11 @@ std::unique_ptr<transform> make(host /*cpu*/, const range_fft_spec& spec)
                 weigh(sweep, weights, spec.remove_mean ? mean_of(sweep, weights.size()) : sample(),
                       spec.conjugates_input ? -1.0F : 1.0F);
             });
-            forward->run();
+            // The FFT itself stays in the cache, so memory may as well be busy meanwhile.
             auto* to = out.row<sample>(channel, row);
+            prefetch(to, spec.output_cells * sizeof(sample));
+            prefetch(in.row<void>(channel, row + 1), spec.input.item_size());
+            forward->run();
             if (spec.conjugates_output)
                 volk_32fc_conjugate_32fc(to, forward->out.data(), spec.output_cells);
             else

@@ -15,6 +15,7 @@ from ..app.options import Parser
 from ..pipeline.lanes import BACKENDS, choose_lanes
 from ..support.errors import InputError, writing
 from .bench import Bench
+from .cloud import cloud
 from .delivery import host, latency, recording
 from .fusion import displays, fusion
 from .growth import lanes, memory, scaling
@@ -40,6 +41,7 @@ GROUPS = {
         memory,
         lanes,
         cpu,
+        cloud,
     )
 }
 

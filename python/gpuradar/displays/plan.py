@@ -30,10 +30,14 @@ class plan_view(Display):
         interval: float = 0.1,
     ) -> None:
         sink = plot_sink(plots, keep=KEPT_REPORTS, backend="cpu")
-        super().__init__([sink], new_plot(title, "East (m)", "North (m)"), interval)
-        self._sink, self._stream, self._pointing = sink, plots, pointing or antenna()
+        pointing = pointing or antenna()
+        # An array on a fixed mount sees only what is ahead.
+        ahead = plots.summed > 1 and math.isnan(pointing.at(plots, 0).azimuth_deg)
+        axes = ("Right (m)", "Ahead (m)") if ahead else ("East (m)", "North (m)")
+        super().__init__([sink], new_plot(title, *axes), interval)
+        self._sink, self._stream, self._pointing = sink, plots, pointing
         self._plots = sink.take().records
-        self._reach = plots.range_m(plots.cells)
+        self._reach = plots.range_m(min(plots.cells, plots.search_end))
         self._brushes: dict[tuple[str, int], Any] = {}
         self.set_persistence(persistence)
 
@@ -42,7 +46,8 @@ class plan_view(Display):
         self.beam = self.widget.plot(pen="#40d070")
         self.marks = pg.ScatterPlotItem(size=6, pen=None)
         self.widget.addItem(self.marks)
-        self.widget.setRange(xRange=(-self._reach, self._reach), yRange=(-self._reach, self._reach))
+        across = (-self._reach, self._reach)
+        self.widget.setRange(xRange=across, yRange=(0, self._reach) if ahead else across)
 
     def set_persistence(self, seconds: float) -> None:
         if not seconds > 0:

@@ -43,8 +43,8 @@ class Stage:
     """One stage of the chain.
 
     A stage reads the latest stream on each of its buses, and its output becomes the latest on the
-    bus that it writes. A stage's name is a bus too, which only that stage writes. Each function takes the radar and the layout of the stage's input, or a
-    list of them if it reads several buses.
+    bus that it writes. A stage's name is a bus too, which only that stage writes. Each function
+    takes the radar and the layout of its input, or a list of them if it reads several buses.
     """
 
     name: str  # Radar.<name>() makes its block, and Radar.layouts[name] is its output
@@ -89,8 +89,8 @@ def check_ranges(radar: "Radar", maps: layout) -> None:
     searched = searched_ranges(radar, maps)
     if not maps.share.whole_cells and searched.search_begin >= min(searched.search_end, maps.cells):
         raise InputError(
-            "[pulse_compression] min_range_m and max_range_m leave no cell to search; the cells lie "
-            f"from {maps.range_m(0):.6g} to {maps.range_m(maps.cells - 1):.6g} m"
+            "[pulse_compression] min_range_m and max_range_m leave no cell to search; the cells "
+            f"lie from {maps.range_m(0):.6g} to {maps.range_m(maps.cells - 1):.6g} m"
         )
 
 
