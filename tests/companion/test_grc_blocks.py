@@ -28,6 +28,13 @@ FULL_RADAR = {
     "use_clutter_map": True,
 }
 MONOPULSE = {"use_beamformer": False, "radar_channels": 3, "use_monopulse": True}
+ARRAY = {
+    "use_beamformer": False,
+    "use_clutter_map": False,
+    "use_array": True,
+    "array_spacing": 0.05,
+}
+TRIANGLE = ARRAY | {"radar_mode": "fmcw", "waveform_sweep": "triangle"}
 # Each block, with what it needs of the Radar, and its own parameters.
 CASES = [
     *((name, {}, {}) for name in ("simulator", "pulse_framer", "stream_ddc", "beamformer")),
@@ -42,6 +49,9 @@ CASES = [
     ("mtd_fir", {"mtd_method": "fir"}, {"role": "mtd_after_mti"}),
     ("cfar", {}, {"mask": True, "threshold": True}),
     ("cfar", {}, {"threshold": True}),
+    *((name, TRIANGLE, {}) for name in ("turn_splitter", "range_fft", "power_sum", "plan_view")),
+    ("angle_finder", ARRAY, {"receivers": [[0.05 * n, 0] for n in range(4)]}),
+    ("receiver", ARRAY, {"maps": "thresholds"}),
     ("monopulse", MONOPULSE, {}),
     ("repeat_source", {}, {"data": "numpy.zeros((1, 4, 16, 300), 'complex64')"}),
     ("range_merger", {}, {}),

@@ -24,7 +24,7 @@ def run(tmp_path, capfd):
         done = run_program(description, "--force")
         assert done.status == 0
         found = done.table("plots.csv")["range_m"].tolist() if done.summary["plots"] else []
-        return capfd.readouterr().err, found
+        return re.sub("Planning: .*\n", "", capfd.readouterr().err), found  # on a slow machine
 
     return run
 

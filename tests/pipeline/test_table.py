@@ -77,7 +77,7 @@ def test_check_and_the_editor_make_no_block(monkeypatch):
     ports = companion.ports.receiver(
         {"id": "a", "radar": radar.sketch(), "devices": [], "split": "cpi"}
     )
-    assert ports["mtd"].vlen == 23617
+    assert ports["maps"].vlen == 23617
 
 
 @pytest.mark.parametrize("mode", ["pulsed", "fmcw"])
