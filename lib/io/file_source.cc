@@ -3,6 +3,7 @@
 
 #include "core/checks.h"
 #include "core/clock.h"
+#include "io/lost_packets.h"
 #include "io/parallel_reader.h"
 #include "transport/guarded_block.h"
 #include "transport/unlock_sensor.h"
@@ -23,6 +24,8 @@ struct cursor {
     uint64_t items = 0;                //!< given from that extent
     std::vector<std::byte> read_ahead; //!< from a pipe
     uint64_t piped = 0;                //!< bytes taken from a pipe
+
+    uint64_t sample() const { return extents[index].first_sample + items; }
 };
 
 class file_source_impl : public file_source, public transport::guarded_block
@@ -61,6 +64,19 @@ public:
         return d_first_piped;
     }
 
+    void skip_lost_packets() override
+    {
+        require(d_cursors.size() == 1, "there are {} streams, but a DCA1000's capture is one",
+                d_cursors.size());
+        set_min_noutput_items(static_cast<int>(d_sieve.emplace(d_item_size).most_held()) + 1);
+    }
+
+    std::vector<io::lost_packets::span> gaps() const override
+    {
+        const std::lock_guard lock(d_mutex);
+        return d_lost;
+    }
+
 private:
     void begin_run() override
     {
@@ -71,6 +87,10 @@ private:
         d_progress = 0;
         for (cursor& place : d_cursors)
             place.index = place.items = 0;
+        if (d_sieve)
+            d_sieve.emplace(d_item_size);
+        const std::lock_guard lock(d_mutex);
+        d_lost.clear();
     }
 
     void end_run() override { d_reader.reset(); }
@@ -123,24 +143,72 @@ private:
                 const gr_vector_const_void_star& /*input_items*/,
                 const gr_vector_void_star& output_items) override
     {
+        if (d_sieve)
+            return give_sifted(static_cast<std::byte*>(output_items[0]), noutput_items);
         size_t items = noutput_items;
         for (cursor& place : d_cursors)
             items = items > 0 ? look_ahead(place, items) : 0;
-        if (items == 0) {
-            d_ended = !told_to_end();
-            return WORK_DONE;
-        }
-        const cursor& first = d_cursors.front();
-        const uint64_t sample = first.extents[first.index].first_sample + first.items;
+        if (items == 0)
+            return end_stream();
+        const uint64_t sample = d_cursors.front().sample();
         for (size_t port = 0; port < d_cursors.size(); ++port) {
             if (d_next_sample != sample)
-                add_item_tag(port, nitems_written(port), rx_time::key(),
-                             rx_time::write(static_cast<long double>(sample) / d_sample_rate));
+                tag_time(port, 0, sample);
             read(d_cursors[port], static_cast<std::byte*>(output_items[port]), items);
         }
         d_next_sample = sample + items;
         d_progress += items;
         return static_cast<int>(items);
+    }
+
+    int end_stream()
+    {
+        d_ended = !told_to_end();
+        return WORK_DONE;
+    }
+
+    void tag_time(size_t port, size_t item, uint64_t sample)
+    {
+        add_item_tag(port, nitems_written(port) + item, rx_time::key(),
+                     rx_time::write(static_cast<long double>(sample) / d_sample_rate));
+    }
+
+    //! Reads on until it has items that no lost packet covers.
+    int give_sifted(std::byte* to, size_t room)
+    {
+        cursor& place = d_cursors.front();
+        size_t given = 0;
+        while (given == 0 && !told_to_end()) {
+            auto [first, end] = d_sieve->held();
+            const size_t held = end - first;
+            size_t items = look_ahead(place, room - held);
+            if (held == 0 && items == 0)
+                break;
+            if (held == 0)
+                first = place.sample();
+            else if (items > 0 && place.sample() != end)
+                items = 0; // what is held ends before a gap
+            d_sieve->restore(to);
+            if (items > 0)
+                read(place, to + held * d_item_size, items);
+            for (const auto& [begin, stop] : d_sieve->sift(to, first, held + items, items == 0)) {
+                if (d_next_sample != begin) {
+                    tag_time(0, given, begin);
+                    if (d_next_sample)
+                        note_loss(*d_next_sample, begin);
+                }
+                d_next_sample = stop;
+                given += stop - begin;
+            }
+        }
+        d_progress += given;
+        return given > 0 ? static_cast<int>(given) : end_stream();
+    }
+
+    void note_loss(uint64_t first, uint64_t end)
+    {
+        const std::lock_guard lock(d_mutex);
+        d_lost.emplace_back(first, end);
     }
 
     void read(cursor& place, std::byte* to, size_t items)
@@ -175,12 +243,14 @@ private:
     std::vector<cursor> d_cursors;
     std::optional<io::parallel_reader> d_reader; //!< during a run
     std::optional<uint64_t> d_next_sample;
+    std::optional<io::lost_packets> d_sieve;
     bool d_ended = false;
     transport::unlock_sensor d_sensor;
     std::atomic<uint64_t> d_progress{0};
     std::atomic<uint64_t> d_bytes_left_over{0};
     mutable std::mutex d_mutex;
     std::string d_first_piped;
+    std::vector<io::lost_packets::span> d_lost;
 };
 
 } // namespace

@@ -31,6 +31,12 @@ public:
     virtual uint64_t bytes_left_over() const = 0;
     //! Up to 64 KiB that the first output has given from a pipe, which can't be read twice.
     virtual std::string first_piped() const = 0;
+
+    //! Makes gaps of the runs of zeros that stand for a DCA1000's lost packets. It is for one
+    //! stream, and must be called before the flowgraph starts.
+    virtual void skip_lost_packets() = 0;
+    //! With that, each gap so far: its first sample, and one past its last.
+    virtual std::vector<std::pair<uint64_t, uint64_t>> gaps() const = 0;
 };
 
 } // namespace gr::gpuradar

@@ -30,7 +30,9 @@ public:
 
     /*!
      * \param pulses the output's layout; \c gated says whether the windows come back to back
-     * \param format a SigMF datatype, or fc32, fc64, sc16 or sc8; empty for the layout's type
+     * \param format a SigMF datatype, or fc32, fc64, sc16 or sc8; empty for the layout's type.
+     *        Also dca1000_2lane, by pulse, and dca1000_4lane, by sample in 4 channels, each with
+     *        _real for a real ADC. ":12" or ":14" after a 16-bit format takes only the low bits
      * \param interleave "ports": an input for each channel. "sample" or "pulse": one input, whose
      *        items have the size of a sample of every channel
      * \param swap_iq whether Q is stored first

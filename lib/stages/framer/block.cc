@@ -175,7 +175,8 @@ private:
             d_logger->warn(
                 "gap {:d}: {:d} samples are missing, and the CPIs that they belong to are "
                 "dropped. From a radio this is an overflow: lower the sample rate or the "
-                "load on the host",
+                "load on the host. In a DCA1000's capture it is lost packets: raise the packet "
+                "delay",
                 gaps, samples);
     }
 
@@ -296,6 +297,23 @@ interleaving order_of(const std::string& interleave)
         check_choice("interleave", interleave, {"ports", "sample", "pulse"}));
 }
 
+//! Refuses windows that a DCA1000's \p format can't hold.
+void check_lanes(const layout& pulses, const engine::sample_format& format, interleaving order)
+{
+    require(format.lanes != 4 || (pulses.channels == 4 && order == interleaving::sample),
+            "a capture of four lanes has 4 channels, interleaved by sample, but this is {}",
+            pulses.describe());
+    if (format.lanes != 2)
+        return;
+    require(pulses.gated && (order == interleaving::pulse || pulses.channels == 1),
+            "a capture of two lanes has gated windows, with its channels interleaved by pulse");
+    require(!format.is_complex || pulses.share.whole_cells == 0,
+            "a capture of two lanes can't be split by range; split it by CPI");
+    require(!format.is_complex || pulses.cells % 2 == 0,
+            "samples_per_pulse is {}, but must be even, as two lanes carry samples two at a time",
+            pulses.cells);
+}
+
 //! Checks all of the framer's arguments.
 engine::convert_spec conversion(const layout& pulses, const std::string& format,
                                 const std::string& interleave, bool swap_iq,
@@ -312,6 +330,7 @@ engine::convert_spec conversion(const layout& pulses, const std::string& format,
 
     engine::convert_spec spec{pulses, format_for(pulses, format), 0, gains};
     spec.format.swap_iq = swap_iq;
+    check_lanes(pulses, spec.format, order);
     if (gains.empty()) {
         spec.gains.assign(pulses.channels, 1.0);
     } else {

@@ -7,7 +7,9 @@
 
 namespace gr::gpuradar::engine {
 
-sample_format sample_format::parse(const std::string& name)
+namespace {
+
+sample_format named(const std::string& name)
 {
     std::vector<std::string> names{"fc32", "fc64", "sc16", "sc8"};
     std::vector<sample_format> formats{
@@ -25,7 +27,28 @@ sample_format sample_format::parse(const std::string& name)
             }
         }
     }
+    for (const int lanes : {2, 4}) {
+        for (const bool is_complex : {true, false}) {
+            names.push_back(fmt::format("dca1000_{}lane{}", lanes, is_complex ? "" : "_real"));
+            formats.push_back({scalar_kind::i16, is_complex, false, false, lanes});
+        }
+    }
     return formats[check_choice("format", name, {names.begin(), names.end()})];
+}
+
+} // namespace
+
+sample_format sample_format::parse(const std::string& name)
+{
+    const size_t colon = name.find(':');
+    sample_format format = named(name.substr(0, colon));
+    if (colon == std::string::npos)
+        return format;
+    require(format.scalar == scalar_kind::i16 && !format.big_endian,
+            "format is \"{}\", but only little-endian 16-bit words can have fewer bits", name);
+    format.spare_bits = 2 * static_cast<int>(check_choice(
+                                "the format's bits", name.substr(colon + 1), {"16", "14", "12"}));
+    return format;
 }
 
 size_t sample_format::size() const

@@ -40,10 +40,16 @@ struct sample_format {
     bool is_complex = true;
     bool big_endian = false;
     bool swap_iq = false;
+    //! Of a DCA1000's capture, 2 or 4: so many I words come before their Q words. Otherwise 0.
+    int lanes = 0;
+    int spare_bits = 0; //!< the high bits of a 16-bit word that aren't part of the sample
 
-    //! Reads a SigMF datatype, one like it of i24 or o8, or UHD's fc32, fc64, sc16 or sc8.
+    //! Reads a SigMF datatype, one like it of i24 or o8, UHD's fc32, fc64, sc16 or sc8, or a
+    //! DCA1000's order. One of 16-bit words may end in ":12" or ":14", for samples of so many bits.
     static sample_format parse(const std::string& name);
     size_t size() const; //!< bytes
+    //! Whether the samples are 16-bit words that must be put in order or shifted.
+    bool is_packed() const { return (lanes > 0 && is_complex) || spare_bits > 0; }
 };
 
 //! Calls \p use with a zero of the scalar's type.
@@ -86,6 +92,19 @@ GPURADAR_HOST_DEVICE Scalar in_host_order(Scalar value, bool big_endian)
         memcpy(&value, reversed, sizeof value);
     }
     return value;
+}
+
+//! A sample that fills a word's low bits, moved up to the full scale of 16.
+inline GPURADAR_HOST_DEVICE int16_t widened(int16_t word, int spare_bits)
+{
+    return static_cast<int16_t>(static_cast<uint16_t>(word) << spare_bits);
+}
+
+//! The words from where a sample would lie, were it a plain pair, to its first part. Its second is
+//! \p lanes words after that.
+inline GPURADAR_HOST_DEVICE int first_part(int lanes, int channel, int cell)
+{
+    return lanes == 4 ? -channel : lanes == 2 ? -(cell & 1) : 0;
 }
 
 //! Writes the sample at \p from to element \p index of \p row: as floats times the gain or, if

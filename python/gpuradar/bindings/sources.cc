@@ -35,6 +35,8 @@ void bind_sources(py::module& module)
                "streams"_a, "item_size"_a, "sample_rate"_a)
         .def("progress", &file_source::progress)
         .def("bytes_left_over", &file_source::bytes_left_over)
+        .def("skip_lost_packets", &file_source::skip_lost_packets)
+        .def("gaps", &file_source::gaps)
         .def("first_piped", [](const file_source& self) { return py::bytes(self.first_piped()); });
 
     bind_block(module, "simulator", "A scene as a gated sample stream.", &simulator::make,
