@@ -71,7 +71,7 @@ pointing antenna::at(const layout& stream, uint64_t cpi) const
     const int count = positions(stream);
     pointing looks{NAN, NAN, static_cast<int>(cpi / d_dwell_cpis % count)};
     if (d_rpm != 0.0) {
-        const double turns = d_rpm / 60 * (stream.time_s(cpi) + stream.time_s(1) / 2);
+        const double turns = d_rpm / 60 * (stream.time_s(cpi) + stream.cpi_duration_s() / 2);
         looks.azimuth_deg = 360 * part_of_turn(d_azimuths_deg[0] / 360 + turns);
         // Sectors count from the first azimuth, so that a CPI's middle isn't on the edge of one.
         looks.position = static_cast<int>(part_of_turn(std::abs(turns)) * count);
@@ -87,7 +87,7 @@ uint64_t antenna::visit(const layout& stream, uint64_t cpi) const
 {
     if (d_rpm == 0.0)
         return d_azimuths_deg.size() > 1 ? cpi / d_dwell_cpis : cpi;
-    const double turns = std::abs(d_rpm / 60 * (stream.time_s(cpi) + stream.time_s(1) / 2));
+    const double turns = std::abs(d_rpm / 60 * (stream.time_s(cpi) + stream.cpi_duration_s() / 2));
     return static_cast<uint64_t>(turns) * positions(stream) + at(stream, cpi).position;
 }
 

@@ -22,7 +22,7 @@ std::array<double, 2> offsets(const target& seen, const pointing& looks)
 beam_pattern::beam_pattern(const layout& pulses, const scene& shown)
     : d_kind(receiver_of(shown)),
       d_channels(pulses.channels), d_slopes{shown.azimuth_slope, shown.elevation_slope},
-      d_spacing_wavelengths(shown.spacing * pulses.carrier_frequency / speed_of_light)
+      d_spacing_wavelengths(shown.spacing * pulses.carrier_frequency / pulses.wave_speed)
 {
     if (shown.beamwidth_deg)
         d_spread_deg = *shown.beamwidth_deg / (4 * std::sqrt(M_LN2));

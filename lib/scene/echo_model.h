@@ -16,7 +16,7 @@ namespace gr::gpuradar::simulation {
 //! The Doppler shift in Hz of an echo.
 inline double doppler_of(const layout& pulses, double range_rate_mps)
 {
-    return 0.0 - 2 * range_rate_mps * pulses.carrier_frequency / speed_of_light; // never −0
+    return 0.0 - 2 * range_rate_mps * pulses.carrier_frequency / pulses.wave_speed; // never −0
 }
 
 //! How scatterers appear in one receive window, at baseband and at the layout's sample rate.

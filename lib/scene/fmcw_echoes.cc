@@ -29,14 +29,14 @@ public:
         const double middle = (d_pulses.cells - 1) / 2.0;
         const double into_sweep = (d_timing.window_lag(pulse, pulse) + middle) / rate;
         const double time = d_timing.transmit_time(pulse) + into_sweep;
-        const double delay = 2 * (seen.range_m + seen.range_rate_mps * time) / speed_of_light +
+        const double delay = 2 * (seen.range_m + seen.range_rate_mps * time) / d_pulses.wave_speed +
                              d_pulses.system_delay;
         if (std::abs(d_slope) * delay >= d_most_beat)
             return;
         const double sent = d_pulses.carrier_frequency + d_slope * (into_sweep - d_duration / 2);
         const double cycles = delay * (sent - d_slope * delay / 2);
         const double step =
-            (d_slope * delay + 2 * seen.range_rate_mps / speed_of_light * sent) / rate;
+            (d_slope * delay + 2 * seen.range_rate_mps / d_pulses.wave_speed * sent) / rate;
         plan.echoes.push_back({0,
                                d_pulses.cells,
                                cycles - middle * step,
@@ -55,7 +55,7 @@ public:
         for (int n = 0; n < size; ++n) {
             const double beat = d_pulses.sample_rate * n / size;
             const double range =
-                speed_of_light / 2 * (beat / std::abs(d_slope) - d_pulses.system_delay);
+                d_pulses.wave_speed / 2 * (beat / std::abs(d_slope) - d_pulses.system_delay);
             if (beat < d_most_beat && range >= patch.min_range_m &&
                 range <= patch.max_range_m.value_or(range))
                 amplitudes[n] = 1 / std::sqrt(static_cast<float>(size));

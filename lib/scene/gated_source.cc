@@ -25,7 +25,13 @@ void gated_source::begin_run()
     if (!d_sensor.is_unlock(*this) && d_position == d_end)
         d_position = 0;
     const uint64_t pulse = d_position / d_pulses.cells;
-    d_time_zero = monotonic_seconds() - static_cast<double>(pulse) / d_pulses.prf;
+    d_time_zero = monotonic_seconds() - time_of(pulse);
+}
+
+double gated_source::time_of(uint64_t pulse) const
+{
+    return d_pulses.time_s(pulse / d_pulses.rows) +
+           static_cast<double>(pulse % d_pulses.rows) / d_pulses.prf;
 }
 
 // Samples come in small packets, as from a radio. Returns how many are due.
@@ -34,12 +40,11 @@ size_t gated_source::wait_until_due()
     constexpr double packet_seconds = 200e-6;
     const uint64_t rows = d_pulses.rows;
     const uint64_t pulse = d_position / d_pulses.cells;
-    const double behind =
-        monotonic_seconds() - d_time_zero - static_cast<double>(pulse) / d_pulses.prf;
+    const double behind = monotonic_seconds() - d_time_zero - time_of(pulse);
     const auto pulses =
         static_cast<uint64_t>(std::max(std::max(behind, packet_seconds) * d_pulses.prf, 1.0));
     const uint64_t end = std::min(pulse + pulses, pulse - pulse % rows + rows);
-    const double due = d_time_zero + static_cast<double>(end) / d_pulses.prf;
+    const double due = d_time_zero + time_of(end - 1) + 1 / d_pulses.prf;
     while (monotonic_seconds() < due && !told_to_end())
         std::this_thread::sleep_for(
             std::chrono::duration<double>(std::min(due - monotonic_seconds(), 0.05)));

@@ -31,6 +31,7 @@ private:
     int advance(int noutput_items, const gr_vector_int& ninput_items,
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) final;
+    double time_of(uint64_t pulse) const;
     size_t wait_until_due();
 
     layout d_pulses;

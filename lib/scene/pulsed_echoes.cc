@@ -63,11 +63,12 @@ public:
         const double rate = d_pulses.sample_rate;
         const auto delay_at = [&](int64_t sent) {
             return 2 * (seen.range_m + seen.range_rate_mps * d_timing.transmit_time(sent)) /
-                   speed_of_light;
+                   d_pulses.wave_speed;
         };
         // The pulses whose echoes can touch this window, counted back from its own.
         const double late = delay_at(pulse) + d_pulses.system_delay - d_pulses.window_delay;
-        const double per_second = d_pulses.prf / (1 + 2 * seen.range_rate_mps / speed_of_light);
+        const double per_second =
+            d_pulses.prf / (1 + 2 * seen.range_rate_mps / d_pulses.wave_speed);
         const auto nearest = std::llround((late - (d_pulses.cells + d_lead) / rate) * per_second);
         const auto farthest = std::llround((late + d_span / rate) * per_second);
         for (int64_t sent = pulse - farthest; sent <= pulse - nearest; ++sent) {
@@ -87,9 +88,10 @@ public:
                    d_pulses.system_delay;
         };
         const double slack = 1e-6 / d_pulses.sample_rate;
-        const double nearest = 2 * patch.min_range_m / speed_of_light - slack;
-        const double farthest = patch.max_range_m ? 2 * *patch.max_range_m / speed_of_light + slack
-                                                  : delay_at(d_pulses.cells - 0.5);
+        const double nearest = 2 * patch.min_range_m / d_pulses.wave_speed - slack;
+        const double farthest = patch.max_range_m
+                                    ? 2 * *patch.max_range_m / d_pulses.wave_speed + slack
+                                    : delay_at(d_pulses.cells - 0.5);
         Eigen::VectorXf amplitudes((first_scatterer() + d_pulses.cells) / d_decimation + 1);
         for (int n = 0; n < amplitudes.size(); ++n) {
             // Clutter a whole number of pulse intervals away folds onto the same cell.

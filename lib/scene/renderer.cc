@@ -18,7 +18,7 @@ constexpr double lowest_snr_db = -250.0; // far off the beam: not worth drawing
 double reference_snr_db(const layout& pulses, const radar_equation& terms, double listening)
 {
     constexpr double thermal_noise = 1.380649e-23 * 290; // W/Hz
-    const double wavelength = speed_of_light / pulses.carrier_frequency;
+    const double wavelength = pulses.wave_speed / pulses.carrier_frequency;
     const double energy = terms.peak_power_w * listening * pulses.rows;
     return 10 * std::log10(energy * wavelength * wavelength / std::pow(4 * M_PI, 3) /
                            thermal_noise) +
@@ -72,7 +72,7 @@ struct scene_renderer::parts : planner {
     std::vector<target_truth> truths(uint64_t cpi, double pulse_duration) const
     {
         const double start = pulses.time_s(cpi);
-        const double middle = start + pulses.time_s(1) / 2;
+        const double middle = start + pulses.cpi_duration_s() / 2;
         const pointing looks = pointer.at(pulses, cpi);
         std::vector<target_truth> present;
         for (size_t index = 0; index < shown.targets.size(); ++index) {
@@ -144,8 +144,7 @@ struct scene_renderer::parts : planner {
 };
 
 scene_renderer::scene_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
-                               const antenna& pointing, engine::processor& where,
-                               int most_cpis)
+                               const antenna& pointing, engine::processor& where, int most_cpis)
 {
     check_scene(pulses, pulse, shown);
     d_parts = std::make_unique<parts>(pulses, pulse, shown, pointing);

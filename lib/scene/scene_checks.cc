@@ -94,6 +94,7 @@ void check_scene(const layout& pulses, const waveform& pulse, const scene& shown
     require(pulse.duration() * pulses.prf <= 1 + 1e-6,
             "duration is {:g} s, but must be at most 1 / prf, which is {:g} s", pulse.duration(),
             1 / pulses.prf);
+    require(pulses.retunes.empty(), "the layout is retuned, but the simulator has one carrier");
     check_receiver(pulses, shown);
     check_positive("peak_power_w", shown.equation.peak_power_w);
     check_range("antenna_gain_db", shown.equation.antenna_gain_db, -most_db, most_db);

@@ -15,21 +15,24 @@ class timing
 public:
     explicit timing(const layout& pulses)
         : d_rate(pulses.sample_rate), d_prf(pulses.prf), d_delay(pulses.window_delay),
-          d_gated(pulses.gated), d_transmitter(d_rate, d_prf, 0.0),
+          d_pause(pulses.frame_period > 0 ? pulses.frame_period - pulses.cpi_duration_s() : 0.0),
+          d_rows(pulses.pulses_per_cpi), d_gated(pulses.gated), d_transmitter(d_rate, d_prf, 0.0),
           d_windows(d_rate, d_prf, d_delay)
     {
     }
 
     double transmit_time(int64_t pulse) const
     {
-        return d_gated ? pulse / d_prf : transmit_sample(pulse) / d_rate;
+        return d_gated ? pulse / d_prf + paused_before(pulse) : transmit_sample(pulse) / d_rate;
     }
 
     //! The samples from the start of pulse \p sent to the window of \p pulse.
     double window_lag(int64_t pulse, int64_t sent) const
     {
         if (d_gated)
-            return ((pulse - sent) / d_prf + d_delay) * d_rate;
+            return ((pulse - sent) / d_prf + (paused_before(pulse) - paused_before(sent)) +
+                    d_delay) *
+                   d_rate;
         return static_cast<int64_t>(d_windows.start(pulse)) - transmit_sample(sent);
     }
 
@@ -49,13 +52,20 @@ public:
     }
 
 private:
+    //! The seconds between frames, from time 0 to \p pulse.
+    double paused_before(int64_t pulse) const
+    {
+        return std::floor(static_cast<double>(pulse) / d_rows) * d_pause;
+    }
+
     int64_t transmit_sample(int64_t pulse) const
     {
         const auto sample = static_cast<int64_t>(d_transmitter.start(std::abs(pulse)));
         return pulse < 0 ? -sample : sample;
     }
 
-    double d_rate, d_prf, d_delay;
+    double d_rate, d_prf, d_delay, d_pause;
+    int d_rows;
     bool d_gated;
     design::pulse_clock d_transmitter, d_windows;
 };
