@@ -128,7 +128,7 @@ def _write_the_rest(
     if probe and not faults and (frame := probe.frame()):
         with ending.noting_failure(run.faults):
             ending.draw_picture(folder.path, frame, probe.output_layout())
-            ending.draw_cloud(folder.path, run.radar.description)
+            ending.draw_plots(folder.path, run.radar.description)
     if len(run.faults) > faults:
         with ending.noting_failure(run.faults):
             folder.write_summary(summary | {"faults": run.faults})

@@ -35,13 +35,15 @@ def parser() -> Parser:
         nargs="?",
         type=Path,
         metavar="RADAR.toml",
-        help="or the summary.json of a run to repeat; default: the demo scene",
+        help="or a TI or Infineon sensor's configuration, or the summary.json of a run to repeat; "
+        "default: the demo scene",
     )
     add(
         "--input",
         action="append",
         metavar="FILE",
-        help="a recording, in place of the description's source; repeat it for a file per channel",
+        help="a recording, in place of the description's source; repeat it for a file per "
+        "channel, or for a DCA1000's parts",
     )
     add("--start-cpi", metavar="N", help="the recording's first CPI to process; default: 0")
     add("--cpis", metavar="N", help="stop after so many CPIs")

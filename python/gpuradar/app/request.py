@@ -8,10 +8,11 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
-from ..description import Description, Input, load_description
+from ..description import Description, Input, load_description, read_description
 from ..keys.reader import entries, keys_of
 from ..pipeline.radar import Radar
 from ..pipeline.request import LOCAL, Outputs, Request
+from ..sensors import is_config
 from ..support import limits
 from ..support.errors import InputError, reading
 from ..support.files import DEMO
@@ -19,9 +20,9 @@ from ..support.files import DEMO
 
 def resolve(options: Namespace) -> Request:
     _check_flags(options)
-    apart = options.cluster and options.input
-    recordings = [[path] for path in options.input] if apart else [options.input]
-    radars = tuple(Radar(_described(options, paths), closed_loop=True) for paths in recordings)
+    radars = tuple(
+        Radar(_described(options, paths), closed_loop=True) for paths in _inputs(options)
+    )
     outputs = Outputs(
         folder=options.out,
         force=options.force,
@@ -45,6 +46,15 @@ def resolve(options: Namespace) -> Request:
     )
 
 
+def _inputs(options: Namespace) -> list[Sequence[str] | None]:
+    """The files of each recording. A cluster takes each as one, but for a DCA1000's parts."""
+    if options.cluster and options.input:
+        given = _described(options, options.input[:1]).input
+        if not (given and given.is_capture):
+            return [[path] for path in options.input]
+    return [options.input]
+
+
 def _check_flags(options: Namespace) -> None:
     if not options.cluster:
         if options.chunk_cpis is not None:
@@ -66,8 +76,8 @@ def _described(options: Namespace, inputs: Sequence[str] | None) -> Description:
     path = options.description or DEMO
     description = (
         _from_summary(path, bool(inputs))
-        if path.suffix.lower() == ".json"
-        else load_description(path)
+        if path.suffix.lower() == ".json" and not is_config(path)
+        else read_description(path, Path(inputs[0]) if inputs else None)
     )
     if inputs:
         if options.description is None:
@@ -109,7 +119,10 @@ def _from_summary(path: Path, has_inputs: bool) -> Description:
                 f"is of a cluster's run over {len(recordings)} recordings; give each with --input"
             )
         if not isinstance(tables, dict):
-            raise InputError("has no description; give a run's summary.json, or a TOML file")
+            raise InputError(
+                "has no description; give a run's summary.json, or a TOML file, whose [radar] "
+                "config may name a sensor's configuration"
+            )
         return load_description(tables)
 
 

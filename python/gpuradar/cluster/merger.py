@@ -32,6 +32,7 @@ class Merger:
         self._counts = [Counter(dict.fromkeys(LOSSES, 0)) for _ in radars]
         self._firsts: dict[int, dict[str, Any]] = {}  # each recording's first chunk's summary
         self._workers: dict[str, dict[str, Any]] = {}  # each one's last summary
+        self._lost: list[list[tuple[int, int]]] = [[] for _ in radars]  # to packets, in order
         self.chunks = 0
         self.faults: list[str] = []
 
@@ -46,6 +47,7 @@ class Merger:
             _append_array(self._folder / "maps.npy", done.maps)
             _append_array(self._folder / "maps_cpi.npy", done.maps_cpi)
         self._counts[chunk.recording].update(done.counts)
+        _unite(self._lost[chunk.recording], done.gaps)
         self._firsts.setdefault(chunk.recording, done.summary)
         self._workers[done.worker] = done.summary
         self.chunks += 1
@@ -92,10 +94,20 @@ class Merger:
         assert radar.recording and radar.description.input
         spans = streamed_part(radar.description, radar.recording).spans()
         gaps = [after[0] - (before[1] or 0) for before, after in pairwise(spans)]
+        gaps += [end - first for first, end in self._lost[recording]]
         earlier = summary["description"]["input"]["start_cpi"] - radar.description.input.start_cpi
         due = earlier + summary["cpis"] + summary["cpis_dropped"]
         counts.update(cpis_dropped=due - counts["cpis"], gaps=len(gaps), samples_lost=sum(gaps))
         counts.update({key: summary[key] for key in ENDINGS})
+
+
+def _unite(spans: list[tuple[int, int]], more: list[tuple[int, int]]) -> None:
+    """Adds a chunk's spans. Neighbouring chunks may each have seen a part of one."""
+    for first, end in more:
+        if spans and first <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(spans[-1][1], end))
+        else:
+            spans.append((first, end))
 
 
 def _files_of(given: dict[str, Any]) -> list[str]:

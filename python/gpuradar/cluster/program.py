@@ -51,7 +51,7 @@ def run(request: Request) -> None:
         summary = merger.summary() | timing if merger.chunks else {}
         if summary and picture and not merger.faults:
             with ending.noting_failure(merger.faults):
-                ending.draw_cloud(folder.path, first.description)
+                ending.draw_plots(folder.path, first.description)
         if summary:
             with ending.noting_failure(merger.faults):
                 folder.write_summary(summary)

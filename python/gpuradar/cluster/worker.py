@@ -54,6 +54,7 @@ class Processed:
     frame: SimpleNamespace | None  # as a map_frame, for the picture
     counts: dict[str, int]  # those of the summary that add up over chunks
     summary: dict[str, Any]  # of the whole run, warm-up and all
+    gaps: list[tuple[int, int]]  # the samples that its lost packets cover, likewise
 
 
 class _FromCpi(gr.basic_block):
@@ -107,8 +108,17 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
         maps, cpis = _maps(folder, chunk.first_cpi) if outputs.maps else (None, None)
+        gaps = run.source.gaps() if radar.recording and radar.recording.zero_filled else []
         return Processed(
-            str(worker.name), tables, exports, maps, cpis, _frame(probe), counts, run.summary()
+            str(worker.name),
+            tables,
+            exports,
+            maps,
+            cpis,
+            _frame(probe),
+            counts,
+            run.summary(),
+            gaps,
         )
 
 

@@ -2,8 +2,8 @@
 """The radar description: one TOML file, or a dict, that describes the radar to every block."""
 
 from ..keys.arrays import load_array
-from .checks import check_radar, complete
-from .radar import FORMAT_VERSION, Description, load_description
+from .checks import check_radar, complete, timed
+from .radar import FORMAT_VERSION, Description, load_description, read_description
 from .sections import Antenna, Radar, Waveform
 from .sources import STANDARD_INPUT, Clutter, Input, Simulation, Target
 from .usrp import Usrp
@@ -24,4 +24,6 @@ __all__ = [
     "complete",
     "load_array",
     "load_description",
+    "read_description",
+    "timed",
 ]

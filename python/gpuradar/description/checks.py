@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Defaults and checks that span several sections. Each stage checks its own in `stages`."""
 
+import math
 from dataclasses import replace
 
 from ..keys.arrays import load_array
@@ -11,22 +12,47 @@ from ..support.errors import InputError
 from .radar import Description
 
 
+def timed(description: Description, sample_rate: float) -> Description:
+    """Fills in what follows from the sample rate: CW's prf, or the carrier of a start_frequency."""
+    radar, waveform = description.radar, description.waveform
+    if radar.mode == "cw":
+        if radar.prf and not math.isclose(radar.prf, sample_rate, rel_tol=1e-9):
+            raise refusal("[radar] prf", radar.prf, "the sample rate in CW mode; remove it")
+        return description.but(
+            radar=replace(radar, prf=sample_rate),
+            waveform=replace(waveform, duration=1 / sample_rate),
+        )
+    if radar.start_frequency is None:
+        return description
+    assert waveform.duration and waveform.bandwidth
+    end = min(radar.window_delay + radar.samples_per_pulse / sample_rate, waveform.duration)
+    share = (min(radar.window_delay, end) + end) / 2 / waveform.duration
+    # A triangle's two directions average to the middle, which is also where a radio is tuned.
+    if waveform.sweep == "triangle" or description.pulse_compression.dechirp:
+        share = 0.5
+    carrier = radar.start_frequency + share * waveform.bandwidth
+    if radar.start_frequency < (1 if waveform.bandwidth < 0 else 1e-3) * abs(waveform.bandwidth):
+        wanted = f"in Hz, and high enough for a sweep of {waveform.bandwidth:g} Hz"
+        raise refusal("[radar] start_frequency", radar.start_frequency, wanted)
+    return description.but(radar=replace(radar, start_frequency=None, carrier_frequency=carrier))
+
+
 def complete(description: Description) -> Description:
-    """Fills in [radar] channels, [mtd] bins and [cfar] kind where they were left to follow from the rest."""
+    """Fills in [radar] channels, [mtd] bins and [cfar] where they were left to follow the rest."""
     radar, mtd = description.radar, description.mtd
     pulses = max(radar.pulses_per_cpi // (2 if description.waveform.sweep == "triangle" else 1), 1)
     bins = pulses if mtd.matrix is None else len(load_array(mtd, "matrix"))
     return description.but(
         radar=replace(radar, channels=radar.channels or _implied_channels(description)),
         mtd=replace(mtd, bins=mtd.bins or bins),
-        cfar=description.cfar.in_mode(radar.mode),
+        cfar=description.cfar.in_mode(radar.mode, mtd.bins or bins, pulses),
     )
 
 
 def _implied_channels(description: Description) -> int:
     beamformer, array = description.beamformer, description.array
     if description.usrp and description.usrp.rx_channels:
-        return len(description.usrp.rx_channels)
+        return len(description.usrp.rx_channels) * description.transmitters
     if array and array.receivers:
         return int(len(array.receivers) * array.turns)
     if beamformer is None and array is None:
@@ -49,7 +75,11 @@ def check_radar(description: Description) -> None:
     )
     if source := description.simulation or description.usrp:
         needs_carrier(radar.carrier_frequency, f"[{source.title()}]")
+    if radar.channels % description.transmitters:
+        wanted = f"the receivers times [array]'s {description.transmitters} transmitters"
+        raise refusal("[radar] channels", radar.channels, wanted)
     _check_usrp(description)
+    _check_simulation(description)
     if radar.mode == "fmcw":
         _check_sweep(description)
     elif description.waveform.kind != "file":
@@ -60,8 +90,10 @@ def _check_usrp(description: Description) -> None:
     usrp, radar = description.usrp, description.radar
     if usrp is None:
         return
-    if len(usrp.rx_channels) not in (0, radar.channels):
-        wanted = f"a list of as many as [radar] channels, which is {radar.channels}"
+    receivers = radar.by_pulse(description.transmitters).channels
+    if len(usrp.rx_channels) not in (0, receivers):
+        each = " for each transmitter" if description.transmitters > 1 else ""
+        wanted = f"a list of as many as [radar] channels{each}, which is {receivers}"
         raise refusal("[usrp] rx_channels", list(usrp.rx_channels), wanted)
     if usrp.transmit and usrp.rx_frequency is None and usrp.tx_frequency != radar.carrier_frequency:
         wanted = (
@@ -69,6 +101,21 @@ def _check_usrp(description: Description) -> None:
             "converters, give rx_frequency too"
         )
         raise refusal("[usrp] tx_frequency", usrp.tx_frequency, wanted)
+
+
+def _check_simulation(description: Description) -> None:
+    array = description.array
+    unmodelled = {
+        "[array] transmitters": description.transmitters > 1,
+        "[array] receivers": array and array.receivers,
+        "[array] polarity": array and array.polarity,
+        '[waveform] sweep = "triangle"': description.waveform.sweep == "triangle",
+        "[pulse_compression] dechirp": description.pulse_compression.dechirp,
+    }
+    for name, is_given in unmodelled.items():
+        if description.simulation and is_given:
+            cure = "give a line array's spacing" if "receivers" in name else "remove it"
+            raise InputError(f"[simulation] doesn't model {name}; {cure}, or give a recording")
 
 
 def _check_sweep(description: Description) -> None:

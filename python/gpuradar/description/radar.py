@@ -5,17 +5,20 @@ import re
 import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, make_dataclass, replace
+from dataclasses import dataclass, field, make_dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ..keys.common import RATE
 from ..keys.reader import Table, entries, keys_of, plain
-from ..keys.values import Whole, refusal
+from ..keys.values import Whole, refusal, spelling
+from ..sensors import is_config
 from ..stages.table import STAGES
 from ..support import limits
 from ..support.errors import InputError, reading
+from .configured import with_config
+from .modes import check_mode
 from .names import check_names
 from .sections import Antenna, Radar, Waveform
 from .sources import PATHS, STANDARD_INPUT, Input, Simulation, Source
@@ -45,6 +48,8 @@ class Description(_StageSections):
     usrp: Usrp | None = None
     waveform: Waveform
     antenna: Antenna | None = None
+    # With a [radar] config, the [input] keys that stood beside it.
+    own_input: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def processing_rate(self) -> float:
@@ -52,25 +57,42 @@ class Description(_StageSections):
         assert self.radar.sample_rate
         return self.radar.sample_rate / (self.ddc.decimation if self.ddc else 1)
 
+    @property
+    def transmitters(self) -> int:
+        """Those that take turns."""
+        return int(self.array.turns) if self.array else 1
+
     def but(self, **sections: Any) -> "Description":
         return replace(self, **sections)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every key that applies, ready for JSON. `load_description` takes it back."""
+        """Every key that applies, ready for JSON. `load_description` takes it back.
+
+        A [radar] config is left out, as all that it supplied is there.
+        """
         sections = {name: plain(getattr(self, name)) for name in SECTIONS}
+        sections["radar"].pop("config", None)
+        if self.radar.mode == "cw":
+            del sections["waveform"]
         present = {name: table for name, table in sections.items() if table is not None}
         return {"format_version": FORMAT_VERSION, **present}
 
     def with_input(self, path: str | Path | Sequence[str | Path]) -> "Description":
         """The same radar, replaying `path` in place of whatever source it had.
 
-        Several files are a channel each, unless they take the place of [input] parts.
+        Several files are a channel each, unless they are a DCA1000's or replace [input] parts.
         """
         paths = PATHS.read(path, "[input] path", Path.cwd())
         sources: dict[str, Any] = dict.fromkeys(SOURCES)
         # What a radio records is a continuous stream.
         given = self.input or Input(gated=self.usrp is None)
-        in_parts = given.parts and paths != (STANDARD_INPUT,)
+        is_in_time = given.parts and paths != (STANDARD_INPUT,)
+        if self.radar.config:  # what it supplies depends on the recording
+            own = {"radar": {"config": self.radar.config}, "input": self.own_input}
+            keys = with_config(own, Path(), paths[0])["input"]
+            supplied = Table(Input).read(keys, "[input]", Path())
+            given = replace(supplied, start_cpi=given.start_cpi, cpis=given.cpis)
+        in_parts = is_in_time or (given.is_capture and len(paths) > 1)
         sources["input"] = replace(
             given, path=() if in_parts else paths, parts=paths if in_parts else ()
         )
@@ -84,7 +106,8 @@ ALWAYS_ON = [name for name, kind in SECTIONS.items() if kind.always_on]
 
 
 def load_description(source: str | PathLike[str] | Mapping[str, Any] | Description) -> Description:
-    """Reads a TOML file, or a dict of the same shape whose paths start from the current folder.
+    """Reads a TOML file, a sensor's configuration, or a dict shaped as the TOML file is, whose
+    paths start from the current folder.
 
     No other file is opened, so the checks that need one, or the sample rate, are `Radar`'s.
     """
@@ -92,8 +115,15 @@ def load_description(source: str | PathLike[str] | Mapping[str, Any] | Descripti
         return source
     if not isinstance(source, str | PathLike):
         return _read_tables(source, Path.cwd())
-    with reading(source):
-        return _read_tables(parse_toml(Path(source)), Path(source).absolute().parent)
+    return read_description(Path(source))
+
+
+def read_description(path: Path, samples: Path | None = None) -> Description:
+    """`samples` is a recording that will replace the description's own source."""
+    if is_config(path):
+        return _read_tables({"radar": {"config": path}}, Path.cwd(), samples)
+    with reading(path):
+        return _read_tables(parse_toml(path), path.absolute().parent, samples)
 
 
 def parse_toml(path: Path) -> dict[str, Any]:
@@ -127,20 +157,31 @@ def take_version(tables: dict[str, Any], newest: int) -> None:
         raise refusal("format_version", version, f"{newest}; upgrade gr-gpuradar")
 
 
-def _read_tables(document: object, folder: Path) -> Description:
+def _read_tables(document: object, folder: Path, samples: Path | None = None) -> Description:
     tables = entries(document, "the description")
     take_version(tables, FORMAT_VERSION)
     check_names(tables, SECTIONS)
     _check_one_source(tables)
+    sections: dict[str, Any] = {}
+    if "config" in entries(tables.get("radar", {}), "[radar]"):
+        sections["own_input"] = entries(tables.get("input", {}), "[input]")
+        tables = with_config(tables, folder, samples)
     tables = {name: {} for name in ALWAYS_ON} | tables
-    _check_prf(tables)
-    sections = {
+    radar = entries(tables["radar"], "[radar]")
+    if spelling(radar.get("mode")) == "cw":
+        if tables.pop("waveform"):
+            raise InputError('[waveform] doesn\'t apply with [radar] mode = "cw"; remove it')
+        tables["radar"] = {"samples_per_pulse": 1} | radar
+        sections["waveform"] = Waveform(kind="rect")
+    else:
+        _check_prf(tables)
+    sections |= {
         name: Table(kind).read(tables[name], f"[{name}]", folder)
         for name, kind in SECTIONS.items()
         if name in tables
     }
     description = Description(**sections)
-    _check_mode(description)
+    check_mode(description)
     return description
 
 
@@ -155,30 +196,3 @@ def _check_prf(tables: dict[str, Any]) -> None:
     given = entries(tables["radar"], "[radar]")
     if not has_sync and "prf" not in given and given.keys() <= keys_of(Radar).keys():
         raise InputError(f"[radar] prf is missing; add it as {RATE.wanted()}")
-
-
-def _check_mode(description: Description) -> None:
-    if description.radar.mode != "fmcw":
-        compression = description.pulse_compression
-        for key, given in (
-            ("[waveform] sweep", description.waveform.sweep == "triangle"),
-            ("[pulse_compression] dechirp", compression.dechirp),
-            ("[pulse_compression] remove_mean", compression.remove_mean),
-        ):
-            if given:
-                raise InputError(f'{key} applies only with [radar] mode = "fmcw"; remove it')
-        return
-    if description.waveform.kind != "lfm":
-        raise refusal("[waveform] kind", description.waveform.kind, '"lfm" in FMCW mode')
-    if description.pulse_compression.filter != "matched":
-        raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")
-    if description.input and description.input.start == "leakage":
-        raise InputError(
-            '[input] start = "leakage" applies only in pulsed mode, as a beat signal has no '
-            "leakage pulse; remove it, or give sync_channel"
-        )
-    if description.usrp and description.usrp.transmit:
-        raise InputError(
-            "[usrp] transmit applies only in pulsed mode, as FMCW mode takes a beat signal that is "
-            "mixed ahead of the radio; remove it"
-        )

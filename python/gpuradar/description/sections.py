@@ -2,18 +2,20 @@
 """The sections that describe the radar itself. Each stage's is in `stages`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from ..gpuradar_python import speed_of_light
 from ..keys.common import (
     AZIMUTH,
     ELEVATION,
     OFFSET,
     RATE,
+    SLACK,
 )
-from ..keys.reader import Section, When, when
+from ..keys.reader import Section, When, when, without
 from ..keys.values import (
     Choice,
     Datatype,
@@ -35,15 +37,39 @@ KNOWN = When("once it is known", lambda radar: radar.prf > 0)
 @dataclass(frozen=True, kw_only=True)
 class Radar(Section):
     always_on = True
-    mode: Annotated[str, Choice("pulsed", "fmcw")] = "pulsed"
+    config: Annotated[Path | None, File()] = None
+    mode: Annotated[str, Choice("pulsed", "fmcw", "cw")] = "pulsed"
     sample_rate: Annotated[float | None, RATE] = None
     carrier_frequency: Annotated[float | None, Number(1, limits.FREQUENCY, "Hz")] = None
-    prf: Annotated[float, RATE, KNOWN] = 0.0  # 0 until an [input] sync_channel gives it
+    start_frequency: Annotated[
+        float | None,
+        Number(1, limits.FREQUENCY, "Hz"),
+        when("mode", "fmcw"),
+        without("carrier_frequency"),
+    ] = None
+    prf: Annotated[float, RATE, KNOWN] = 0.0  # 0 until a sync_channel or CW's sample rate gives it
     pulses_per_cpi: Annotated[int, Whole(1, limits.ROWS)]
     samples_per_pulse: Annotated[int, Whole(1, limits.CELLS)]
     window_delay: Annotated[float, Number(0, limits.DELAY, "s")] = 0.0
     channels: Annotated[int | None, Whole(1, limits.CHANNELS)] = None
     calibration: Annotated[Path | None, File()] = None
+    frame_period: Annotated[float | None, Number(1e-9, 1e5, "s")] = None
+    wave_speed: Annotated[float, Number(1, 3e8, "m/s")] = speed_of_light
+
+    @property
+    def pause(self) -> float:
+        """The seconds from one CPI's end to the next one's start."""
+        busy, period = self.pulses_per_cpi / self.prf, self.frame_period or 0.0
+        return period - busy if period > busy * SLACK else 0.0
+
+    def by_pulse(self, turns: int) -> "Radar":
+        """As a source sees it that has a pulse of its own for each of so many transmitters."""
+        return replace(
+            self,
+            prf=self.prf * turns,
+            pulses_per_cpi=self.pulses_per_cpi * turns,
+            channels=self.channels and self.channels // turns,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,11 +10,11 @@ from ..keys.reader import Section, Tables, When, without
 from ..keys.values import (
     STANDARD_INPUT,
     Choice,
-    Datatype,
     File,
     Flag,
     Name,
     Number,
+    SampleFormat,
     Several,
     Whole,
     refusal,
@@ -30,6 +30,7 @@ LEVEL = Number(-200, 200, "dB")
 PATHS = Several(File(or_standard_input=True), limits.CHANNELS)
 PARTS = Several(File(), 1 << 20)
 AXES = ("frame", "channel", "pulse", "sample", "iq")
+LANES = 4  # of a DCA1000
 SYNCED = When("with sync_channel", lambda given: given.sync_channel is not None)
 
 
@@ -42,7 +43,10 @@ class Source(Section):
 class Input(Source):
     path: Annotated[tuple[Path, ...], PATHS] = ()  # may be left to the command line
     parts: Annotated[tuple[Path, ...], PARTS] = ()
-    format: Annotated[str | None, Datatype()] = None
+    format: Annotated[str | None, SampleFormat()] = None
+    bits: Annotated[int, Whole(12, 16)] = 16
+    lanes: Annotated[tuple[int, ...], Several(Whole(0, LANES - 1), LANES)] = ()
+    zero_filled: Annotated[bool | None, Flag()] = None
     variable: Annotated[tuple[str, ...], Several(Name(), 2 * limits.CHANNELS)] = ()
     axes: Annotated[tuple[str, ...], Several(Choice(*AXES), len(AXES))] = ()
     channels: Annotated[int | None, Whole(1, limits.CHANNELS)] = None
@@ -61,13 +65,50 @@ class Input(Source):
         # The chain gets a sync's sweeps as windows, and only a continuous stream begins anywhere.
         if self.sync_channel is not None or self.start == "leakage":
             object.__setattr__(self, "gated", self.sync_channel is not None)
+        if self.recorded_lanes:
+            object.__setattr__(
+                self, "interleave", "pulse" if self.recorded_lanes == 2 else "sample"
+            )
+
+    @property
+    def recorded_lanes(self) -> int:
+        """Those of a DCA1000's format; 0 for any other."""
+        return int(self.format[8]) if self.format and self.format.startswith("dca1000") else 0
+
+    @property
+    def is_capture(self) -> bool:
+        """Whether a DCA1000 made it, in its own order or reordered."""
+        return bool(self.recorded_lanes or self.zero_filled)
+
+    @property
+    def datatype(self) -> str | None:
+        """The format of one sample, whatever the order of its words."""
+        if self.format and self.recorded_lanes:
+            return "ri16_le" if self.format.endswith("real") else "ci16_le"
+        return self.format
 
     def check(self, name: str) -> None:
+        self._check_capture(name)
         if self.path and self.parts:
             raise InputError(f"{name} has both path and parts; keep one")
         if self.axes and (len(set(self.axes)) < len(self.axes) or "sample" not in self.axes):
             raise refusal(
                 f"{name} axes", list(self.axes), 'different names, with "sample" among them'
+            )
+
+    def _check_capture(self, name: str) -> None:
+        if self.bits % 2:
+            raise refusal(f"{name} bits", self.bits, "12, 14 or 16")
+        if self.bits != 16 and self.datatype not in ("ci16_le", "ri16_le"):
+            raise InputError(f"{name} bits applies only to a format of signed 16-bit words")
+        if len(set(self.lanes)) < len(self.lanes):
+            raise refusal(f"{name} lanes", list(self.lanes), "different lanes")
+        if self.lanes and (self.interleave == "pulse" or not self.format):
+            raise InputError(f"{name} lanes applies only to a format of four lanes; remove it")
+        if self.is_capture and (not self.gated or self.sync_channel is not None):
+            raise InputError(
+                f"{name} is a DCA1000's capture, which holds only receive windows; remove gated, "
+                "start and sync_channel"
             )
 
 

@@ -18,6 +18,8 @@ from .radar import Description
 
 LIGHT = 3e8  # m/s; near enough here
 LOWEST_CARRIER = 1e5  # Hz; ionospheric sounders start there
+LOWEST_TONE = 100  # Hz, of a sonar
+FASTEST_SOUND = 2e4  # m/s
 HIGHEST_GUESS = 3e11  # Hz
 GROSS = 10  # a misfit by less than this factor is no slip of units
 
@@ -98,6 +100,7 @@ def _oddities(radar: _Timing, description: Description, slack: float = GROSS) ->
     # Sensors of breathing and of level are slow too, but they see only a few metres.
     reach = description.radar.window_delay + window
     slow = radar.prf < 100 and reach > 1e-6 if pulsed else radar.prf < 10
+    slow = slow and description.radar.wave_speed > FASTEST_SOUND
     if slow and reach * radar.prf <= 1e-3 and description.radar.pulses_per_cpi > 1:
         yield _Oddity(f"the radar listens for {window:.3g} s in every {1 / radar.prf:.3g} s")
 
@@ -106,20 +109,28 @@ def _odd_frequencies(radar: _Timing, description: Description, slack: float) -> 
     carrier, sweep = radar.carrier_frequency, radar.bandwidth
     pulsed = description.radar.mode == "pulsed"
     rate = radar.sample_rate / (description.ddc.decimation if description.ddc else 1)
-    width = sweep or ((description.waveform.chips or 1) / radar.duration if radar.duration else 0)
+    chips = (description.waveform.chips or 1) * (description.radar.mode != "cw")
+    width = sweep or (chips / radar.duration if radar.duration else 0)
+    speed = description.radar.wave_speed
     if 0 < carrier < width / 2:
         words = f"a carrier_frequency of {carrier:g} Hz can't carry a band of {width:g} Hz"
         yield _Oddity(words, impossible=True)
-    if 0 < carrier < LOWEST_CARRIER:
-        yield _Oddity(f"ranges and speeds are those of radio waves, here of {carrier:g} Hz")
+    if 0 < carrier < LOWEST_CARRIER and speed > FASTEST_SOUND:
+        yield _Oddity(
+            "with no wave_speed, ranges and speeds are those of radio waves, "
+            f"here of {carrier:g} Hz"
+        )
+    if 0 < carrier < LOWEST_TONE and speed <= FASTEST_SOUND:
+        yield _Oddity(f"a carrier_frequency of {carrier:g} Hz has waves of {speed / carrier:.3g} m")
     if not sweep:
         return
     cycles = sweep * radar.duration
     if cycles < 0.5:
         words = f"a bandwidth of {sweep:g} Hz in {radar.duration:g} s is no chirp"
         yield _Oddity(words, impossible=cycles < 0.1)
-    if (sweep < 1e3 and sweep < rate / GROSS) or (not pulsed and sweep < min(rate, 1e-5 * carrier)):
-        yield _Oddity(f"a bandwidth of {sweep:g} Hz resolves {LIGHT / 2e3 / sweep:.0f} km")
+    is_narrow = sweep < 1e3 * speed / LIGHT and sweep < rate / GROSS
+    if is_narrow or (not pulsed and sweep < min(rate, 1e-5 * carrier)):
+        yield _Oddity(f"a bandwidth of {sweep:g} Hz resolves {speed / 2e3 / sweep:.0f} km")
     if pulsed and sweep > slack * rate:
         yield _Oddity("the chirp is far wider than the sample rate")
 
@@ -157,10 +168,10 @@ def _best_changes(
 def _usual(radar: _Timing, description: Description) -> _Timing:
     """What each value would roughly be, going by the others."""
     samples, pulsed = description.radar.samples_per_pulse, description.radar.mode == "pulsed"
-    window = samples / radar.sample_rate
+    window, is_sound = samples / radar.sample_rate, description.radar.wave_speed <= FASTEST_SOUND
     return _Timing(
         sample_rate=2 * samples * radar.prf,
-        carrier_frequency=1e3 * radar.bandwidth or 3e9,
+        carrier_frequency=4e4 if is_sound else 1e3 * radar.bandwidth or 3e9,
         prf=0.5 / window,
         duration=window / 10 if pulsed else window,
         bandwidth=radar.sample_rate / 2 if pulsed else 1e3 * radar.sample_rate,
@@ -175,7 +186,9 @@ def _lone_slips(description: Description, radar: _Timing) -> Iterator[str]:
             yield min(found, key=lambda each: abs(math.log(abs(each.value) / usual))).guess(name)
 
     delay, ddc, usrp = description.radar.window_delay, description.ddc, description.usrp
-    if delay > 0.3 and not 2.3 < delay < 2.8:  # beyond any satellite, and not the Moon
+    speed = description.radar.wave_speed
+    # Beyond any satellite, and not the Moon.
+    if delay > 0.3 and not 2.3 < delay < 2.8 and speed > FASTEST_SOUND:
         yield from nearest("[radar] window_delay", delay, ("ms", "us"), 0.1 / radar.prf)
     for key in ("if_frequency", "bandwidth"):
         if 0 < abs(hertz := getattr(ddc, key, None) or 0) < min(1e3, 1e-3 * radar.sample_rate):
@@ -184,6 +197,9 @@ def _lone_slips(description: Description, radar: _Timing) -> Iterator[str]:
         if 0 < (hertz := getattr(usrp, key, None) or 0) < LOWEST_CARRIER:
             usual = radar.carrier_frequency or 3e9
             yield from nearest(f"[usrp] {key}", hertz, ("MHz", "GHz"), usual)
-    spacing = description.beamformer and description.beamformer.spacing
-    if spacing and (wavelengths := spacing * radar.carrier_frequency / LIGHT) > 20:
-        yield from nearest("[beamformer] spacing", spacing, ("cm", "mm"), spacing / wavelengths / 2)
+    for name in ("beamformer", "array"):
+        spacing = getattr(getattr(description, name), "spacing", None)
+        if spacing and (wavelengths := spacing * radar.carrier_frequency / speed) > 20:
+            yield from nearest(
+                f"[{name}] spacing", spacing, ("cm", "mm"), spacing / wavelengths / 2
+            )

@@ -195,6 +195,18 @@ class Datatype(Value):
         )
 
 
+class SampleFormat(Datatype):
+    """A datatype, or the order of the words in a DCA1000's capture."""
+
+    def read(self, value: Any, name: str, folder: Path) -> str:
+        if re.fullmatch(r"dca1000_[24]lane(_real)?", spelling(value)):
+            return spelling(value)
+        return super().read(value, name, folder)
+
+    def wanted(self) -> str:
+        return f'{super().wanted()}, or "dca1000_2lane" or "dca1000_4lane", with _real if they are'
+
+
 class Time(Value):
     def read(self, value: Any, name: str, folder: Path) -> datetime:
         with suppress(ValueError, OverflowError):

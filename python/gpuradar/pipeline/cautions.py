@@ -42,7 +42,7 @@ def check_some_done(summary: dict[str, Any], radar: Radar) -> None:
 def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
     described = radar.description
     yield from _self_masking(maps, described.cfar.on(maps))
-    if described.radar.mode == "pulsed":
+    if described.radar.mode != "fmcw":
         return
     window, sweep = radar.pulses.cells / radar.pulses.sample_rate, radar.waveform.duration
     if window > 1.01 * sweep:

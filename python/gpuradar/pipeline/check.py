@@ -32,9 +32,11 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     for stage in radar.wired:
         lines |= stage.lines(radar, radar.input_of(stage.name))
     memory, cpis = memory_needed(radar, lanes, split).items(), cpis_expected(radar)
+    pulses = radar.pulses
+    every = f", every {pulses.frame_period * 1e3:.6g} ms" if radar.description.radar.pause else ""
     lines |= {
         "Fused": _fused(radar, lanes),
-        "CPI": f"{radar.pulses.rows} pulses, {radar.pulses.time_s(1) * 1e3:.6g} ms",
+        "CPI": f"{pulses.rows} pulses, {pulses.cpi_duration_s() * 1e3:.6g} ms{every}",
         "CPIs": "until the source ends" if cpis is None else str(cpis),
         "Data rate": _data_rate(radar),
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),
@@ -56,5 +58,7 @@ def _fused(radar: Radar, lanes: Sequence[Lane]) -> str:
 def _data_rate(radar: Radar) -> str:
     pulses = radar.pulses
     samples = pulses.channels * (pulses.cells * pulses.prf if pulses.gated else pulses.sample_rate)
-    size = sample_bytes(radar.format) if radar.format else pulses.sample_size
+    samples *= pulses.cpi_duration_s() / pulses.time_s(1)
+    stored = radar.recording.datatype if radar.recording else radar.format
+    size = sample_bytes(stored) if stored else pulses.sample_size
     return f"{samples / 1e6:.6g} million samples a second, {samples * size / 1e6:.6g} MB/s"

@@ -80,8 +80,11 @@ def _radar_of_array(
     """As a recording, so that an array is read, checked and counted as any file is."""
     if array.dtype.hasobject:
         raise InputError("the array: holds objects; give complex64, float32 or int16 samples")
-    np.save(path, array)
     given = described.input or Input()
+    if given.is_capture and array.ndim == 1 and array.dtype.kind in "iu" and array.itemsize <= 2:
+        array.tofile(path := path.with_suffix(".bin"))  # the file's own words
+        return _replaying(described, replace(given, parts=(), header_bytes=0), path)
+    np.save(path, array)
     # Rows as long as a window are windows, but other samples are framed as a file's would be.
     gated = given.gated or (array.ndim > 1 and described.radar.samples_per_pulse in array.shape)
     kept = {
@@ -89,8 +92,12 @@ def _radar_of_array(
         for key in ("sync_channel", "sync_level", "start", "override_metadata")
     }
     keys = kept | {"gated": gated, "axes": axes or given.axes or None}
-    source = Table(Input).read(keys, "[input]", Path())
+    return _replaying(described, Table(Input).read(keys, "[input]", Path()), path)
+
+
+def _replaying(described: Description, source: Input, path: Path) -> Radar:
+    radar = replace(described.radar, config=None)  # or it would supply [input] again
     try:
-        return Radar(replace(described, input=source).with_input(path))
+        return Radar(described.but(radar=radar, input=source).with_input(path))
     except InputError as error:
         raise InputError(str(error).replace(str(path), "the array")) from None

@@ -59,11 +59,10 @@ class Radar:
         self.description, self.recording = resolve(load_description(description))
         described, recording = self.description, self.recording
         self.max_length, self.processing_rate = max_length, described.processing_rate
-        # The stages of this mode, and those of them that are on.
-        self.table = [stage for stage in STAGES if stage.mode in (None, described.radar.mode)]
-        self.stages = {
-            s.name: s for s in self.table if getattr(described, s.title) and s.is_on(self)
-        }
+        # The transmitters that have a pulse each in the source, and not channels of their own.
+        self._pulse_turns = recording.turns if recording else 1
+        if described.usrp or not (gated or recording or described.simulation):
+            self._pulse_turns = described.transmitters
         stated = [k for k in ("sample_rate", "carrier_frequency") if getattr(recording, k, None)]
         with checking_units(described, stated):
             check_radar(described)
@@ -72,22 +71,32 @@ class Radar:
             with section("antenna"):
                 self.antenna = antenna_of(described.antenna)
             self._take_samples(sample_type, gated, closed_loop)
+            # The stages of this mode, and those of them that are on.
+            self.table = [stage for stage in STAGES if stage.mode in (None, described.radar.mode)]
+            self.stages = {
+                s.name: s for s in self.table if getattr(described, s.title) and s.is_on(self)
+            }
             self.shapes = self._walk(self._shape)
             if described.input and recording:
                 self.recording = fitted(recording, described, self.waveform, self._system_delay)
+                if len(self.recording.cpi_carriers) > 1:
+                    self.pulses = self._pulses(self.pulses.type)
+                    self.shapes = self._walk(self._shape)
 
     def _take_samples(self, sample_type: str, gated: bool, closed_loop: bool) -> None:
         """Works out what the source gives, and the pulses that the framer makes of it."""
-        described, radar, ddc = self.description, self.description.radar, self.description.ddc
+        described, ddc = self.description, self.description.ddc
+        radar = described.radar.by_pulse(self._pulse_turns)
         self.format = ""  # of the stream that the framer takes, if not the layout's own
         if described.input and self.recording:
             sample_type, gated = _stored_type(self.recording, described), described.input.gated
-            self.format = self.recording.datatype
+            self.format = self.recording.format
         elif described.simulation:
             sample_type, gated = described.simulation.sample_type, True
         elif described.usrp:
             sample_type, gated = "complex_int16", False
         self.stream_type, self._gated = sample_type, gated
+        self._check_pause()
         # A simulation has no hardware to correct.
         path = None if described.simulation else radar.calibration
         self.calibration = load_calibration(path, radar) if path else None
@@ -102,21 +111,35 @@ class Radar:
             self._system_delay = -self.waveform.ddc_lag(self.processing_rate, ddc.decimation)
         self.pulses = self._pulses(sample_type)
 
+    def _check_pause(self) -> None:
+        """Refuses a frame_period for samples that go on through the pause."""
+        given, recording = self.description.input, self.recording
+        in_frames = self._gated or (recording and "frame" in (recording.axes or ()))
+        has_sync = given and given.sync_channel is not None
+        if self.description.radar.pause and (has_sync or not in_frames):
+            raise InputError(
+                "[radar] frame_period is for frames that are stored without the pause between "
+                "them, but this source is a continuous stream; remove it"
+            )
+
     def _pulses(self, sample_type: str) -> layout:
-        radar = self.description.radar
+        radar, recording = self.description.radar.by_pulse(self._pulse_turns), self.recording
+        carriers = recording.cpi_carriers if recording and len(recording.cpi_carriers) > 1 else ()
         with section("radar"):
-            return layout.pulses(
+            pulses = layout.pulses(
                 radar.sample_rate,
                 radar.prf,
                 radar.pulses_per_cpi,
                 radar.samples_per_pulse,
-                radar.channels,
-                radar.carrier_frequency or 0.0,
+                recording.channels if recording else radar.channels,
+                radar.carrier_frequency or (carriers[0][1] if carriers else 0.0),
                 radar.window_delay,
                 sample_type,
                 self._gated,
                 self._system_delay,
             )
+            pulses = pulses.in_frames(radar.frame_period or 0.0).at_wave_speed(radar.wave_speed)
+            return pulses.retuned(carriers)
 
     def but(self: AnyRadar, **attributes: Any) -> AnyRadar:
         """A copy with these attributes changed."""
@@ -151,14 +174,21 @@ class Radar:
     @property
     def sweep(self) -> str:
         """As a DDC takes it: which side of the IF has the beats."""
-        if self.description.radar.mode != "fmcw":
+        described = self.description
+        on_both = described.waveform.sweep == "triangle" or described.pulse_compression.dechirp
+        if described.radar.mode != "fmcw" or on_both:
             return "none"
         return "up" if self.waveform.bandwidth > 0 else "down"
 
     @property
     def turns(self) -> int:
         """The pulses in a row that the framer gives, which are to be channels of their own."""
-        return 2 if self.description.waveform.sweep == "triangle" else 1
+        return self._pulse_turns * (2 if self.description.waveform.sweep == "triangle" else 1)
+
+    @property
+    def used_lanes(self) -> tuple[int, ...]:
+        """The framer's channels that hold a receiver, if not all do."""
+        return self.recording.lanes if self.recording else ()
 
     @property
     def start_cpi(self) -> int:
@@ -170,8 +200,8 @@ class Radar:
 
     @property
     def wired(self) -> list[Stage]:
-        """The stages that plots depend on, in order."""
-        needed, wanted = [], {PLOTS}
+        """The stages that plots and detections depend on, in order."""
+        needed, wanted = [], {PLOTS, DETECTIONS}
         for stage in reversed(self.stages.values()):
             if stage.writes in wanted:
                 needed.append(stage)
@@ -180,8 +210,10 @@ class Radar:
 
     @cached_property
     def layouts(self) -> dict[str, layout]:
-        """What each stage gives, and the final "maps", "detections" and "plots". A stage that is off, and
-        that only changes its bus, gives what it is given."""
+        """What each stage gives, and the final "maps", "detections" and "plots".
+
+        A stage that is off, and that only changes its bus, gives what it is given.
+        """
 
         def output(stage: Stage, given: Any) -> layout:
             if stage.designs(self):

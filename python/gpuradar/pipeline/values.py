@@ -65,7 +65,7 @@ def scene_of(description: Description) -> blocks.scene:
     )
     if scene.receiver == "array":
         assert description.radar.carrier_frequency
-        half_wavelength = blocks.speed_of_light / description.radar.carrier_frequency / 2
+        half_wavelength = description.radar.wave_speed / description.radar.carrier_frequency / 2
         line = beamformer or description.array
         scene.spacing = (line and line.spacing) or half_wavelength
     if monopulse:

@@ -29,9 +29,10 @@ def with_carriers(recording: Recording, description: Description) -> Recording:
     return tuned(recording, [(at, hz + ddc.if_frequency) for at, hz in recording.tunings])
 
 
-def with_cpi_carriers(recording: Recording, radar: Radar, given: Input) -> Recording:
+def with_cpi_carriers(recording: Recording, description: Description) -> Recording:
     """The recording with its `cpi_carriers`. Refuses a step within one of the selected CPIs."""
-    assert radar.sample_rate
+    radar, given = description.radar, description.input
+    assert radar.sample_rate and given
     first, end = selection(radar, given)
     period = radar.samples_per_pulse if given.gated else radar.sample_rate / radar.prf
     delay = 0 if given.gated else radar.window_delay * radar.sample_rate
@@ -56,11 +57,34 @@ def with_cpi_carriers(recording: Recording, radar: Radar, given: Input) -> Recor
                 f"share a carrier{'' if steps > 1 else f', or {cure}'}"
             )
     recording = replace(recording, cpi_carriers=tuple(carriers.items()))
-    _check_stated(recording, radar, given)
+    _check_stated(recording, radar)
+    if steered := _steered_section(description):
+        _check_steering(recording, radar, given, steered)
     return recording
 
 
-def _check_stated(recording: Recording, radar: Radar, given: Input) -> None:
+def _check_stated(recording: Recording, radar: Radar) -> None:
+    """Each CPI has its own carrier, so a described one need only be among them."""
+    stated, carriers = radar.carrier_frequency, [hertz for _, hertz in recording.tunings]
+    if stated and not min(carriers) * (1 - SAME_CARRIER) < stated < max(carriers) / (
+        1 - SAME_CARRIER
+    ):
+        raise InputError(
+            f"is at {min(carriers):.12g} to {max(carriers):.12g} Hz, but [radar] carrier_frequency "
+            f"is {stated:.12g}; remove the key, or set [input] override_metadata = true"
+        )
+
+
+def _steered_section(description: Description) -> str | None:
+    """What is designed for one wavelength, and so can't follow the carrier."""
+    if description.array:
+        return "[array]"
+    if description.beamformer and description.beamformer.spacing:
+        return "[beamformer] spacing"
+    return "[radar] calibration" if description.radar.calibration else None
+
+
+def _check_steering(recording: Recording, radar: Radar, given: Input, steered: str) -> None:
     """Refuses one described carrier for selected CPIs that were recorded at another."""
     if radar.carrier_frequency is None:
         return
@@ -70,6 +94,6 @@ def _check_stated(recording: Recording, radar: Radar, given: Input) -> None:
         if not math.isclose(hertz or 0, radar.carrier_frequency, rel_tol=SAME_CARRIER):
             raise InputError(
                 f"is partly at {hertz:.12g} Hz, but [radar] carrier_frequency is "
-                f"{radar.carrier_frequency:.12g}; select that carrier's CPIs with [input] "
-                "start_cpi and cpis, or remove the key to get Doppler with no range rates"
+                f"{radar.carrier_frequency:.12g}, and {steered} holds only there; select that "
+                "carrier's CPIs with [input] start_cpi and cpis"
             )

@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..description import STANDARD_INPUT, Input
+from ..description.sources import LANES
 from ..keys.reader import Table
 from ..support.errors import InputError, reading
-from . import file_meta, sigmf, signatures, wav
+from . import captures, file_meta, sigmf, signatures, wav
 from .arrays.axes import Sizes
 from .arrays.choosing import open_array
 from .parts import expanded, joined_raw, one_after_another
-from .recording import Extent, Recording, one_stream, side_by_side
+from .recording import Extent, Recording, one_stream, sample_bytes, side_by_side
 
 RAW, SIGMF, FILE_META = "raw", "SigMF", "File Meta Sink"
 IN_TIME = "if the files follow one another in time, list them as [input] parts"
@@ -55,7 +56,13 @@ def open_input(given: Input, sizes: Sizes | None = None) -> Recording:
     if len(set(paths)) < len(paths):
         key = "parts" if given.parts else "path"
         raise InputError(f"[input] {key} names a file twice; give each once")
-    each = given
+    each, notes = given, tuple[str, ...]()
+    if given.is_capture and given.path:
+        if len(paths) == 1:
+            with reading(paths[0]):
+                paths, notes = captures.parts_from(paths[0], _cpi_bytes(given, sizes))
+        if len(paths) > 1:
+            each = given = replace(given, path=(), parts=tuple(paths))
     if len(given.path) > 1:
         each, sizes = replace(given, channels=None), sizes and replace(sizes, channels=1)
     if len(paths) > 1 and given.parts:
@@ -64,7 +71,15 @@ def open_input(given: Input, sizes: Sizes | None = None) -> Recording:
         channels = [_open_file(path, each, sizes) for path in paths]
         recording = side_by_side(channels, paths, trust_start=given.override_metadata)
     with reading(name_of(given)):
-        return _as_described(recording, given)
+        recording = replace(recording, notes=(*recording.notes, *notes))
+        return _as_described(captures.in_lanes(recording, given), given)
+
+
+def _cpi_bytes(given: Input, sizes: Sizes | None) -> int | None:
+    if sizes is None or given.datatype is None:
+        return None
+    channels = captures.stored_channels(given) or 1
+    return sizes.pulses * sizes.window * channels * sample_bytes(given.datatype)
 
 
 def name_of(given: Input) -> str:
@@ -98,6 +113,8 @@ def _open_file(path: Path, given: Input, sizes: Sizes | None) -> Recording:
     with reading(path):
         kind, path = _kind_of(Path("/dev/stdin") if path == STANDARD_INPUT else path, given.format)
         recording = _open_kind(kind, path, given, sizes)
+        if given.recorded_lanes and kind != RAW:
+            raise InputError(f"is {kind}, and not a DCA1000's capture; remove [input] format")
         if given.header_bytes and kind != RAW:
             raise InputError("says itself where its samples start; remove [input] header_bytes")
         if (given.variable or given.axes) and recording.axes is None:
@@ -159,7 +176,7 @@ def _open_raw(path: Path, given: Input) -> Recording:
     length = path.stat().st_size if path.is_file() else None
     if length:
         signatures.check_raw(_start_of(path), has_header=given.header_bytes > 0)
-    if given.format is None:
+    if given.datatype is None:
         raise InputError(
             'has no metadata; set [input] format, such as "ci16_le" or "fc32", or give the '
             f"recording's {sigmf.META} file"
@@ -169,20 +186,24 @@ def _open_raw(path: Path, given: Input) -> Recording:
     size = None if length is None else length - given.header_bytes
     extent = Extent(path, given.header_bytes, size, 0)
     has_sync = given.sync_channel is not None and len(given.path) < 2
-    return one_stream(given.format, given.channels or 1 + has_sync, [extent])
+    return one_stream(given.datatype, captures.stored_channels(given) or 1 + has_sync, [extent])
 
 
 def _as_described(recording: Recording, given: Input) -> Recording:
     hint = f", or {IN_TIME}" if len(given.path) > 1 else ""
-    if given.format not in (None, recording.datatype, recording.datatype.replace("o8", "u8")):
+    if given.datatype not in (None, recording.datatype, recording.datatype.replace("o8", "u8")):
         raise InputError(
             f"holds {recording.datatype}, but [input] format is {given.format}; remove that key"
         )
-    if given.channels not in (None, recording.channels):
+    if given.channels not in (None, recording.receivers):
         raise InputError(
-            f"has {recording.channels} channels, but the description's channels is "
+            f"has {recording.receivers} channels, but the description's channels is "
             f"{given.channels}; correct or remove that key{hint}"
         )
+    if recording.lanes and (recording.channels, len(recording.streams)) != (LANES, 1):
+        raise InputError("doesn't hold four lanes, interleaved by sample; remove [input] lanes")
+    if recording.zero_filled and len(recording.streams) > 1:
+        raise InputError("keeps its channels apart, as no DCA1000 does; remove [input] zero_filled")
     if given.swap_iq and not recording.is_complex:
         raise InputError("holds real samples, which have no I and Q; remove [input] swap_iq")
     if recording.samples == 0:

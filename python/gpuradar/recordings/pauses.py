@@ -30,10 +30,11 @@ class _Clock:
     prf: Fraction
     pulse: Fraction  # the samples that the stream has for each
     cpi: Fraction
+    pause: Fraction  # seconds after each CPI, for which it has no samples
 
     def seconds(self, sample: int) -> Fraction:
         pulses, rest = divmod(sample, self.pulse)
-        return pulses / self.prf + rest / self.rate
+        return pulses / self.prf + rest / self.rate + sample // self.cpi * self.pause
 
 
 def with_pauses(recording: Recording, radar: Radar, gated: bool, name: str) -> Recording:
@@ -42,7 +43,7 @@ def with_pauses(recording: Recording, radar: Radar, gated: bool, name: str) -> R
     assert radar.sample_rate
     rate, prf = Fraction(radar.sample_rate), Fraction(radar.prf)
     pulse = Fraction(radar.samples_per_pulse) if gated else rate / prf
-    clock = _Clock(rate, prf, pulse, pulse * radar.pulses_per_cpi)
+    clock = _Clock(rate, prf, pulse, pulse * radar.pulses_per_cpi, Fraction(radar.pause))
     timed = [stamps for stamps in recording.stamps if stamps]
     (lost, doubt), *others = (_pauses(stamps, clock, gated) for stamps in timed)
     if any(list(theirs) != list(lost) for theirs, _ in others):
@@ -86,7 +87,8 @@ def _pauses(stamps: Sequence[Stamp], clock: _Clock, gated: bool) -> tuple[dict[i
             continue
         due = first.seconds - clock.seconds(first.sample) + clock.seconds(stamp.sample + total)
         unit = _unit(stamp.sample + total, clock, gated, error)
-        if (units := round((stamp.seconds - due) * clock.prf * clock.pulse / unit)) > 0:
+        lasts = unit / clock.pulse / clock.prf + (clock.pause if unit == clock.cpi else 0)
+        if (units := round((stamp.seconds - due) / lasts)) > 0:
             lost[stamp.sample] = total = total + round(units * unit)
     return lost, error * clock.rate
 
@@ -97,7 +99,7 @@ def _unit(sample: int, clock: _Clock, gated: bool, error: Fraction) -> Fraction:
     Stored windows stay whole, and so do CPIs that were recorded one at a time. So do a continuous
     stream's, if its times are too rough to place a pulse.
     """
-    continuous = abs(clock.pulse - clock.rate / clock.prf) < 1
+    continuous = abs(clock.pulse - clock.rate / clock.prf) < 1 and not clock.pause
     if continuous and (sample % clock.pulse if gated else error < 1 / clock.prf):
         return Fraction(1)
     return clock.cpi if abs(sample - round(sample / clock.cpi) * clock.cpi) < 1 else clock.pulse

@@ -9,6 +9,7 @@ from ..support.errors import reading
 from .datatypes import warn_if_misread
 from .opening import name_of
 from .recording import Recording, one_stream
+from .resolving import framed
 from .signatures import check_raw
 from .timing import check_timing
 
@@ -20,7 +21,7 @@ def check_piped(
 ) -> None:
     """`data` is from the recording's first stream."""
     given = description.input
-    assert given and given.format
+    assert given and given.datatype
     name = name_of(given)
 
     def decode(offset: int, size: int) -> bytes:
@@ -33,5 +34,6 @@ def check_piped(
     )
     with reading(name):
         check_raw(data, has_header=given.header_bytes > 0)
-        warn_if_misread(name, given.format, data)
-        check_timing(start, description, pulse, name)
+        if not given.is_capture:
+            warn_if_misread(name, given.datatype, data)
+        check_timing(start, framed(description, recording), pulse, name)

@@ -55,6 +55,11 @@ class Recording:
     channels: int = 1
     interleave: str = "sample"  # or "pulse", in one stream; or "ports", a stream for each channel
     swap_iq: bool = False
+    word_order: str = ""  # a DCA1000's format, where the words aren't in the datatype's order
+    bits: int = 16  # the low ones that a sample takes of a 16-bit word
+    lanes: tuple[int, ...] = ()  # the channels that hold a receiver, if not all do
+    zero_filled: bool = False  # whether zeros stand for lost packets
+    turns: int = 1  # the transmitters that each have a pulse of their own, and no channels
     sample_rate: float | None = None
     rate_step: float = 0.0  # Hz by which the true rate may differ, where only a whole one is stored
     carrier_frequency: float | None = None
@@ -75,6 +80,15 @@ class Recording:
     @property
     def is_complex(self) -> bool:
         return self.datatype.startswith("c")
+
+    @property
+    def format(self) -> str:
+        """As a framer takes it."""
+        return (self.word_order or self.datatype) + (f":{self.bits}" if self.bits != 16 else "")
+
+    @property
+    def receivers(self) -> int:
+        return len(self.lanes) or self.channels
 
     @property
     def step(self) -> int:

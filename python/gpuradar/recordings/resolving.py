@@ -4,11 +4,12 @@
 from dataclasses import replace
 from typing import Any
 
-from ..description import Description, Input, Radar, complete
+from ..description import Description, Input, Radar, complete, timed
 from ..gpuradar_python import waveform
 from ..support.errors import InputError, reading
 from . import datatypes
 from .arrays.axes import Sizes
+from .captures import PACKET_BYTES
 from .carriers import with_carriers, with_cpi_carriers
 from .clock import cpi_bounds, selection
 from .leakage import from_leakage
@@ -38,20 +39,27 @@ def resolve(description: Description) -> tuple[Description, Recording | None]:
     """
     radar, given, recording = description.radar, description.input, None
     if given is not None:
-        recording = with_carriers(_opened(description, given), description)
-        radar, recording = _with_facts(radar, recording, given)
+        radar, recording = _with_rate(radar, _opened(description, given), given)
     if radar.sample_rate is None:
         silent = f", and {name_of(given)} doesn't state it" if given else ""
         raise InputError(f"[radar] sample_rate is missing{silent}; add it, in Hz")
+    description = timed(description.but(radar=radar), radar.sample_rate)
+    radar = description.radar
     if given and recording:
+        radar, recording = _with_carrier(radar, with_carriers(recording, description), given)
         if given.sync_channel is not None:
             with reading(name_of(given)):
                 recording, prf = in_sweeps(recording, radar, given)
             radar = replace(radar, prf=prf)
-        radar = replace(radar, channels=recording.channels)
+        radar = replace(radar, channels=recording.receivers * recording.turns)
     if not radar.prf:
         raise InputError("[radar] prf is missing, and no [input] sync_channel gives it; add it")
     return complete(replace(description, radar=radar)), recording
+
+
+def framed(description: Description, recording: Recording) -> Description:
+    """The description with the pulses and channels that the recording has."""
+    return description.but(radar=description.radar.by_pulse(recording.turns))
 
 
 def fitted(
@@ -61,19 +69,22 @@ def fitted(
 
     `delay` is a calibration's, in seconds.
     """
+    description = framed(description, recording)
     radar, given = description.radar, description.input
     assert given is not None
     name = name_of(given)
     with reading(name):
-        if given.format and given.sync_channel is None:
+        if given.format and given.sync_channel is None and not given.is_capture:
             datatypes.warn_if_misread(name, given.format, datatypes.pieces_of(recording))
         recording = with_pauses(recording, radar, given.gated, name)
         _check_framing(radar, given, recording)
         check_timing(recording, description, pulse, name)
         if given.start == "leakage":
-            recording = from_leakage(recording, radar, raw_pulse(description, pulse), delay)
+            # A triangle's first direction comes with every other sweep.
+            alike = replace(radar, prf=radar.prf / (1 + (description.waveform.sweep == "triangle")))
+            recording = from_leakage(recording, alike, raw_pulse(description, pulse), delay)
         _check_length(radar, given, recording)
-        return with_cpi_carriers(recording, radar, given) if recording.tunings else recording
+        return with_cpi_carriers(recording, description) if recording.tunings else recording
 
 
 def selected_part(description: Description, recording: Recording) -> Recording:
@@ -82,14 +93,17 @@ def selected_part(description: Description, recording: Recording) -> Recording:
     It starts at the first window of start_cpi, or at sample 0 if that is 0.
     """
     assert description.input is not None
-    return recording.between(*selection(description.radar, description.input))
+    return recording.between(*selection(framed(description, recording).radar, description.input))
 
 
 def streamed_part(description: Description, recording: Recording) -> Recording:
     """The selected part. If it ends in a gap, one more window lets the framer see that gap."""
-    radar, given = description.radar, description.input
+    radar, given = framed(description, recording).radar, description.input
     assert given is not None
     first, end = selection(radar, given)
+    if recording.zero_filled:  # a lost packet may reach only a little way into the part
+        margin = -(-(PACKET_BYTES - 2 * 16) // recording.step)
+        return recording.between(max(first - margin, 0), end and end + margin)
     if end is not None:
         begin = next((b for b, e in recording.spans() if e is None or e >= end), 0)
         end = begin + radar.samples_per_pulse if begin >= end else end
@@ -97,7 +111,29 @@ def streamed_part(description: Description, recording: Recording) -> Recording:
 
 
 def _opened(description: Description, given: Input) -> Recording:
-    radar, has_sync = description.radar, given.sync_channel is not None
+    """Transmitters that take turns may each have channels of their own, or else pulses."""
+    radar, array, turns = description.radar, description.array, description.transmitters
+    if array and array.receivers and not radar.channels:
+        radar = replace(radar, channels=len(array.receivers) * turns)
+    if turns == 1:
+        return _opened_as(description, radar, given)
+    if not radar.channels or radar.channels % turns:
+        wanted = f"the receivers times [array]'s {turns} transmitters"
+        raise InputError(f"[radar] channels is {radar.channels or 'missing'}; give {wanted}")
+    # A raw file states no channels, but samples of one instant can't be from different turns.
+    likelier, other = (turns, 1) if given.format and given.interleave == "sample" else (1, turns)
+    try:
+        recording = _opened_as(description, radar.by_pulse(likelier), given)
+        return replace(recording, turns=likelier)
+    except InputError as refusal:
+        try:
+            return replace(_opened_as(description, radar.by_pulse(other), given), turns=other)
+        except InputError:
+            raise refusal from None
+
+
+def _opened_as(description: Description, radar: Radar, given: Input) -> Recording:
+    has_sync, is_stream = given.sync_channel is not None, not given.gated and radar.mode != "cw"
     # 1 is a raw file's default, so it says nothing against a file that counts its own.
     counted = None if given.channels in (None, 1) else (given.channels or 0) - has_sync
     beats = _agreed("channels", radar.channels, counted, "[input]")
@@ -109,7 +145,7 @@ def _opened(description: Description, given: Input) -> Recording:
         sizes = Sizes(
             window=radar.samples_per_pulse,
             pulses=radar.pulses_per_cpi,
-            period=None if given.gated else (radar.sample_rate or 0) / radar.prf or None,
+            period=((radar.sample_rate or 0) / radar.prf or None) if is_stream else None,
             channels=channels,
             needs_iq=radar.mode == "pulsed" and not description.ddc,
         )
@@ -124,8 +160,8 @@ def _agreed(key: str, ours: Any, theirs: Any, source: str) -> Any:
     return ours if theirs is None else theirs
 
 
-def _with_facts(radar: Radar, recording: Recording, given: Input) -> tuple[Radar, Recording]:
-    """The radar with the recording's rate and carrier, and the recording less what is overruled."""
+def _with_rate(radar: Radar, recording: Recording, given: Input) -> tuple[Radar, Recording]:
+    """The radar with the recording's sample rate, and the recording less one that is overruled."""
     ours, theirs = radar.sample_rate, recording.sample_rate
     if (
         ours
@@ -133,17 +169,20 @@ def _with_facts(radar: Radar, recording: Recording, given: Input) -> tuple[Radar
         and (given.override_metadata or 0 < abs(ours - theirs) < recording.rate_step)
     ):
         recording = replace(recording, sample_rate=None)
+    rate = _agreed("sample_rate", ours, recording.sample_rate, name_of(given))
+    return replace(radar, sample_rate=rate), recording
+
+
+def _with_carrier(radar: Radar, recording: Recording, given: Input) -> tuple[Radar, Recording]:
     if recording.carrier_frequency and not (radar.carrier_frequency or recording.states_carrier):
         note = (
             f"Taking the carrier, {recording.carrier_frequency:.12g} Hz, from where the radio was "
             f"tuned; behind a frequency converter, give [radar] carrier_frequency and {OVERRIDE}"
         )
         recording = replace(recording, notes=(*recording.notes, note))
-    facts = {
-        key: _agreed(key, getattr(radar, key), getattr(recording, key), name_of(given))
-        for key in ("sample_rate", "carrier_frequency")
-    }
-    return replace(radar, **facts), recording
+    ours, theirs = radar.carrier_frequency, recording.carrier_frequency
+    carrier = _agreed("carrier_frequency", ours, theirs, name_of(given))
+    return replace(radar, carrier_frequency=carrier), recording
 
 
 def _check_framing(radar: Radar, given: Input, recording: Recording) -> None:
@@ -161,6 +200,11 @@ def _check_framing(radar: Radar, given: Input, recording: Recording) -> None:
         raise InputError(
             f"has {shape[0]} receive windows of {window} samples, but [input] gated = false takes "
             f"them for a continuous stream, of {period:.6g} samples a pulse; remove that key"
+        )
+    if recording.turns > 1 and (given.start == "leakage" or given.sync_channel is not None):
+        raise InputError(
+            "has no mark of which of [array] transmitters comes first; trim it to the first one's "
+            "pulse, and remove [input] start and sync_channel"
         )
     if recording.interleave != "pulse":
         return

@@ -35,6 +35,10 @@ def read_samples(recording: Recording, channel: int | None = None) -> NDArray[An
     apart, width = recording.interleave == "ports", sample_bytes(recording.datatype)
     streams = recording.streams[picked] if apart else recording.streams
     data = np.array([np.frombuffer(b"".join(map(read_bytes, s)), np.uint8) for s in streams])
+    if recording.word_order == "dca1000_4lane":
+        data = np.ascontiguousarray(data.reshape(-1, 2, recording.channels, 2).swapaxes(1, 2))
+    if recording.bits != 16:
+        data = (data.reshape(len(data), -1).view("<u2") << 16 - recording.bits).view(np.uint8)
     if not apart:
         data = data.reshape(-1, recording.channels, width).swapaxes(0, 1)[picked]
     values = _at_full_scale(np.ascontiguousarray(data).reshape(-1), recording.datatype)

@@ -24,11 +24,14 @@ def recording_source(
     rate = sample_rate or recording.sample_rate
     if rate is None:
         raise InputError("sample_rate is missing, and the recording doesn't state it; give it")
-    if needs_python(recording):
+    if needs_python(recording) and not recording.zero_filled:
         return DecodedSource(recording, rate)
     recording, _spool = spooled(recording)
     streams = [
         [extent(str(e.path), e.offset, -1 if e.size is None else e.size, e.first_sample) for e in s]
         for s in recording.streams
     ]
-    return file_source(streams, recording.step, rate, **where)
+    source = file_source(streams, recording.step, rate, **where)
+    if recording.zero_filled:
+        source.skip_lost_packets()
+    return source

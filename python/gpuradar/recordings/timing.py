@@ -18,7 +18,8 @@ from .sync import square_wave_track
 PERIODS, FEWEST_PERIODS = 32, 4
 MOST_SAMPLES = 1 << 19
 # The share of a period by which an echo may move between pulses: 2 × speed / wave speed.
-RADIO_WALK, SOUND_WALK, LOWEST_RADIO = 1e-4, 0.05, 1e6
+RADIO_WALK, SOUND_WALK = 1e-4, 0.05
+LOWEST_RADIO = 1e6  # Hz, and m/s
 PLAIN_LEAKAGE = 1e3  # its power in a sample, over the noise's
 
 
@@ -33,6 +34,8 @@ def check_timing(
         or not recording.samples
         or recording.interleave == "pulse"
         or has_rows
+        or given.is_capture
+        or radar.mode == "cw"
     ):
         return
     period = radar.sample_rate / radar.prf
@@ -44,7 +47,8 @@ def check_timing(
     (x,) = read_span(recording, begin, begin + count, 0)
     if radar.mode == "fmcw":
         _check_for_sync(recording.between(begin, begin + count), radar.samples_per_pulse)
-        _check_sweeps(x, radar, given, period)
+        if given.start != "leakage":  # which finds the period for itself
+            _check_sweeps(x, description, pulse, period)
         return
     sent = raw_pulse(description, pulse)
     echoes = compressed(x, sent)
@@ -74,7 +78,9 @@ def _check_period(
     power: NDArray[Any], length: int, train: Train, radar: Radar, given: Input, period: float
 ) -> None:
     stride = radar.samples_per_pulse if given.gated else period
-    is_radio = (radar.carrier_frequency or radar.sample_rate or 0) >= LOWEST_RADIO
+    is_radio = (
+        min(radar.carrier_frequency or radar.sample_rate or 0, radar.wave_speed) >= LOWEST_RADIO
+    )
     slack = period * (RADIO_WALK if is_radio else SOUND_WALK) + (8 + length / 4) / len(train.times)
     short, long = sorted((stride, train.period))
     times = round(long / short)
@@ -121,23 +127,32 @@ def _check_for_sync(start: Recording, window: int) -> None:
         )
 
 
-def _check_sweeps(x: NDArray[Any], radar: Radar, given: Input, period: float) -> None:
+def _check_sweeps(
+    x: NDArray[Any], description: Description, sweep: waveform, period: float
+) -> None:
     """Rightly cut, each sweep has the spectrum of the one before. Tries both ways to cut them."""
+    radar, given = description.radar, description.input
+    assert given
     window = radar.samples_per_pulse
     if period - window < 1 or len(x) < 2 * FEWEST_PERIODS * period or window < 8:
         return
     ours, other = (window, period) if given.gated else (period, window)
     # Transmitters that take turns differ a little, and repeat at a whole number of windows.
     plain = 0.3 if abs(period - round(period / window) * window) < 1 else 0.02
-    change = _change(x, ours, window)
-    if change > plain and _change(x, other, window) < change / 8:
+    weights: NDArray[Any] = np.hanning(window)
+    if description.pulse_compression.dechirp:
+        lag = round(radar.window_delay * radar.prf * period)
+        weights = weights * np.pad(raw_pulse(description, sweep)[lag:], (0, window))[:window].conj()
+    every = 2 if description.waveform.sweep == "triangle" else 1
+    change = _change(x, ours, weights, every)
+    if change > plain and _change(x, other, weights, every) < change / 8:
         raise _refusal("sweeps that repeat", other, radar, given)
 
 
-def _change(x: NDArray[Any], stride: float, window: int) -> float:
-    """The share of a window's spectrum that usually differs from the next one's."""
-    rows = folded(x - x.mean(), stride)[: 2 * PERIODS, :window]
-    spectra = abs(np.fft.fft(rows * np.hanning(window)))
+def _change(x: NDArray[Any], stride: float, weights: NDArray[Any], every: int) -> float:
+    """The share of a window's spectrum that usually differs from that of `every` windows on."""
+    rows = folded(x - x.mean(), stride)[: 2 * PERIODS : every, : len(weights)]
+    spectra = abs(np.fft.fft(rows * weights))
     power = (spectra**2).sum(axis=1)
     changes = (np.diff(spectra, axis=0) ** 2).sum(axis=1) / (power[1:] + power[:-1] + 1e-300)
     return float(np.median(changes))

@@ -77,8 +77,12 @@ def tell(summary: dict[str, Any], folder: Path) -> None:
             print(f"warning: {summary[key]} {words}", file=sys.stderr)
 
 
-def draw_cloud(folder: Path, radar: Description) -> None:
-    """Draws the plots from above, if an [array] has given them angles."""
+def draw_plots(folder: Path, radar: Description) -> None:
+    """Draws the whole run's plots: from above if an [array] gave them angles, or CW's in time."""
+    if radar.radar.mode == "cw":
+        from .speed_picture import draw_speeds  # Matplotlib is slow to load
+
+        draw_speeds(folder)
     if radar.array:
         from . import cloud_picture  # Matplotlib is slow to load
 

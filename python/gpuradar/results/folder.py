@@ -28,12 +28,13 @@ OPTIONAL = {  # by the field of Outputs that asks for them
     "maps": ("maps.npy", "maps_cpi.npy"),
     "picture": ("range_doppler.png",),
 }
-CLOUD = "point_cloud.png"
+CLOUD, SPEEDS = "point_cloud.png", "speed_time.png"
 RESULT_FILES = (
     *TABLES,
     SUMMARY,
     TRUTH,
     CLOUD,
+    SPEEDS,
     *(name for names in OPTIONAL.values() for name in names),
 )
 RECORDED_SAMPLES = "recording.sigmf-data"
@@ -118,6 +119,7 @@ def _names_written(outputs: Outputs, radar: Description) -> set[str]:
         *asked,
         *([TRUTH] if radar.simulation else []),
         *([CLOUD] if radar.array and outputs.picture else []),
+        *([SPEEDS] if radar.radar.mode == "cw" and outputs.picture else []),
     }
 
 

@@ -38,6 +38,7 @@ def draw(folder: Path, frame: map_frame, maps: layout) -> None:
     axes = figure.add_subplot()
     show = _show_map if maps.rows > 1 else _show_profile
     heights = show(axes, level, frame, maps, detections, plots)
+    plots["range_m"] = np.nan_to_num(plots["range_m"])  # CW's are drawn at 0
     axes.scatter(detections["range_m"], heights[0], label=f"Detections: {len(detections)}", **DOT)
     axes.scatter(plots["range_m"], heights[1], label=f"Plots: {len(plots)}", **RING)
     axes.ticklabel_format(useOffset=False, style="plain")
@@ -53,10 +54,11 @@ def _show_map(
     axes: Axes, level: Table, frame: map_frame, maps: layout, detections: Table, plots: Table
 ) -> tuple[Table, Table]:
     in_speed = maps.carrier_frequency > 0
-    to_axis = maps.range_rate_mps if in_speed else maps.doppler_hz
+    retuning = maps.carrier_frequency / maps.carrier_at(frame.cpi) if in_speed else 1
+    step = maps.range_rate_mps(1) * retuning if in_speed else maps.doppler_hz(1)
     bins = maps.doppler.first_bin - 0.5 + np.array([0, level.shape[0] * frame.tile_rows])
     cells = -0.5 + np.array([0, level.shape[1] * frame.tile_cells])
-    extent = (*map(maps.range_m, cells), *map(to_axis, bins))
+    extent = (*map(maps.range_m, cells), *(step * bins))
     floor = float(np.median(level)) - 10
     image = axes.imshow(level, aspect="auto", origin="lower", extent=extent, vmin=floor)
     axes.set_xlim(extent[:2])

@@ -84,6 +84,7 @@ def input_table(stream: Stream, recorder: Recorder) -> dict[str, Any]:
         unsigned = recorder.offset_binary and stream.bits == 16
         table["format"] = "cu16_le" if unsigned else "ci16_le"
         table["interleave"] = "sample" if interleaved else "pulse"
+        table["zero_filled"] = True
     else:
         if interleaved != (width == 4) and not (width == 2 and stream.receivers == 1):
             what = "interleaved receivers on two" if interleaved else "receivers in turn on four"

@@ -25,7 +25,7 @@ CHIRP = ("first chirp", "last chirp", "profile", *CHANGES, "TX mask")
 LAST_CHIRP = 511
 REAL, COMPLEX, WITH_IMAGE, PSEUDO_REAL = range(4)
 OVERRUN_US = 1.0  # by which sampling may outlast the ramp, in configurations that do run
-ARRAY_SUFFIXES = (".npy", ".npz", ".mat", ".h5", ".hdf5")
+ARRAY_SUFFIXES = (".npy", ".npz", ".mat", ".h5", ".hdf5", ".csv", ".sigmf-meta", ".sigmf-data")
 
 PLAIN_FRAMES = "record plain frames of one profile"
 TAKE_TURNS = "record with the transmitters taking turns"

@@ -58,27 +58,34 @@ class Cfar(Section):
             )
         if self.train_range == 0 and self.train_doppler == 0:
             raise InputError(f"{name} train_range and train_doppler are both 0; raise one")
-        if (kind := self.in_mode("").kind) in (
-            "go",
-            "so",
-        ) and self.train_range == self.guard_range == 0:
+        kind = self.in_mode("").kind
+        if kind in ("go", "so") and self.train_range == self.guard_range == 0:
             raise InputError(
                 f'{name} kind = "{kind}" compares nearer and farther cells, but train_range '
                 'is 0; raise it, or use kind = "ca"'
             )
 
-    def in_mode(self, mode: str) -> "Cfar":
+    def in_mode(self, mode: str, bins: int = 1, pulses: int = 1) -> "Cfar":
         """With a kind in place of "auto".
 
         A short-range sensor sees its leakage and still reflectors all in one row, where they would
-        raise each other's means. They leave its median alone.
+        raise each other's means. They leave its median alone. CW has only Doppler to train along.
         """
+        if mode == "cw":
+            return self._along_doppler(bins, -(-bins // pulses))
         if self.kind != "auto":
             return self
         unset = (self.train_range, self.guard_range, self.train_doppler) == (None, None, 0)
         if mode == "fmcw" and unset and not self.guard_doppler:
             return replace(self, kind="os", os_rank=0.5)
         return replace(self, kind="go")
+
+    def _along_doppler(self, bins: int, lobe: int) -> "Cfar":
+        room = min((bins - 1) // 2, limits.CFAR_REACH)
+        guard = self.guard_doppler or (0 if self.train_doppler else min(4 * lobe, room // 2))
+        train = self.train_doppler or max(min(32 * lobe, room - guard), 1)
+        made = replace(self, train_range=0, guard_range=0, train_doppler=train, guard_doppler=guard)
+        return replace(made, kind="os", os_rank=0.5) if self.kind == "auto" else made
 
     def on(self, maps: layout) -> "Cfar":
         """With the counts that its window has on `maps`."""
@@ -139,8 +146,9 @@ def _lines(radar: "Radar", maps: layout) -> Lines:
     about = "about " if radar.description.pulse_compression.taps else ""
     return {
         "CFAR window": (
-            f"{cfar.kind.upper()}, {about}{cfar.train_range} training and {cfar.guard_range} guard cells on each side "
-            f"in range, {cfar.train_doppler} and {cfar.guard_doppler} in Doppler"
+            f"{cfar.kind.upper()}, {about}{cfar.train_range} training and {cfar.guard_range} "
+            f"guard cells on each side in range, {cfar.train_doppler} and "
+            f"{cfar.guard_doppler} in Doppler"
         ),
         "False alarms": f"{cfar.pfa * cells / maps.time_s(1):.4g} a second, from CFAR on noise",
     }

@@ -24,10 +24,18 @@ def _call(radar: "Radar", pulses: layout) -> Call:
         radar.format,
         radar.interleave,
         recording.swap_iq if recording else False,
-        radar.calibration.corrections() if radar.calibration else [],
+        _gains(radar, pulses),
         first_cpi=radar.start_cpi,
         cpis=(source and source.cpis) or 0,
     )
+
+
+def _gains(radar: "Radar", pulses: layout) -> list[complex]:
+    gains = list(radar.calibration.corrections()) if radar.calibration else []
+    if not (gains and radar.used_lanes):
+        return gains
+    by_lane = dict(zip(radar.used_lanes, gains, strict=True))
+    return [by_lane.get(lane, 1) for lane in range(pulses.channels)]
 
 
 def _set_up(radar: "Radar", framer: blocks.pulse_framer) -> None:

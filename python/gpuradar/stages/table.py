@@ -7,6 +7,7 @@ from . import (
     cfar,
     clutter_map,
     compression,
+    cw,
     ddc,
     doppler,
     framer,
@@ -19,11 +20,13 @@ from . import (
 STAGES = (
     framer.FRAMER,
     ddc.DDC,
+    cw.AS_COMPLEX,
     turns.TURN_SPLITTER,
     # Ahead of the beams, as a beat may be real, and has the conjugate phase, which mirrors them.
     range_fft.RANGE_FFT,
     beamformer.BEAMFORMER,
     compression.COMPRESSION,
+    cw.AS_CELLS,
     doppler.MTI,
     doppler.MTD,
     array.POWER_SUM,
@@ -34,4 +37,6 @@ STAGES = (
     plots.PLOT_EXTRACTOR,
     array.ANGLE_FINDER,
     monopulse.MONOPULSE,
+    cw.MOVING_DETECTIONS,
+    cw.MOVING_PLOTS,
 )

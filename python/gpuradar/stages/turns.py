@@ -16,18 +16,22 @@ if TYPE_CHECKING:
 def _call(radar: "Radar", pulses: layout) -> Call:
     if pulses.rows % radar.turns:
         raise InputError(
-            f'[radar] pulses_per_cpi is {pulses.rows}, but with [waveform] sweep = "triangle" it '
+            f"[radar] pulses_per_cpi is {radar.description.radar.pulses_per_cpi}, but with "
+            '[waveform] sweep = "triangle" it '
             "counts the sweeps of both directions; make it even"
         )
-    return partial(blocks.turn_splitter, pulses, radar.turns)
+    return partial(blocks.turn_splitter, pulses, radar.turns, radar.used_lanes)
 
 
 def _lines(radar: "Radar", pulses: layout) -> Lines:
-    return {
-        "Turns": f"{radar.turns}, which make {radar.layouts['turn_splitter'].channels} channels"
-    }
+    channels = radar.layouts["turn_splitter"].channels
+    return {"Turns": f"{radar.turns}, which make {channels} channels"} if radar.turns > 1 else {}
 
 
 TURN_SPLITTER: Stage = Stage(
-    "turn_splitter", None, _call, lines=_lines, is_on=lambda radar: radar.turns > 1
+    "turn_splitter",
+    None,
+    _call,
+    lines=_lines,
+    is_on=lambda radar: radar.turns > 1 or bool(radar.used_lanes),
 )
