@@ -20,6 +20,7 @@ from .. import gpuradar_python as blocks
 from ..support.errors import writing
 from . import timing
 from .bench import Bench, Rows
+from .captures import captures
 from .delivery import _as_int16
 from .workloads import SEARCH
 
@@ -44,6 +45,7 @@ class Recorded:
 
 def program(bench: Bench) -> Rows:
     yield from _against_own_flowgraph(bench)
+    yield from captures(bench)
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(cores)[:2])  # children inherit it
     try:
