@@ -125,7 +125,8 @@ documentation: |-
     the damaged CPIs are dropped and counted.
 
     By hand, the layout is that of the pulses given out. Stored format is a SigMF datatype or \
-    fc32, sc16 or sc8; leave it empty for the layout's own type.
+    fc32, sc16 or sc8; leave it empty for the layout's own type. A DCA1000's capture is \
+    dca1000_2lane, by pulse, or dca1000_4lane, by sample; add :12 or :14 for fewer bits.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -6,13 +6,16 @@ flags: [show_id, python]
 
 parameters:
 - {id: described_by, label: Described by, dtype: enum, default: fields, options: [fields, file],
-   option_labels: [These fields, A TOML file], hide: part}
+   option_labels: [These fields, A TOML file or a sensor's configuration], hide: part}
 - {id: file, label: Description file, dtype: file_open, default: '',
    hide: "${ 'none' if described_by == 'file' else 'all' }"}
+- {id: file_input, label: "Recording (empty: the file's source)", dtype: file_open, default: '',
+   hide: "${ 'part' if described_by == 'file' else 'all' }"}
 - {id: pfa, label: "Pfa (None: the file's)", dtype: raw, default: None,
    hide: "${ 'part' if described_by == 'file' else 'all' }"}
-- {id: radar_mode, label: Mode, dtype: enum, default: pulsed, options: [pulsed, fmcw],
-   option_labels: [Pulsed, FMCW], hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: radar_mode, label: Mode, dtype: enum, default: pulsed, options: [pulsed, fmcw, cw],
+   option_labels: [Pulsed, FMCW, CW],
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_sample_rate, label: Sample rate (Hz), dtype: raw, default: 10e6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_carrier_frequency, label: Carrier (Hz), dtype: raw, default: 3e9,
@@ -26,6 +29,15 @@ parameters:
 - {id: radar_window_delay, label: Window delay (s), dtype: real, default: '0',
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: radar_channels, label: 'Channels (None: implied)', dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: radar_start_frequency, label: 'Start frequency (Hz, None: by the carrier)', dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
+- {id: radar_frame_period, label: 'Frame period (s, None: no pause)', dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: radar_wave_speed, label: 'Wave speed (m/s, None: light)', dtype: raw,
+   default: None,
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: more, label: 'More keys {section: {key: value}}', dtype: raw, default: '{}', hide: part}
 
@@ -58,6 +70,18 @@ parameters:
    hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 - {id: input_format, label: 'Raw format (None: as the file says)', category: Source, dtype: raw,
    default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_bits, label: 'Bits of each 16', category: Source, dtype: int,
+   default: '16',
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_lanes, label: 'Lanes in use (None: the first)', category: Source, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_swap_iq, label: 'Q comes first', category: Source, dtype: bool,
+   default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+- {id: input_zero_filled, label: 'Zeros are lost packets (None: by the format)', category: Source, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 - {id: input_parts, label: 'Parts in time (None: one file)', category: Source, dtype: raw,
    default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 - {id: input_variable, label: 'Variable (None: the one that fits)', category: Source, dtype: raw,
@@ -85,6 +109,9 @@ parameters:
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: waveform_bandwidth, label: Bandwidth (Hz), category: Waveform, dtype: real, default: 8e6,
    hide: "${ 'none' if described_by == 'fields' and waveform_kind in ('lfm', 'nlfm') else 'all' }"}
+- {id: waveform_sweep, label: 'Sweep', category: Waveform, dtype: enum,
+   default: sawtooth, options: [sawtooth, triangle], option_labels: [Sawtooth, Triangle],
+   hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
 - {id: waveform_chips, label: Chips, category: Waveform, dtype: int, default: '13',
    hide: "${ 'none' if described_by == 'fields' and waveform_kind in ('barker', 'frank', 'p4') else 'all' }"}
 - {id: waveform_sidelobe_db, label: NLFM sidelobes (dB down), category: Waveform, dtype: real,
@@ -96,11 +123,24 @@ parameters:
    default: '0', hide: part}
 - {id: pulse_compression_window, label: Range window, category: Waveform, dtype: enum,
    default: auto, options: [auto, rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
-   option_labels: [Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor, Chebyshev],
+   option_labels: [By the waveform, Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor,
+                   Chebyshev],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: pulse_compression_sidelobe_db, label: Sidelobes (dB down), category: Waveform, dtype: real,
    default: '35',
    hide: "${ 'part' if described_by == 'fields' and pulse_compression_window in ('kaiser', 'taylor', 'chebyshev') else 'all' }"}
+- {id: pulse_compression_dechirp, label: 'Dechirp', category: Waveform, dtype: bool,
+   default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
+- {id: pulse_compression_remove_mean, label: 'Remove the mean (None: if unsigned)', category: Waveform, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
+- {id: pulse_compression_min_range_m, label: 'Search from (m, None: the start)', category: Waveform, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: pulse_compression_max_range_m, label: 'Search to (m, None: the end)', category: Waveform, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 
 - {id: use_ddc, label: DDC, category: Front End, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
@@ -191,6 +231,21 @@ parameters:
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'file' or use_clutter_map else 'all' }"}
 
+- {id: use_array, label: 'Array', category: Angles, dtype: bool,
+   default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: array_spacing, label: 'Line spacing (m)', category: Angles, dtype: raw,
+   default: '0.002',
+   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+- {id: array_receivers, label: 'Receivers [[across, up]] (None: a line)', category: Angles, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+- {id: array_transmitters, label: 'Transmitters [[across, up]] (None: one)', category: Angles, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+- {id: array_polarity, label: 'Polarity of each receiver (None: all 1)', category: Angles, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
 - {id: use_monopulse, label: Monopulse, category: Angles, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
@@ -225,7 +280,7 @@ templates:
             'gated': ${gated}, 'waveform': ${waveform}, 'max_length': ${max_length},
             'weights': ${weights}, 'frozen': ${frozen},
         % if described_by == 'file':
-            'file': ${file}, 'pfa': ${pfa},
+            'file': ${file}, 'file_input': ${file_input}, 'pfa': ${pfa},
         % endif
         % if described_by == 'fields':
             'radar_mode': '${radar_mode}', 'radar_sample_rate': ${radar_sample_rate},
@@ -233,6 +288,13 @@ templates:
             'radar_pulses_per_cpi': ${radar_pulses_per_cpi},
             'radar_samples_per_pulse': ${radar_samples_per_pulse},
             'radar_window_delay': ${radar_window_delay}, 'radar_channels': ${radar_channels},
+            'radar_start_frequency': ${radar_start_frequency},
+            'radar_frame_period': ${radar_frame_period}, 'radar_wave_speed': ${radar_wave_speed},
+            'waveform_sweep': '${waveform_sweep}', 'use_array': ${use_array},
+            'pulse_compression_dechirp': ${pulse_compression_dechirp},
+            'pulse_compression_remove_mean': ${pulse_compression_remove_mean},
+            'pulse_compression_min_range_m': ${pulse_compression_min_range_m},
+            'pulse_compression_max_range_m': ${pulse_compression_max_range_m},
             'source': '${source}', 'waveform_kind': ${waveform_kind},
             'waveform_duration': ${waveform_duration},
             'waveform_bandwidth': ${waveform_bandwidth}, 'waveform_chips': ${waveform_chips},
@@ -259,6 +321,8 @@ templates:
         % endif
         % if described_by == 'fields' and source == 'input':
             'input_path': ${input_path}, 'input_format': ${input_format},
+            'input_bits': ${input_bits}, 'input_lanes': ${input_lanes},
+            'input_swap_iq': ${input_swap_iq}, 'input_zero_filled': ${input_zero_filled},
             'input_parts': ${input_parts}, 'input_variable': ${input_variable},
             'input_axes': ${input_axes}, 'input_sync_channel': ${input_sync_channel},
             'input_sync_level': '${input_sync_level}', 'input_start': '${input_start}',
@@ -281,6 +345,10 @@ templates:
             'clutter_map_pfa': ${clutter_map_pfa}, 'clutter_map_weight': ${clutter_map_weight},
             'clutter_map_doppler_bins': ${clutter_map_doppler_bins},
             'clutter_map_censor_scans': ${clutter_map_censor_scans},
+        % endif
+        % if described_by == 'fields' and use_array():
+            'array_spacing': ${array_spacing}, 'array_receivers': ${array_receivers},
+            'array_transmitters': ${array_transmitters}, 'array_polarity': ${array_polarity},
         % endif
         % if described_by == 'fields' and use_monopulse():
             'monopulse_azimuth_slope': ${monopulse_azimuth_slope},
@@ -308,7 +376,8 @@ documentation: |-
     Describes a radar once, for every block that names it. Its value is a gpuradar.Radar, made \
     from these fields or from a description file; give a file by its full path. The fields are \
     the keys of a description, and More keys adds to either, such as {'cfar': {'capacity': \
-    20000}}.
+    20000}}. The file may be a TI or Infineon sensor's own configuration, with its capture as \
+    Recording. CW uses neither PRF, Samples per pulse nor the waveform.
 
     Source: "A stream" is fed by any block, with the sample type given; "Windows back to back" \
     is No if the samples between receive windows are in it too. "Simulation" is for a Scene \

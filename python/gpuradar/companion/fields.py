@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .. import gpuradar_python as blocks
-from ..description import Waveform, load_description
+from ..description import Waveform, read_description
 from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
 from ..keys.reader import Table, keys_of
 from ..pipeline import values
@@ -37,7 +37,10 @@ def _tables(fields: Fields) -> dict[str, Any]:
     if fields["described_by"] == "file":
         if not fields["file"]:
             raise InputError("Description file is empty; choose a radar's TOML file")
-        tables = load_description(fields["file"]).to_dict()
+        samples = fields.get("file_input")
+        described = read_description(Path(fields["file"]), Path(samples) if samples else None)
+        described = described.with_input(samples) if samples else described.without_unnamed_input()
+        tables = described.to_dict()
         if fields["pfa"] is not None:
             tables["cfar"]["pfa"] = fields["pfa"]
         return tables
@@ -49,7 +52,19 @@ def _tables(fields: Fields) -> dict[str, Any]:
         shared["input_path"] = None
     if fields.get("input_sync_channel") is not None and not fields["radar_prf"]:
         shared["radar_prf"] = None
-    return {name: _table(name, {**fields, **shared}) for name in [*ALWAYS_ON, *used]}
+    hidden = dict.fromkeys(_unused(fields))
+    return {name: _table(name, {**fields, **shared, **hidden}) for name in [*ALWAYS_ON, *used]}
+
+
+def _unused(fields: Fields) -> list[str]:
+    """The fields that the mode leaves aside, whatever they hold."""
+    if fields["radar_mode"] == "fmcw":
+        return ["radar_carrier_frequency"] if fields.get("radar_start_frequency") else []
+    unused = ["waveform_sweep", "pulse_compression_dechirp", "pulse_compression_remove_mean"]
+    if fields["radar_mode"] == "cw":
+        unused += ["radar_prf", "radar_samples_per_pulse"]
+        unused += [name for name in fields if name.startswith("waveform_")]
+    return unused
 
 
 def radar_of(fields: Fields) -> LiveRadar:

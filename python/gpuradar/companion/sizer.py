@@ -100,7 +100,7 @@ def framer_ports(pulses: layout, stored: str = "", interleave: str = "ports") ->
 
 
 def recorded(recording: Recording) -> Port:
-    dtype = STORED_TYPES.get(recording.datatype, "byte")
+    dtype = STORED_TYPES.get(recording.format, "byte")
     return Port(dtype, recording.step // SIZES[dtype], len(recording.streams))
 
 
