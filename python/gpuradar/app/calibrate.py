@@ -64,6 +64,8 @@ def _calibrate(options: Namespace) -> int:
     if options.out and options.out.exists() and not options.force:
         raise InputError(f"--out {path} exists already; choose another, or add --force")
     uncalibrated = replace(given.radar, calibration=None)
+    if given.radar.mode == "fmcw":  # a sweep may fill its period, and its end must be seen
+        uncalibrated = replace(uncalibrated, prf=given.radar.prf / 2)
     radar = Radar(replace(given, radar=uncalibrated, usrp=replace(given.usrp, cpis=MOST_CPIS)))
     if path.resolve() in {read.resolve() for read in (options.description, *files_named(radar))}:
         raise InputError(f"the calibration would replace the input {path}; name another file")

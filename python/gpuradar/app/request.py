@@ -86,7 +86,7 @@ def _described(options: Namespace, inputs: Sequence[str] | None) -> Description:
     for key in ("start_cpi", "cpis"):
         if getattr(options, key) is not None:
             description = _with_source_key(description, key, getattr(options, key))
-    return description
+    return description.without_unnamed_input() if options.check else description
 
 
 def files_named(radar: Radar) -> set[Path]:

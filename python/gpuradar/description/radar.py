@@ -77,6 +77,11 @@ class Description(_StageSections):
         present = {name: table for name, table in sections.items() if table is not None}
         return {"format_version": FORMAT_VERSION, **present}
 
+    def without_unnamed_input(self) -> "Description":
+        """Less the [input] that a [radar] config supplied, if no recording was named for it."""
+        is_unnamed = self.input and not (self.input.path or self.input.parts)
+        return replace(self, input=None) if self.radar.config and is_unnamed else self
+
     def with_input(self, path: str | Path | Sequence[str | Path]) -> "Description":
         """The same radar, replaying `path` in place of whatever source it had.
 

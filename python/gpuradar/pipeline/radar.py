@@ -46,6 +46,8 @@ class Radar:
     longest that will be set. With `closed_loop`, a simulation's samples go only to this radar.
     """
 
+    pulses: layout  # what the framer gives
+
     def __init__(
         self,
         description: DescriptionSource,

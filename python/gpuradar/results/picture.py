@@ -36,13 +36,14 @@ def draw(folder: Path, frame: map_frame, maps: layout) -> None:
 
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     axes = figure.add_subplot()
-    show = _show_map if maps.rows > 1 else _show_profile
+    is_spectrum = maps.cells == 1 < maps.rows  # as CW's map is
+    show = _show_spectrum if is_spectrum else _show_map if maps.rows > 1 else _show_profile
+    across = "doppler_hz" if is_spectrum else "range_m"
     heights = show(axes, level, frame, maps, detections, plots)
-    plots["range_m"] = np.nan_to_num(plots["range_m"])  # CW's are drawn at 0
-    axes.scatter(detections["range_m"], heights[0], label=f"Detections: {len(detections)}", **DOT)
-    axes.scatter(plots["range_m"], heights[1], label=f"Plots: {len(plots)}", **RING)
+    axes.scatter(detections[across], heights[0], label=f"Detections: {len(detections)}", **DOT)
+    axes.scatter(plots[across], heights[1], label=f"Plots: {len(plots)}", **RING)
     axes.ticklabel_format(useOffset=False, style="plain")
-    axes.set_xlabel("Range (m)")
+    axes.set_xlabel("Doppler (Hz)" if is_spectrum else "Range (m)")
     axes.set_title(f"CPI {frame.cpi}, channel {channel}", loc="left")
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=2, frameon=False, borderpad=0)
     png = BytesIO()
@@ -75,7 +76,21 @@ def _show_profile(
     """Draws power against range, for a map that has only one Doppler bin."""
     middles = (np.arange(level.shape[1]) + 0.5) * frame.tile_cells - 0.5
     ranges = maps.range_start + middles * maps.range_step
-    axes.plot(ranges, level[0], linewidth=0.8)
+    return detections["power_db"], _show_line(axes, ranges, level[0], plots["range_m"])
+
+
+def _show_spectrum(
+    axes: Axes, level: Table, frame: map_frame, maps: layout, detections: Table, plots: Table
+) -> tuple[Table, Table]:
+    """Draws power against Doppler, for a map that has only one range cell."""
+    middles = (np.arange(len(level)) + 0.5) * frame.tile_rows - 0.5
+    hertz = (maps.doppler.first_bin + middles) * maps.doppler_hz(1)
+    return detections["power_db"], _show_line(axes, hertz, level[:, 0], plots["doppler_hz"])
+
+
+def _show_line(axes: Axes, places: Table, level: Table, marked: Table) -> Table:
+    """Returns its height at the `marked` places."""
+    axes.plot(places, level, linewidth=0.8)
     axes.grid(alpha=0.3)
     axes.set_ylabel("Power (dB)")
-    return detections["power_db"], np.interp(plots["range_m"], ranges, level[0])
+    return np.interp(marked, places, level)

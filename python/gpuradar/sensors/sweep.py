@@ -8,6 +8,7 @@ from .entries import Entry
 
 LIGHT = 299_792_458.0
 ROUNDING = 1e-6  # of a period: vendors' software keeps times as float32
+LEAKAGE_CELLS = 1.5  # what is left of the leakage, once a sweep's mean is out, peaks in cell 1
 
 Tables = dict[str, dict[str, Any]]
 
@@ -38,9 +39,14 @@ class Sweep:
         return LIGHT / (self.start_frequency + self.bandwidth / 2)
 
     @property
+    def cell(self) -> float:
+        """Metres from one range cell to the next."""
+        return LIGHT / (2 * abs(self.bandwidth))
+
+    @property
     def half_rate_range(self) -> float:
         """Metres at which the beat is half the sample rate."""
-        return LIGHT * self.samples / (4 * abs(self.bandwidth))
+        return self.cell * self.samples / 2
 
     def tables(self, channels: int, frame: Entry) -> Tables:
         """`frame` is blamed if the chirps don't fit in the frame."""
@@ -63,5 +69,8 @@ class Sweep:
         return {
             "radar": radar,
             "waveform": {"duration": self.duration, "bandwidth": self.bandwidth},
-            "pulse_compression": {"remove_mean": True},
+            "pulse_compression": {
+                "remove_mean": True,
+                "min_range_m": _tidy(LEAKAGE_CELLS * self.cell),
+            },
         }

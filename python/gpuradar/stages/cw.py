@@ -80,5 +80,5 @@ def _filter(name: str, bus: str) -> Stage:
 
 AS_COMPLEX: Stage = Stage("as_complex", None, _as_complex, mode="cw", is_on=_is_real)
 AS_CELLS: Stage = Stage("compression", None, _as_cells, mode="cw")
-MOVING_DETECTIONS = _filter("moving_detections", DETECTIONS)
-MOVING_PLOTS = _filter("moving_plots", PLOTS)
+MOVING_DETECTIONS: Stage = _filter("moving_detections", DETECTIONS)
+MOVING_PLOTS: Stage = _filter("moving_plots", PLOTS)
