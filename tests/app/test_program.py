@@ -30,7 +30,7 @@ PIPED = {"input": {"path": "-", "format": "sc16"}}
 
 
 def assert_whole_lines(folder):
-    for name, commas in (("detections.csv", 9), ("plots.csv", 10)):
+    for name, commas in (("detections.csv", 9), ("plots.csv", 13)):
         text = (folder / name).read_text()
         assert text.endswith("\n")
         assert {line.count(",") for line in text.splitlines()} == {commas}

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 import lane_scene as scene
 import numpy as np
 import pytest
+import ti_scene
 from flowgraphs import PATIENCE
 from formats import summary_of, tomllib
 from gnuradio import gpuradar
@@ -96,6 +97,21 @@ def test_gaps_and_nans_are_counted_once(client, run, tmp_path, part):
     samples.flush()
     flags = ("--input", path, *part)
     assert_same_results(run("got", NO_MAP, *flags, *on(client, 2)), run("one", NO_MAP, *flags))
+
+
+@pytest.mark.parametrize("lanes", [2, 4])
+def test_a_captures_lost_packets_are_counted_once(client, run, tmp_path, lanes):
+    data, packet = ti_scene.capture(lanes, frames=12), ti_scene.PACKET
+    for first, end in ((45, 46), (130, 185)):  # over a chunk's first 16 bytes, and over a whole one
+        data[first * packet : end * packet] = bytes((end - first) * packet)
+    flags = []
+    for name, part in (("a.bin", data[:100_001]), ("b.bin", data[100_001:])):
+        (tmp_path / name).write_bytes(part)
+        flags += ["--input", tmp_path / name]
+    description = f'[radar]\nconfig = "{ti_scene.cfg(tmp_path, lanes).name}"'
+    one = run("one", description, *flags)
+    assert_same_results(run("got", description, *flags, *on(client, 2)), one)
+    assert (summary_of(one)["gaps"], summary_of(one)["cpis_dropped"]) == (2, 6)
 
 
 def test_a_continuous_stream_is_cut_between_its_windows(client, run, tmp_path):

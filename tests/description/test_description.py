@@ -134,7 +134,7 @@ def test_with_input_replaces_the_source():
         (f"usrp = {{{MOCK}, transmit = true, tx_gain = 0}}", "tx_frequency is needed"),
         (f"usrp = {{{MOCK}, transmit = true, tx_frequency = 3e9}}", "tx_gain is needed"),
         (f"usrp = {{{MOCK}, {TRANSMIT}}}\nradar.carrier_frequency = 1e9", "give rx_frequency too"),
-        (f"usrp = {{{MOCK}, {TRANSMIT}}}\nradar.mode = 'fmcw'", "only in pulsed mode"),
+        (f"usrp = {{{MOCK}, {TRANSMIT}}}\nradar.mode = 'fmcw'", "dechirp = true"),
         (f"usrp = {{{MOCK}, rx_channels = [0, 1]}}\nradar.channels = 3", "as many as [radar]"),
         ("radar.samples_per_pulse = 91", "has 7 range cells"),
     ],

@@ -46,6 +46,29 @@ def test_calibrated_targets_are_at_their_true_range_and_speed(tmp_path, mode):
     assert_true_targets(tmp_path / "live", channels=3)
 
 
+@pytest.mark.parametrize("duration", [200e-6, 160e-6])
+def test_fmcw_sweeps_are_sent_with_or_without_a_gap_and_dechirped(tmp_path, duration):
+    radar = {"mode": "fmcw", "prf": 5000, "samples_per_pulse": round(duration * RATE)}
+    changes = {
+        "waveform": {"duration": duration},
+        "pulse_compression": {"dechirp": True},
+        "cfar": {"kind": "ca"},
+    }
+    mock = {"ranges": [3000], "range_rates": [60], "echoes_db": [-50], "leakage_db": -20}
+    loopback = mock | {"echoes_db": [-200]}
+    said, summary = process(
+        calibrated(tmp_path, mock, radar | {"window_delay": 0}, loopback, **changes)
+    )
+    assert (summary["cpis"], summary["radio"]["warnings"], "warning" in said) == (6, [], False)
+    plots = table(tmp_path / "live/plots.csv")
+    plots = plots[plots["range_m"] > CELL_M]  # the leakage is at 0
+    assert list(plots["cpi"]) == list(range(6))
+    assert plots["range_m"] == pytest.approx(
+        3000 + 60 * (0.5 + plots["mid_time_s"]), abs=CELL_M / 10
+    )
+    assert plots["range_rate_mps"] == pytest.approx(60, abs=1)
+
+
 def test_without_a_calibration_the_hardware_delay_shows_as_range(tmp_path):
     process(describe(tmp_path))
     range_error, _ = target_errors(table(tmp_path / "live/plots.csv"))

@@ -106,10 +106,11 @@ def retuned(step, count):
     return [{"sample_start": n * step, "frequency": CARRIER + n * 1e8} for n in range(count)]
 
 
-def test_one_carrier_is_not_taken_for_cpis_at_another(tmp_path):
+def test_each_cpi_keeps_its_carrier_and_a_stated_one_must_be_among_them(tmp_path):
     captures = retuned(2 * CPI_SAMPLES, 2)
-    with pytest.raises(InputError, match="partly at 3100000000 Hz"):
-        recording_of(tmp_path, captures)
+    assert recording_of(tmp_path, captures).cpi_carriers == ((0, 3e9), (2, 3.1e9))
+    with pytest.raises(InputError, match="at 3000000000 to 3100000000 Hz"):
+        recording_of(tmp_path, captures, {"carrier_frequency": 9e9})
     assert recording_of(tmp_path, captures, cpis=2)
     assert recording_of(tmp_path, captures, {"carrier_frequency": 3.1e9}, start_cpi=2)
     assert recording_of(tmp_path, captures, {"carrier_frequency": None}).carrier_frequency is None

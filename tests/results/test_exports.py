@@ -230,7 +230,7 @@ def test_a_report_sink_publishes_each_cpis_columns_and_records(tmp_path, name):
             ours["time_s"][0],
         )
         assert meta.pop("found") == len(ours) > 0
-        assert len(meta) == (9 if name == "plots" else 8)
+        assert len(meta) == (12 if name == "plots" else 8)
         for column, values in meta.items():
             np.testing.assert_allclose(values, ours[column], rtol=1e-12)
         raw = np.frombuffer(data, reports.PLOT if name == "plots" else reports.DETECTION)

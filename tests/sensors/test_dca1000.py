@@ -21,6 +21,7 @@ def write_settings(folder, reorder=1, toggle=0, **more):
 def test_reordering_gives_plain_pairs(tmp_path, settings, buffer, layout):
     write_settings(tmp_path, **settings)
     tables = read(tmp_path / "a.cfg", cfg_lines(adcbufCfg=buffer))
+    assert tables["input"].pop("zero_filled", False) == ("interleave" in layout)
     assert tables["input"] == layout | {"swap_iq": True}
 
 

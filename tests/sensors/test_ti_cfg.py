@@ -23,7 +23,10 @@ def test_the_tables_state_the_sampled_part_of_the_sweep(cfg):
     assert tables["radar"] == pytest.approx(RADAR)
     assert tables["waveform"] == pytest.approx(WAVEFORM)
     assert tables["input"] == {"format": "dca1000_2lane", "swap_iq": True}
-    assert tables["pulse_compression"] == {"remove_mean": True}
+    assert tables["pulse_compression"] == {
+        "remove_mean": True,
+        "min_range_m": pytest.approx(1.5 * LIGHT / 2e9),
+    }
     np.testing.assert_allclose(tables["array"]["receivers"], np.outer(range(4), [HALF_WAVE, 0]))
 
 

@@ -3,6 +3,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from gnuradio.gpuradar import sensors
 from gnuradio.gpuradar.support.errors import InputError
@@ -104,6 +105,14 @@ def studio_settings():
         "rlDevLaneEnable_t": {"laneEn": "0x3"},
     }
     return {"mmWaveDevices": [{"rfConfig": radio, "rawDataCaptureConfig": capture}]}
+
+
+def capture_words(codes, stored):
+    """A file's words, of codes that are [receiver, chirp, sample, I and Q or the real one]."""
+    if "2lane" in stored:
+        couples = codes.reshape(*codes.shape[:2], -1, 2, codes.shape[-1])
+        return np.ravel(couples.transpose(1, 0, 2, 4, 3))
+    return np.ravel(codes.transpose((1, 2, 3, 0) if "4lane" in stored else (1, 2, 0, 3)))
 
 
 def write(path, content):
