@@ -116,7 +116,9 @@ def test_a_captures_lost_packets_are_counted_once(client, run, tmp_path, lanes):
 
 def test_a_continuous_stream_is_cut_between_its_windows(client, run, tmp_path):
     timing = f"prf = {scene.RATE / 1000.3}\nwindow_delay = 4e-5"
-    radar = NO_MAP.replace(f"prf = {scene.PRF}", timing) + "[input]\ngated = false\n"
+    # The scene's pulses have another period, which is no matter here.
+    given = "[input]\ngated = false\noverride_metadata = true\n"
+    radar = NO_MAP.replace(f"prf = {scene.PRF}", timing) + given
     flags = ("--input", whole(tmp_path, 12))
     assert_same_results(run("got", radar, *flags, *on(client, 2)), run("one", radar, *flags))
 
@@ -359,7 +361,7 @@ def test_a_kill_leaves_whole_lines(client, tmp_path):
         running.send_signal(signal.SIGSTOP)
         os.waitpid(running.pid, os.WUNTRACED)
         running.kill()
-    assert {line.count(",") for line in plots.read_text().splitlines()} == {10}
+    assert {line.count(",") for line in plots.read_text().splitlines()} == {13}
 
 
 def test_a_chunk_that_fails_ends_the_run_with_those_before_it(client, run, tmp_path, capsys):

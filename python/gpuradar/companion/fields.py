@@ -58,10 +58,10 @@ def _tables(fields: Fields) -> dict[str, Any]:
 
 def _unused(fields: Fields) -> list[str]:
     """The fields that the mode leaves aside, whatever they hold."""
-    if fields["radar_mode"] == "fmcw":
+    if fields.get("radar_mode") == "fmcw":
         return ["radar_carrier_frequency"] if fields.get("radar_start_frequency") else []
     unused = ["waveform_sweep", "pulse_compression_dechirp", "pulse_compression_remove_mean"]
-    if fields["radar_mode"] == "cw":
+    if fields.get("radar_mode") == "cw":
         unused += ["radar_prf", "radar_samples_per_pulse"]
         unused += [name for name in fields if name.startswith("waveform_")]
     return unused
