@@ -34,7 +34,7 @@ ARRAY = {
     "use_array": True,
     "array_spacing": 0.05,
 }
-TRIANGLE = ARRAY | {"radar_mode": "fmcw", "waveform_sweep": "triangle"}
+TRIANGLE = ARRAY | {"source": "stream", "radar_mode": "fmcw", "waveform_sweep": "triangle"}
 # Each block, with what it needs of the Radar, and its own parameters.
 CASES = [
     *((name, {}, {}) for name in ("simulator", "pulse_framer", "stream_ddc", "beamformer")),
