@@ -192,7 +192,8 @@ public:
         const context& writer = lone ? d_gpu : d_aside;
         if (!lone) {
             if (search.done == nullptr)
-                check(cudaEventRecord(search.done = d_event.get(), d_gpu.enter()), "cudaEventRecord");
+                check(cudaEventRecord(search.done = d_event.get(), d_gpu.enter()),
+                      "cudaEventRecord");
             check(cudaStreamWaitEvent(d_aside.enter(), search.done), "cudaStreamWaitEvent");
         }
         const hit_list found = hits(search.slot);

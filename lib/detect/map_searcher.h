@@ -8,8 +8,8 @@ namespace gr::gpuradar {
 
 /*!
  * A detector's block that can do the work of the MTD block in front of it, in one kernel with its
- * own. The MTD block finds it at the start of a run, and makes all of these calls on its own thread.
- * The detector's thread then only waits for the hits, and writes the reports.
+ * own. The MTD block finds it at the start of a run, and makes all of these calls on its own
+ * thread. The detector's thread then only waits for the hits, and writes the reports.
  */
 class map_searcher
 {

@@ -24,8 +24,8 @@ public:
     void begin_work();
     void end_work();
 
-    //! For when the framer has taken all its input, and its CPI should end in \p seconds. If that is
-    //! soon, it keeps the thread awake until more comes.
+    //! For when the framer has taken all its input, and its CPI should end in \p seconds. If that
+    //! is soon, it keeps the thread awake until more comes.
     void expect(double seconds);
     //! For when the framer has made one CPI, and has no other waiting.
     void carry();

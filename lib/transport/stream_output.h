@@ -32,7 +32,8 @@ public:
     int slots() const { return d_slots; }
     //! Where in the device side the next CPI goes.
     int slot() const { return static_cast<int>(d_cpis_written % d_slots); }
-    //! Marks the next \p cpis as blank, if \p allowed and no reader wants them. Returns whether it did.
+    //! Marks the next \p cpis as blank, if \p allowed and no reader wants them. Returns whether it
+    //! did.
     bool leave_blank(int cpis, bool allowed);
 
     //! How many of \p cpis fit before the device side wraps.

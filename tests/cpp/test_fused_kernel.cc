@@ -2,10 +2,6 @@
 // The GPU's kernel of MTD and CFAR, run on the CPU and held against the CPU's own engines.
 #include "cuda_on_threads.h"
 
-#define AHEAD 1
-#define WIDE 0
-#define NOMAP 0
-#include "device/cuda/mixed_dft.cuh"
 #include "device/cuda/twiddles.cuh"
 #include "stages/cfar/fused_kernel.cuh"
 #include "stages/cfar/fusion.h"
@@ -25,7 +21,7 @@ namespace {
 constexpr int pitch = 160; //!< cells, for every size
 
 template <int Bins, int Pulses, int Taps, bool Complex, design::cfar_kind Kind, int... Window>
-using sizes = cuda::fused_sizes<Bins, Pulses, Taps, Complex, pitch, pitch * (Complex ? 2 : 1),
+using sizes = cuda::fused_sizes<Bins, Pulses, Taps, Complex, pitch, pitch*(Complex ? 2 : 1),
                                 static_cast<int>(Kind), Window...>;
 
 template <typename T>
@@ -38,11 +34,14 @@ template <typename S>
 struct trial {
     explicit trial(int cells)
         : pulses(layout::pulses(1e6, 100, S::pulses + S::taps - 1, cells).as_profiles()),
-          spec{mtd::shape(pulses, "hann", 35, S::bins, S::taps, {}, S::is_complex ? "complex" : "power",
-                          -1, true),
+          spec{mtd::shape(pulses, "hann", 35, S::bins, S::taps, {},
+                          S::is_complex ? "complex" : "power", -1, true),
                {static_cast<design::cfar_kind>(S::kind), S::train_range, S::guard_range,
                 S::train_doppler, S::guard_doppler, 0.75},
-               {}, S::bins * cells, 1, 0},
+               {},
+               S::bins * cells,
+               1,
+               0},
           profiles(size_t{pitch} * pulses.rows, NAN)
     {
         spec.multipliers = design::solve_cfar(spec.input, spec.window, 0.05, false);
@@ -64,12 +63,21 @@ struct trial {
         unsigned spoilt = 0;
         map.assign(size_t{S::map_pitch} * S::bins, 0.0F);
         bits.assign(S::bins * pitch / 32, 0);
-        cuda::fused_job job{reinterpret_cast<const cuda::float2*>(profiles.data()), map.data(), 0, 0,
+        cuda::fused_job job{reinterpret_cast<const cuda::float2*>(profiles.data()),
+                            map.data(),
+                            0,
+                            0,
                             {bits.data(), counts.data(), &spoilt, S::bins, S::bins, pitch / 32},
-                            {}, window.data(), reinterpret_cast<const cuda::float2*>(twiddles.data()),
+                            {},
+                            window.data(),
+                            reinterpret_cast<const cuda::float2*>(twiddles.data()),
                             tables.inverse_gain.data(),
                             reinterpret_cast<const cuda::float2*>(scales.data()),
-                            spec.multipliers.clippings, pulses.cells, 0, pulses.cells, span};
+                            spec.multipliers.clippings,
+                            pulses.cells,
+                            0,
+                            pulses.cells,
+                            span};
         std::copy_n(spec.input.doppler.mtd_canceller.begin(), S::taps, job.canceller);
         std::vector<cuda::float2> shared(cuda::fused_shared_bytes(S::bins) / sizeof(cuda::float2));
         for (unsigned block = 0; block < parts_of<unsigned>(pulses.cells, span); ++block)
@@ -97,17 +105,22 @@ struct trial {
     void check_hits()
     {
         const cfar_tables tables(spec);
-        const cfar_rule rule{map_shape(spec.input), spec.window, spec.multipliers.clippings,
-                             tables.clippings.data(), spec.multipliers.multiplier.data(),
-                             tables.row_gain.data(), tables.inverse_gain.data()};
+        const cfar_rule rule{map_shape(spec.input),
+                             spec.window,
+                             spec.multipliers.clippings,
+                             tables.clippings.data(),
+                             spec.multipliers.multiplier.data(),
+                             tables.row_gain.data(),
+                             tables.inverse_gain.data()};
         const map_plane plane{cube_of(map, 0).channel[0], S::map_pitch * 4, S::is_complex};
         int hits = 0;
         int wrong = 0;
         for (int at = 0; at < S::bins * pitch; ++at) {
             const int row = at / pitch;
             const int cell = at % pitch;
-            const float ratio =
-                cell < pulses.cells ? plane.power(row, cell) / rule.level(plane, row, cell).threshold : 0;
+            const float ratio = cell < pulses.cells ? plane.power(row, cell) /
+                                                          rule.level(plane, row, cell).threshold
+                                                    : 0;
             const bool hit = (bits[at / 32] >> (at % 32) & 1U) != 0;
             hits += hit ? 1 : 0;
             wrong += hit != (ratio > 1) && std::abs(ratio - 1) > 1e-5F ? 1 : 0;
@@ -124,23 +137,10 @@ struct trial {
 };
 
 using kind = design::cfar_kind;
-using shapes = std::tuple<sizes<128, 128, 1, false, kind::go, 16, 3, 0, 0>,
-                          sizes<256, 126, 3, false, kind::ca, 5, 1, 1, 1>,
-                          sizes<32, 21, 2, true, kind::so, 7, 2, 2, 1>,
-                          sizes<64, 64, 1, false, kind::os, 6, 2, 0, 0>,
-                          sizes<512, 300, 1, false, kind::ca, 0, 1, 3, 0>>;
-
-template <int N>
-void check_mixed_dft()
-{
-    cuda::float2 v[N] = {};
-    v[1] = {1, 0};
-    v[N - 2] = {0, 2};
-    cuda::mixed_dft(v);
-    for (int k = 0; k < N; ++k)
-        BOOST_TEST(std::abs(std::complex<double>(v[k].x, v[k].y) - std::polar(1.0, -2 * M_PI * k / N) -
-                            std::polar(2.0, M_PI / 2 + 4 * M_PI * k / N)) < 1e-6);
-}
+using shapes = std::tuple<
+    sizes<128, 128, 1, false, kind::go, 16, 3, 0, 0>,
+    sizes<256, 126, 3, false, kind::ca, 5, 1, 1, 1>, sizes<32, 21, 2, true, kind::so, 7, 2, 2, 1>,
+    sizes<64, 64, 1, false, kind::os, 6, 2, 0, 0>, sizes<512, 300, 1, false, kind::ca, 0, 1, 3, 0>>;
 
 } // namespace
 
@@ -169,14 +169,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_nan_at_either_end_spoils_the_cpi, S, shapes)
         tried.profiles[3 * pitch + cell] = NAN;
         BOOST_TEST(!tried.run_fused(16));
     }
-}
-
-BOOST_AUTO_TEST_CASE(dfts_with_a_factor_of_3_or_5_are_right)
-{
-    check_mixed_dft<12>();
-    check_mixed_dft<16>();
-    check_mixed_dft<20>();
-    check_mixed_dft<24>();
 }
 
 BOOST_AUTO_TEST_CASE(a_span_fills_the_card_unless_its_lead_costs_more)

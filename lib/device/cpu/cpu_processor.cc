@@ -54,7 +54,8 @@ public:
     {
         // Queued work may still use the memory.
         const std::shared_ptr<std::byte> memory = cpu_processor::allocate(bytes);
-        return {memory.get(), [memory, kernels = d_kernels](std::byte*) { kernels->add([] {}).wait(); }};
+        return {memory.get(),
+                [memory, kernels = d_kernels](std::byte*) { kernels->add([] {}).wait(); }};
     }
 
     queue& kernels() override { return *d_kernels; }

@@ -29,7 +29,8 @@ template <typename Function, typename... Arguments>
 void call_driver(const char* name, Arguments... arguments)
 {
     if (const CUresult result = driver().function<Function>(name)(arguments...))
-        throw std::runtime_error(fmt::format("CUDA error {} in {}", static_cast<int>(result), name));
+        throw std::runtime_error(
+            fmt::format("CUDA error {} in {}", static_cast<int>(result), name));
 }
 
 //! Compiles each kernel once for all lanes, even where the cache on disk can't be written.
@@ -46,8 +47,9 @@ std::string code_of(const std::string& source, int capability)
 
 } // namespace
 
-std::unique_ptr<compiled_kernel> compiled_kernel::make(const context& gpu, const std::string& source,
-                                                       int threads, size_t shared_bytes)
+std::unique_ptr<compiled_kernel> compiled_kernel::make(const context& gpu,
+                                                       const std::string& source, int threads,
+                                                       size_t shared_bytes)
 {
     try {
         return std::make_unique<compiled_kernel>(
@@ -55,7 +57,8 @@ std::unique_ptr<compiled_kernel> compiled_kernel::make(const context& gpu, const
     } catch (const std::runtime_error& error) {
         static std::once_flag said;
         std::call_once(said, [&] {
-            gr::logger("gpuradar").warn("stages aren't fused, and so are slower: {:s}", error.what());
+            gr::logger("gpuradar")
+                .warn("stages aren't fused, and so are slower: {:s}", error.what());
         });
         return nullptr;
     }
@@ -75,7 +78,8 @@ compiled_kernel::compiled_kernel(context gpu, const std::string& code, int threa
         if (cudaDeviceSynchronize() == cudaSuccess) // its kernel may still be queued
             unload(held);
     });
-    call_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &d_function, module, "kernel");
+    call_driver<decltype(cuModuleGetFunction)>("cuModuleGetFunction", &d_function, module,
+                                               "kernel");
     call_driver<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute", d_function,
                                               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                               static_cast<int>(shared_bytes));

@@ -129,16 +129,18 @@ public:
 
     uint64_t set_range_filters(const range_filters& filters, int64_t at_cpi) override
     {
-        return d_settings.change(
-            at_cpi, [&](cfar_setting changed) { return refit(std::move(changed), filters, false); });
+        return d_settings.change(at_cpi, [&](cfar_setting changed) {
+            return refit(std::move(changed), filters, false);
+        });
     }
 
 private:
-    //! At least the slots of an mtd block's ring of \p map, or 0 if this block is never fused. A mask
-    //! must agree with the records to the last cell, so one kernel makes both.
+    //! At least the slots of an mtd block's ring of \p map, or 0 if this block is never fused. A
+    //! mask must agree with the records to the last cell, so one kernel makes both.
     size_t slots_to_fuse(const layout& map)
     {
-        const bool has_mask = outputs().size() > 1 && outputs()[1].stream().type == sample_type::mask;
+        const bool has_mask =
+            outputs().size() > 1 && outputs()[1].stream().type == sample_type::mask;
         if (has_mask || !why_never_fused(*processor()).empty())
             return 0;
         return transport::ring_slots(processor()->gpu_memory(), transport::slot_bytes(map, true));
@@ -149,9 +151,9 @@ private:
         const bool fuses =
             setting.may_compile &&
             engine::why_not_fused(setting.map, setting.window, processor()->capability()).empty();
-        const engine::cfar_spec spec{setting.map,        setting.window, *setting.multipliers,
-                                     d_reports.capacity, max_cpis(),
-                                     fuses ? static_cast<int>(d_begun.size()) : 0};
+        const engine::cfar_spec spec{
+            setting.map,        setting.window, *setting.multipliers,
+            d_reports.capacity, max_cpis(),     fuses ? static_cast<int>(d_begun.size()) : 0};
         const bool staged = processor()->has_own_memory() && processor()->capability() == 0;
         return staged ? make_staged(*processor(), spec) : make_engine(*processor(), spec);
     }
@@ -174,7 +176,8 @@ private:
         const int reach = window.range_reach();
         window = setting.given.window_on(setting.map, window.kind, window.os_rank);
         // Another window is another kernel, which takes seconds to compile.
-        setting.may_compile = !stream_waits || (setting.may_compile && window.range_reach() == reach);
+        setting.may_compile =
+            !stream_waits || (setting.may_compile && window.range_reach() == reach);
         if (const int lobe = design::main_lobe_cells(filters);
             lobe > window.guard_range && window.train_range > 0)
             d_logger->warn(
@@ -189,7 +192,8 @@ private:
         const layout& ours = inputs()[0].stream();
         const transport::ring* source = inputs()[0].ring_in_place();
         d_searches_ahead = static_cast<size_t>(slots) <= d_begun.size() && source != nullptr &&
-                           source->plan().device == dynamic_cast<const stream_block&>(writer).output_at(0)->device() &&
+                           source->plan().device ==
+                               dynamic_cast<const stream_block&>(writer).output_at(0)->device() &&
                            source->plan().channel == 0 && maps.hash() == ours.hash() &&
                            maps.type == ours.type && maps.doppler.window == ours.doppler.window &&
                            maps.doppler.mtd_canceller == ours.doppler.mtd_canceller;
@@ -205,8 +209,8 @@ private:
         return count;
     }
 
-    void search_ahead(engine::transform& mtd, const engine::cube& profiles, const engine::cube& maps,
-                      int slot, const engine::batch& cpis) override
+    void search_ahead(engine::transform& mtd, const engine::cube& profiles,
+                      const engine::cube& maps, int slot, const engine::batch& cpis) override
     {
         const std::shared_ptr<engine::detector>& detector = d_settings.current().detector;
         std::fill_n(&d_begun[slot], cpis.count, detector);
@@ -218,9 +222,9 @@ private:
         if (!d_searches_ahead)
             return admit_ahead(cpis, inputs()[0].pulse());
         const auto* first = &d_begun[inputs()[0].slot()];
-        return static_cast<int>(
-            std::find_if(first, first + cpis.count, [&](const auto& each) { return each != *first; }) -
-            first);
+        return static_cast<int>(std::find_if(first, first + cpis.count,
+                                             [&](const auto& each) { return each != *first; }) -
+                                first);
     }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override

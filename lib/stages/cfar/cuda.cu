@@ -296,7 +296,10 @@ public:
 
     void run(const cube& maps, const detector_outputs& out, const batch& cpis) override
     {
-        search({{device_cube(maps), d_rule.shape}, d_rule, d_collector.hits(), device_cube(out.mask),
+        search({{device_cube(maps), d_rule.shape},
+                d_rule,
+                d_collector.hits(),
+                device_cube(out.mask),
                 device_cube(out.threshold)},
                cpis.count);
         collect(maps, out.reports, cpis.count, {});
@@ -311,7 +314,8 @@ public:
             return mtd.run(profiles, maps, cpis);
         d_fused->run(device_cube(profiles), device_cube(maps), d_collector.hits(slot), cpis.count);
         const auto unsearched = [this](const cube& all) {
-            return cube{{all.channel.begin() + d_rule.shape.searched, all.channel.end()}, all.pitch};
+            return cube{{all.channel.begin() + d_rule.shape.searched, all.channel.end()},
+                        all.pitch};
         };
         if (const cube rest = unsearched(maps); !rest.channel.empty())
             mtd.run(unsearched(profiles), rest, cpis);
@@ -329,8 +333,10 @@ public:
         if (out.threshold.channel.empty())
             return;
         // A search of no cells, whose NaNs go to slots that are never collected.
-        cfar_job job{{device_cube(maps), d_rule.shape}, d_rule,
-                     d_collector.hits(static_cast<int>(d_searched.size())), device_cube(out.mask),
+        cfar_job job{{device_cube(maps), d_rule.shape},
+                     d_rule,
+                     d_collector.hits(static_cast<int>(d_searched.size())),
+                     device_cube(out.mask),
                      device_cube(out.threshold)};
         job.rule.shape.own_end = 0;
         search(job, cpis.count);

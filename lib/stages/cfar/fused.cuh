@@ -17,7 +17,8 @@ public:
                                               const float* inverse_gains)
     {
         const int bins = spec.input.rows;
-        auto kernel = compiled_kernel::make(gpu, fused_source(spec.input, spec.window), bins, fused_shared_bytes(bins));
+        auto kernel = compiled_kernel::make(gpu, fused_source(spec.input, spec.window), bins,
+                                            fused_shared_bytes(bins));
         return kernel ? std::make_unique<fused_search>(gpu, spec, inverse_gains, std::move(kernel))
                       : nullptr;
     }
@@ -40,10 +41,10 @@ public:
         d_job.own_begin = shape.own_begin;
         d_job.own_end = shape.own_end;
         for (int cpis = 1; cpis <= spec.slots; ++cpis)
-            d_spans.push_back(fused_step * fused_span(parts_of(shape.cells, fused_step),
-                                                      fused_lead(spec.window.range_reach()) / fused_step,
-                                                      int64_t{d_channels} * cpis,
-                                                      d_kernel->blocks_at_once()));
+            d_spans.push_back(fused_step *
+                              fused_span(parts_of(shape.cells, fused_step),
+                                         fused_lead(spec.window.range_reach()) / fused_step,
+                                         int64_t{d_channels} * cpis, d_kernel->blocks_at_once()));
     }
 
     //! Queues the searched channels' maps and their hits.
@@ -57,7 +58,6 @@ public:
         job.map_channels = maps.channel_stride / ptrdiff_t{sizeof(float)};
         job.hits = hits;
         job.span = d_spans.at(cpis - 1);
-        if (const char* span = std::getenv("SPAN")) job.span = std::atoi(span);
         d_kernel->launch(dim3(parts_of(job.cells, job.span), d_channels, cpis), &job);
     }
 

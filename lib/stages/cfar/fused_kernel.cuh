@@ -68,8 +68,9 @@ struct column_powers {
 template <typename S>
 struct mean_test {
     static constexpr bool halves = S::kind != fused_kind::ca;
-    static constexpr int beside =
-        S::train_doppler == 0 ? 0 : halves ? S::guard_range : 2 * S::guard_range + 1;
+    static constexpr int beside = S::train_doppler == 0 ? 0
+                                  : halves              ? S::guard_range
+                                                        : 2 * S::guard_range + 1;
 
     delay<S::reach> tested;
     window_sum<S::train_range> training;
@@ -223,8 +224,8 @@ struct row_search {
                 const column_powers newest =
                     on_map ? columns[j] : column_powers{test.off_the_map(), 0.0F, 0.0F};
                 spoilt = fmaf(newest.own, 0.0F, spoilt);
-                if (test.template exceeds<Clipped>(
-                        newest, Clipped ? scale_at(job, cell - S::reach) : whole_scale))
+                if (test.template exceeds<Clipped>(newest, Clipped ? scale_at(job, cell - S::reach)
+                                                                   : whole_scale))
                     hits |= 1U << (four + j);
             }
         }
@@ -267,8 +268,8 @@ __device__ __forceinline__ void filter_and_search(const fused_job& job, float2* 
     const int t = thread / fused_step;
     const int channel = blockIdx.y;
     const int cpi = blockIdx.z;
-    const float2* profiles = job.profiles + channel * job.profile_channels +
-                             size_t{S::profile_pitch} * input_rows * cpi;
+    const float2* profiles =
+        job.profiles + channel * job.profile_channels + size_t{S::profile_pitch} * input_rows * cpi;
     float* map = job.maps + channel * job.map_channels + size_t{S::map_pitch} * S::bins * cpi;
     const power_tile<S::bins> tile{reinterpret_cast<float*>(shared + S::bins * fused_step)};
     row_search<S> search(job, thread);
@@ -282,11 +283,8 @@ __device__ __forceinline__ void filter_and_search(const fused_job& job, float2* 
         if (first < end) {
 #pragma unroll
             for (int row = thread; row < input_rows; row += S::bins)
-                if (first + AHEAD * fused_step < end && AHEAD > 0) {
-                    if (WIDE == 0 || first / fused_step % WIDE == 0)
-                      for (int w = 0; w < (WIDE ? WIDE : 1); ++w)
-                        prefetch(profiles + size_t{S::profile_pitch} * row + first + (AHEAD + w) * fused_step);
-                }
+                if (first + fused_step < end)
+                    prefetch(profiles + size_t{S::profile_pitch} * row + first + fused_step);
             float2 v[16];
             filter_cell<S>(v, job, profiles + size_t{S::profile_pitch} * t + first + column, t,
                            shared + column);
@@ -296,7 +294,7 @@ __device__ __forceinline__ void filter_and_search(const fused_job& job, float2* 
                 const float2 bin = v[(k + 8) % 16]; // the negative bins come first
                 const int row = k * (S::bins / 16);
                 const float power = tile.at(t + row, column) = power_of(bin);
-                if (first < begin || NOMAP)
+                if (first < begin)
                     continue;
                 if constexpr (S::is_complex)
                     *reinterpret_cast<float2*>(to + size_t{S::map_pitch} * row) = bin;
@@ -305,7 +303,8 @@ __device__ __forceinline__ void filter_and_search(const fused_job& job, float2* 
             }
             __syncthreads();
         }
-        const bool clipped = first + fused_step > job.cells || (first >= begin && first < 2 * S::reach);
+        const bool clipped =
+            first + fused_step > job.cells || (first >= begin && first < 2 * S::reach);
         unsigned hits = clipped ? search.template step<true>(job, tile, first)
                                 : search.template step<false>(job, tile, first);
         for (hits = first < begin ? 0 : hits; hits != 0; hits &= hits - 1)

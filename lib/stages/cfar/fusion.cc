@@ -41,16 +41,14 @@ std::string fused_source(const layout& map, const design::cfar_window& window)
 {
     const int bins = map.doppler.bins;
     const int registers = fused_state(window) <= 64 ? 128 : 256;
-    const char* tune = std::getenv("TUNE");
     return fmt::format(
-        "{}\n#include \"stages/cfar/fused_kernel.cuh\"\n"
+        "#include \"stages/cfar/fused_kernel.cuh\"\n"
         "using namespace gr::gpuradar::engine::cuda;\n"
-        "extern \"C\" __global__ void __launch_bounds__({}, BLOCKS({})) kernel(const fused_job job) {{\n"
+        "extern \"C\" __global__ void __launch_bounds__({}, {}) kernel(const fused_job job) {{\n"
         "    extern __shared__ float4 shared[];\n"
         "    using sizes = fused_sizes<{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}>;\n"
         "    filter_and_search<sizes>(job, reinterpret_cast<float2*>(shared));\n"
         "}}\n",
-        tune ? tune : "#define AHEAD 1\n#define WIDE 0\n#define NOMAP 0\n#define BLOCKS(n) n",
         bins, std::max(65536 / registers / bins, 1), bins, map.doppler.window.size(),
         map.doppler.mtd_canceller.size(), map.type == sample_type::complex64,
         round_up(map.cells, 16), round_up(map.item_size(), 128) / sizeof(float),

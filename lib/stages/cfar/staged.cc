@@ -13,8 +13,7 @@ class staged_detector : public detector
 {
 public:
     staged_detector(processor& where, const cfar_spec& spec)
-        : d_processor(where), d_plain(make(cpu::host{}, spec)),
-          d_rows(spec.input.rows),
+        : d_processor(where), d_plain(make(cpu::host{}, spec)), d_rows(spec.input.rows),
           d_size(detections_layout(spec.input, d_rows, spec.capacity).item_size()),
           d_reports(where.allocate(d_size * (spec.slots + spec.max_cpis)))
     {

@@ -80,8 +80,7 @@ __device__ __forceinline__ void split_bytes(const short* row, int first, int cou
     }
 }
 
-template <int at_once, int Blocks>
-__global__ void __launch_bounds__(threads, Blocks) ddc_integer(const integer_job job, int ahead)
+__global__ void __launch_bounds__(threads, 8) ddc_integer(const integer_job job)
 {
     extern __shared__ uint2 planes[];
     const int loads = job.tile_values() / vector;
@@ -93,59 +92,42 @@ __global__ void __launch_bounds__(threads, Blocks) ddc_integer(const integer_job
         *turn = job.turn(row, first_input);
     split_bytes(job.in.row<short>(blockIdx.y, row), first_input * job.values_per_sample - job.slack,
                 job.input_cells * job.values_per_sample, loads, planes, planes + loads);
-    if (const unsigned later = blockIdx.x + ahead; ahead > 0 && later < gridDim.x) {
-        const int first = later % job.tiles * tile_outputs * job.advance();
-        const int end = min(first + tile_outputs * job.advance(), job.input_cells * job.values_per_sample);
-        for (int value = first + 64 * threadIdx.x; value < end; value += 64 * threads)
-            prefetch(job.in.row<short>(blockIdx.y, later / job.tiles) + value);
-    }
     __syncthreads();
 
-    // A thread ends with outputs thread and thread + 32 of each product's 64. Products that are made
-    // at once share their loads of the taps.
+    // A thread ends with outputs thread and thread + 32 of its warp's 64.
     const int thread = threadIdx.x % 32;
     const int outputs = min(tile_outputs, job.output_cells - first_output);
     float2* to = job.out.row<float2>(blockIdx.y, row) + first_output;
-    for (int first = threadIdx.x / 32 * at_once * product_outputs; first < outputs;
-         first += threads / 32 * at_once * product_outputs) {
-        const auto* values = reinterpret_cast<const unsigned*>(planes) +
-                             (first + thread) / 4 * job.advance() + thread % 4;
-        const int below = 8 * job.advance();
+    for (int first = threadIdx.x / 32 * product_outputs; first < outputs;
+         first += threads / 32 * product_outputs) {
+        const auto* low = reinterpret_cast<const unsigned*>(planes) +
+                          (first + thread) / 4 * job.advance() + thread % 4;
         const uint2* taps = job.taps + thread;
-        int sums[at_once][digits + 1][4] = {}; // by powers of 256
-        for (int step = 0; step < job.steps; ++step, values += depth / 4, taps += 32 * digits) {
-            const uint2 weights[] = {__ldg(taps), __ldg(taps + 32), __ldg(taps + 64)};
+        int sums[digits + 1][4] = {}; // by powers of 256
+#pragma unroll 2
+        for (int step = 0; step < job.steps; ++step, low += depth / 4) {
+            const unsigned* high = low + 2 * loads;
+            const int below = 8 * job.advance();
+            const unsigned low_bytes[] = {low[0], low[below], low[4], low[below + 4]};
+            const unsigned high_bytes[] = {high[0], high[below], high[4], high[below + 4]};
 #pragma unroll
-            for (int product = 0; product < at_once; ++product) {
-                const unsigned* low = values + product * 2 * below;
-                const unsigned* high = low + 2 * loads;
-                const unsigned low_bytes[] = {low[0], low[below], low[4], low[below + 4]};
-                const unsigned high_bytes[] = {high[0], high[below], high[4], high[below + 4]};
-#pragma unroll
-                for (int digit = 0; digit < digits; ++digit)
-                    multiply_add<false>(sums[product][digit], low_bytes, weights[digit]);
-#pragma unroll
-                for (int digit = 0; digit < digits; ++digit)
-                    multiply_add<true>(sums[product][digit + 1], high_bytes, weights[digit]);
+            for (int digit = 0; digit < digits; ++digit, taps += 32) {
+                const uint2 weights = __ldg(taps);
+                multiply_add<false>(sums[digit], low_bytes, weights);
+                multiply_add<true>(sums[digit + 1], high_bytes, weights);
             }
         }
+        const auto total = [&](int i) {
+            return static_cast<float>(sums[0][i] + sums[1][i] * 0x100LL + sums[2][i] * 0x10000LL +
+                                      sums[3][i] * 0x1000000LL);
+        };
 #pragma unroll
-        for (int half = 0, output = first + thread; half < 2 * at_once; ++half, output += 32) {
-            // From the highest digit down, so that what cancels does so before anything is rounded.
-            const auto total = [&](int part) {
-                float sum = 0.0F;
-#pragma unroll
-                for (int digit = digits; digit >= 0; --digit)
-                    sum = fmaf(sum, 256.0F, static_cast<float>(sums[half / 2][digit][half % 2 * 2 + part]));
-                return sum;
-            };
+        for (int half = 0, output = first + thread; half < 2; ++half, output += 32)
             if (output < outputs)
-                to[output] = float2{total(0), total(1)} * (*turn * __ldg(job.turns + output));
-        }
+                to[output] = float2{total(2 * half), total(2 * half + 1)} *
+                             (*turn * __ldg(job.turns + output));
     }
 }
-
-int dknob(const char* name) { const char* v = std::getenv(name); return v ? std::atoi(v) : 0; }
 
 //! The weight of each value under the filter: of a real sample, or of I and then Q.
 complex_taps band_pass(const ddc_spec& spec, int values_per_sample)
@@ -189,7 +171,7 @@ std::unique_ptr<transform> make_on_tensor_cores(const context& gpu, const ddc_sp
     const int values_per_sample = spec.input.type == sample_type::complex_int16 ? 2 : 1;
     const int advance = spec.decimation * values_per_sample;
     cudaFuncAttributes built{};
-    check(cudaFuncGetAttributes(&built, ddc_integer<1, 8>), "cudaFuncGetAttributes");
+    check(cudaFuncGetAttributes(&built, ddc_integer), "cudaFuncGetAttributes");
     // Longer filters would lose accuracy to the taps' 24 bits, and wider tiles wouldn't fit.
     if (spec.input.sample_size() != values_per_sample * sizeof(short) || built.ptxVersion < 80 ||
         advance > 20 || spec.taps.size() > 600)
@@ -220,11 +202,10 @@ std::unique_ptr<transform> make_on_tensor_cores(const context& gpu, const ddc_sp
                               values_per_sample,
                               steps,
                               slack};
-        const int v = dknob("DV");
-        launch(gpu, v == 0 ? ddc_integer<1, 8> : v == 1 ? ddc_integer<1, 12> : v == 2 ? ddc_integer<2, 8> : ddc_integer<4, 5>,
+        launch(gpu, ddc_integer,
                {dim3(job.blocks(), spec.input.channels), dim3(threads),
                 2 * job.tile_values() + sizeof(float2)},
-               job, dknob("DAHEAD"));
+               job);
     });
 }
 

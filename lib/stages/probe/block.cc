@@ -137,8 +137,7 @@ private:
     void download(float* to, const std::byte* from, size_t floats)
     {
         const size_t bytes = floats * sizeof(float);
-        d_copies->copy(
-            {reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
+        d_copies->copy({reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
     }
 
     std::shared_ptr<void> pinned(const std::vector<float>& values) const
