@@ -33,6 +33,15 @@ def test_the_leakage_and_images_give_no_plot(leakage):
     np.testing.assert_allclose(cells_of(x + 0.03 * x.conj()), [14.3], atol=0.1)
 
 
+def test_still_reflectors_among_clutter_have_snrs_in_the_ratio_of_their_powers():
+    clutter = [Point(cell * CELL, 0, 2) for cell in np.arange(3.3, 60, 1.7)]
+    x = SENSOR.beats([*clutter, Point(11 * CELL, 0, 400), Point(17 * CELL, 0, 100)], cpis=6)
+    plots = gpuradar.process(SENSOR.described(cfar=RARE), x, backend="cpu").plots
+    strong = plots[plots["snr_db"] > 40]
+    assert len(strong) == 12
+    assert np.ptp(strong["snr_db"] - 10 * np.log10(strong["power"])) < 6
+
+
 def test_a_far_target_opposite_a_near_one_is_kept():
     x = SENSOR.beats([Point(14 * CELL, -3, 20), Point(50 * CELL, 3, 5)])
     np.testing.assert_allclose(cells_of(x), [14, 50], atol=0.1)

@@ -45,8 +45,10 @@ Block censored_mean(std::vector<Block>& blocks)
 } // namespace
 
 noise_gauge::noise_gauge(const layout& map, spread& targets)
-    : d_targets(targets), d_rows(map.rows), d_first_bin(map.doppler.first_bin),
-      d_first_cell(map.share.first_cell), d_last_cell(d_first_cell + map.cells - 1)
+    : d_targets(targets),
+      d_by_other_rows(!map.range.fft_window.empty() && map.rows > survey_grid::own_blocks),
+      d_rows(map.rows), d_first_bin(map.doppler.first_bin), d_first_cell(map.share.first_cell),
+      d_last_cell(d_first_cell + map.cells - 1)
 {
 }
 
@@ -69,7 +71,8 @@ float noise_gauge::noise(const peak& top, size_t index)
     if (top.survey == nullptr)
         return cell.noise;
     choose_sources(top, index);
-    const float spill = spill_margin * training_spill(cell, top.survey->window);
+    const float spill =
+        d_by_other_rows ? cell.noise : spill_margin * training_spill(cell, top.survey->window);
     if (!(spill > least_share * cell.noise))
         return cell.noise;
     const float found = surveyed(cell, *top.survey);
@@ -158,7 +161,8 @@ float noise_gauge::surveyed(const detection& cell, const design::survey& survey)
         const design::survey_block place = survey.grid.block(index);
         const float power = survey.powers.mean[index] * levelling(cell, place.rows_on);
         // A block far over the detector's estimate has clutter that the peak hasn't.
-        if (place.cells == 0 || !(power < outlier * cell.noise))
+        if (place.cells == 0 || (d_by_other_rows && place.rows_on == 0) ||
+            !(power < outlier * cell.noise))
             continue;
         d_spill.clear();
         add_spill(cell, place.rows_on, place.first, place.step, place.cells);

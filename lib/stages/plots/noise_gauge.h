@@ -9,6 +9,8 @@ namespace gr::gpuradar::plots {
  * Gives the noise and clutter at a peak, without the targets' own echoes. That is the detector's
  * estimate, lowered towards what the peak's survey found, but by no more than the targets can have
  * put in the training cells. So a weak target, or one in a patch of clutter, keeps that estimate.
+ * Behind a range FFT, though, a row holds the sidelobes of all that has its Doppler, so there a
+ * surveyed peak always has the other rows' noise.
  */
 class noise_gauge
 {
@@ -36,6 +38,7 @@ private:
     float levelling(const detection& cell, int rows_on) const;
 
     spread& d_targets;
+    bool d_by_other_rows;
     int d_rows, d_first_bin;
     int d_first_cell, d_last_cell;
     std::vector<source> d_strongest; // of the channel
