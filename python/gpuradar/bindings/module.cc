@@ -8,6 +8,10 @@
 
 #include <system_error>
 
+namespace gr::gpuradar::bindings {
+void bind_tracker(py::module& module);
+}
+
 namespace {
 
 //! Python's flowgraphs and blocks wrap those of C++, and don't derive from them.
@@ -98,4 +102,5 @@ PYBIND11_MODULE(gpuradar_python, module)
     bind_exports(module);
     bind_radio(module);
     bind_network(module);
+    bind_tracker(module);
 }
