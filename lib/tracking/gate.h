@@ -11,8 +11,10 @@ namespace gr::gpuradar::tracking {
 class gate
 {
 public:
-    gate(const tracker_settings& settings, const motion_filter& filter)
-        : d_settings(settings), d_state(filter.combined()), d_time(filter.time())
+    //! With \p speed_bound, it also leaves out what the greatest speed doesn't reach.
+    gate(const tracker_settings& settings, const motion_filter& filter, bool speed_bound)
+        : d_settings(settings), d_state(filter.combined()), d_time(filter.time()),
+          d_speed_bound(speed_bound)
     {
         const double range = d_state.position().norm();
         const Eigen::Vector2d outward =
@@ -36,12 +38,14 @@ public:
         const double t = std::abs(box.middle.z() - d_time) + box.half.z();
         const double swerve = t * std::min(d_acceleration * t / 2, 2 * d_settings.max_speed_mps);
         for (const side& each : d_sides) {
-            const double beyond = std::abs(each.axis.dot(apart)) - swerve -
-                                  each.axis.cwiseAbs().dot(box.half.head<2>()) -
-                                  each.speed * box.half.z();
+            const double distance = std::abs(each.axis.dot(apart)) -
+                                    each.axis.cwiseAbs().dot(box.half.head<2>()) -
+                                    each.speed * box.half.z();
+            const double reach = (d_settings.max_speed_mps + each.speed) * t;
             const double variance =
                 each.variance[0] + t * (each.variance[1] + t * each.variance[2]);
-            if (beyond > 0 && squared(beyond) > squared(sigmas) * variance)
+            if (is_far(distance - swerve, variance) ||
+                (d_speed_bound && is_far(distance - reach, each.variance[0])))
                 return false;
         }
         return true;
@@ -56,7 +60,7 @@ public:
             outward.dot(d_state.covariance.block<2, 2>(2, 2) * outward) +
             squared(d_settings.range_rate_sigma_mps) +
             d_state.velocity().squaredNorm() * squared(d_settings.azimuth_sigma_deg * degree);
-        return beyond <= 0 || squared(beyond) <= squared(sigmas) * variance;
+        return !is_far(beyond, variance);
     }
 
 private:
@@ -66,6 +70,11 @@ private:
         double speed;
         std::array<double, 3> variance; //!< a polynomial in the time since the filter's
     };
+
+    static bool is_far(double distance, double variance)
+    {
+        return distance > 0 && squared(distance) > squared(sigmas) * variance;
+    }
 
     side side_along(const Eigen::Vector2d& axis, double target_variance) const
     {
@@ -80,6 +89,7 @@ private:
     const tracker_settings& d_settings;
     estimate d_state;
     double d_time, d_acceleration;
+    bool d_speed_bound;
     std::array<side, 2> d_sides;
 };
 

@@ -240,7 +240,7 @@ private:
                                         double wait) const
     {
         const bool confirmed = each.number > 0;
-        const tracking::gate gate(d_settings, each.filter);
+        const tracking::gate gate(d_settings, each.filter, !confirmed);
         std::vector<tracking::offer> found;
         int left = tracking::most_candidates;
         const auto wanted = [&](const tracking::point_tree::box& box) {
