@@ -7,11 +7,14 @@ import re
 from harness import ROOT
 
 # A folder may use those before it.
-CPP = ("core", "dsp", "device", "transport", "detect", "pipeline", "io", "radio", "scene")
+CPP = (
+    *("core", "dsp", "tracking", "device", "transport", "detect", "pipeline"),
+    *("io", "radio", "scene"),
+)
 PYTHON = (
     *("gpuradar_python", "support", "reports", "keys", "sensors", "stages", "description"),
     *("recordings", "radio", "pipeline", "network", "results", "displays", "companion"),
-    *("cluster", "app", "benchmark", "soak"),
+    *("cluster", "app", "tracking", "benchmark", "soak"),
 )
 
 
