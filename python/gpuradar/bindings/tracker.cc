@@ -23,7 +23,7 @@ std::vector<tracker_target> targets_in(const target_rows& rows)
     return targets;
 }
 
-py::array_t<track> records_of(const std::vector<track>& tracks)
+py::array records_of(const std::vector<track>& tracks)
 {
     return py::array_t<track>(static_cast<py::ssize_t>(tracks.size()), tracks.data());
 }
