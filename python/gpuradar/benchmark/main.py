@@ -22,6 +22,7 @@ from .growth import lanes, memory, scaling
 from .program import program
 from .simulation import simulation
 from .throughput import ceilings, chains, cpu, stages, sweep
+from .tracking import tracking
 
 GROUPS = {
     group.__name__: group
@@ -42,6 +43,7 @@ GROUPS = {
         lanes,
         cpu,
         cloud,
+        tracking,
     )
 }
 
