@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import sys
+import wave
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,9 @@ def furnished(tmp_path, root):
     for name in ("capture", "monday", "tuesday"):
         write_sigmf(tmp_path / name, samples, [{"sample_start": 0, "frequency": CARRIER}])
     stored(samples).tofile(tmp_path / "capture.bin")
+    with wave.open(str(tmp_path / "capture.wav"), "wb") as file:
+        file.setparams((1, 2, 44100, 0, "NONE", ""))
+        file.writeframes(stored(samples[:8192]).tobytes())
     np.save(tmp_path / "cube.npy", samples.reshape(-1, 1024))
     (tmp_path / "radar.toml").write_text(fenced(root / "docs/description.md", "toml")[0])
     (tmp_path / "examples").symlink_to(root / "examples")

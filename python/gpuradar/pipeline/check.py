@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..recordings import selected_part
 from ..recordings.recording import sample_bytes
+from ..sensors import description_of
 from ..stages import cfar
 from .lanes import Lane, shares
 from .memory import MEBIBYTE, memory_needed
@@ -34,6 +35,8 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     memory, cpis = memory_needed(radar, lanes, split).items(), cpis_expected(radar)
     pulses = radar.pulses
     every = f", every {pulses.frame_period * 1e3:.6g} ms" if radar.description.radar.pause else ""
+    if (layout := _configured_format(radar)) is not None:
+        lines["Capture's format"] = layout
     lines |= {
         "Fused": _fused(radar, lanes),
         "CPI": f"{pulses.rows} pulses, {pulses.cpi_duration_s() * 1e3:.6g} ms{every}",
@@ -42,6 +45,15 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),
     }
     return "\n".join(f"{name:<22}{value}" for name, value in lines.items())
+
+
+def _configured_format(radar: Radar) -> str | None:
+    """What a sensor's configuration implies with no source. A recording's notes tell its own."""
+    described = radar.description
+    if described.radar.config is None or radar.recording or described.simulation or described.usrp:
+        return None
+    supplied = description_of(described.radar.config).get("input", {}) | dict(described.own_input)
+    return str(supplied["format"]) if "format" in supplied else None
 
 
 def _fused(radar: Radar, lanes: Sequence[Lane]) -> str:

@@ -63,6 +63,8 @@ def open_input(given: Input, sizes: Sizes | None = None) -> Recording:
                 paths, notes = captures.parts_from(paths[0], _cpi_bytes(given, sizes))
         if len(paths) > 1:
             each = given = replace(given, path=(), parts=tuple(paths))
+    if given.is_capture and len(paths) > 1:
+        paths = captures.in_order(paths, _cpi_bytes(given, sizes))
     if len(given.path) > 1:
         each, sizes = replace(given, channels=None), sizes and replace(sizes, channels=1)
     if len(paths) > 1 and given.parts:
@@ -72,7 +74,7 @@ def open_input(given: Input, sizes: Sizes | None = None) -> Recording:
         recording = side_by_side(channels, paths, trust_start=given.override_metadata)
     with reading(name_of(given)):
         recording = replace(recording, notes=(*recording.notes, *notes))
-        return _as_described(captures.in_lanes(recording, given), given)
+        return _as_described(captures.in_lanes(recording, given), given, sizes)
 
 
 def _cpi_bytes(given: Input, sizes: Sizes | None) -> int | None:
@@ -189,13 +191,22 @@ def _open_raw(path: Path, given: Input) -> Recording:
     return one_stream(given.datatype, captures.stored_channels(given) or 1 + has_sync, [extent])
 
 
-def _as_described(recording: Recording, given: Input) -> Recording:
+def _as_described(recording: Recording, given: Input, sizes: Sizes | None) -> Recording:
     hint = f", or {IN_TIME}" if len(given.path) > 1 else ""
     if given.datatype not in (None, recording.datatype, recording.datatype.replace("o8", "u8")):
         raise InputError(
             f"holds {recording.datatype}, but [input] format is {given.format}; remove that key"
         )
     if given.channels not in (None, recording.receivers):
+        if sizes and sizes.receivers:
+            cure = (
+                "give the recording's own configuration"
+                if sizes.config
+                else "correct [array] receivers"
+            )
+            raise InputError(
+                f"has {recording.receivers} channels, but {sizes.receivers}; {cure}{hint}"
+            )
         raise InputError(
             f"has {recording.receivers} channels, but the description's channels is "
             f"{given.channels}; correct or remove that key{hint}"

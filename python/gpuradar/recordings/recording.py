@@ -70,6 +70,7 @@ class Recording:
     streams: tuple[tuple[Extent, ...], ...]
     samples: int | None  # stored, per channel; None for a pipe
     bytes_left_over: int = 0  # of partial samples, and of samples that other channels lack
+    shortfall: str = ""  # in words, if the file is shorter than its header says
     pulse_shape: tuple[int, int] | None = None  # an array's pulses, and samples in each
     axes: tuple[str, ...] | None = None  # an array's, but for those of length 1
     stamps: tuple[tuple[Stamp, ...], ...] = ()  # of each file; `resolve` makes gaps of pauses

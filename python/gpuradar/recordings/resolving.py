@@ -9,9 +9,11 @@ from ..gpuradar_python import waveform
 from ..support.errors import InputError, reading
 from . import datatypes
 from .arrays.axes import Sizes
+from .capture_checks import check_capture
 from .captures import PACKET_BYTES
 from .carriers import with_carriers, with_cpi_carriers
 from .clock import cpi_bounds, selection
+from .forgotten import check_defaults
 from .leakage import from_leakage
 from .opening import name_of, open_input
 from .pauses import with_pauses
@@ -69,7 +71,7 @@ def fitted(
 
     `delay` is a calibration's, in seconds.
     """
-    description = framed(description, recording)
+    unframed, description = description, framed(description, recording)
     radar, given = description.radar, description.input
     assert given is not None
     name = name_of(given)
@@ -78,7 +80,9 @@ def fitted(
             datatypes.warn_if_misread(name, given.format, datatypes.pieces_of(recording))
         recording = with_pauses(recording, radar, given.gated, name)
         _check_framing(radar, given, recording)
+        check_capture(recording, unframed)
         check_timing(recording, description, pulse, name)
+        check_defaults(recording, description, pulse)
         if given.start == "leakage":
             # A triangle's first direction comes with every other sweep.
             alike = replace(radar, prf=radar.prf / (1 + (description.waveform.sweep == "triangle")))
@@ -148,8 +152,24 @@ def _opened_as(description: Description, radar: Radar, given: Input) -> Recordin
             period=((radar.sample_rate or 0) / radar.prf or None) if is_stream else None,
             channels=channels,
             needs_iq=radar.mode == "pulsed" and not description.ddc,
+            has_pauses=bool(radar.prf and radar.pause),
+            config=radar.config.name if radar.config else "",
+            receivers=_receivers(description),
         )
     return open_input(replace(given, channels=channels), sizes)
+
+
+def _receivers(description: Description) -> str:
+    """What sets the number of channels, where that isn't just a key of that name."""
+    radar, array, turns = description.radar, description.array, description.transmitters
+    if radar.config and radar.channels:
+        source, count = radar.config.name, radar.channels // turns
+    elif array and array.receivers and not radar.channels:
+        source, count = "[array]", len(array.receivers)
+    else:
+        return ""
+    virtual = f", or {count * turns} channels with its {turns} transmitters" if turns > 1 else ""
+    return f"{source} has {count} receiver{'s' * (count > 1)}{virtual}"
 
 
 def _agreed(key: str, ours: Any, theirs: Any, source: str) -> Any:
@@ -221,10 +241,15 @@ def _check_length(radar: Radar, given: Input, recording: Recording) -> None:
     end = recording.spans()[-1][1] if recording.streams[0] else 0
     needed = cpi_bounds(radar, given, 0)[1]
     if end is not None and end < needed:
-        raise InputError(
-            f"has {end} samples per channel, but one CPI needs {needed}; give a longer recording, "
-            "or check [radar] pulses_per_cpi and samples_per_pulse, and [input] format and gated"
+        cure = (
+            "give a longer recording, or check [radar] pulses_per_cpi and samples_per_pulse, and "
+            "[input] format and gated"
         )
+        if recording.shortfall:
+            cure = f"{recording.shortfall}, so copy or save it again"
+        elif radar.config:
+            cure = f"{radar.config.name} may belong to another capture, or this one was cut short"
+        raise InputError(f"has {end} samples per channel, but one CPI needs {needed}; {cure}")
     needed = cpi_bounds(radar, given, given.start_cpi)[1]
     if end is not None and end < needed:
         raise InputError(

@@ -19,6 +19,23 @@ def is_config(path: Path) -> bool:
     return re.search(NAMES, path.name, re.IGNORECASE) is not None
 
 
+def _ti_setup(path: Path) -> ti.Setup | None:
+    if path.suffix.lower() == ".cfg":
+        return ti_cfg.setup_of(read_lines(path))
+    if path.suffix.lower() == ".txt":
+        return studio_log.setup_of(read_lines(path))
+    if path.suffix.lower() == ".json" and (root := read_json(path)).has("mmWaveDevices"):
+        return studio_json.setup_of(root)
+    return None
+
+
+def frames_of(path: Path) -> tuple[int, int]:
+    """The frames after which a sensor stops, or 0, and the samples of all receivers in each."""
+    with reading(path):
+        setup = _ti_setup(path)
+        return ti.frames_of(setup) if setup else (0, 0)
+
+
 def description_of(path: Path, samples: Path | None = None) -> Tables:
     """The tables that a configuration stands for. They don't include [input] path.
 
@@ -26,15 +43,11 @@ def description_of(path: Path, samples: Path | None = None) -> Tables:
     first part, of which only the name and the folder are used.
     """
     with reading(path):
-        if path.suffix.lower() == ".cfg":
-            return ti.tables(ti_cfg.setup_of(read_lines(path)), path, samples)
-        if path.suffix.lower() == ".txt":
-            return ti.tables(studio_log.setup_of(read_lines(path)), path, samples)
+        if setup := _ti_setup(path):
+            return ti.tables(setup, path, samples)
         if path.suffix.lower() != ".json":
             raise InputError(f"isn't named as a sensor's configuration is; give {FORMATS}")
         root = read_json(path)
-        if root.has("mmWaveDevices"):
-            return ti.tables(studio_json.setup_of(root), path, samples)
         if root.has("device_config"):
             return infineon.tables(root, path)
         if root.has("DCA1000Config"):

@@ -62,7 +62,7 @@ def setup_of(root: Entry) -> ti.Setup:
             each.child("rlProfileCfg_t").renamed(PROFILE) for each in radio.children("rlProfiles")
         ],
         chirps=[each.child("rlChirpCfg_t").renamed(CHIRP) for each in radio.children("rlChirps")],
-        frame=frame.renamed(FRAME),
+        frame=frame.renamed(FRAME | ({"frames": "numFrames"} if frame.has("numFrames") else {})),
         order=order,
         four_lane_device=four_lanes,
         lane_mask=lane_mask,

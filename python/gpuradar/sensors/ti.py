@@ -43,7 +43,7 @@ class Setup:
     adc: Entry
     profiles: Sequence[Entry]
     chirps: Sequence[Entry]
-    frame: Entry  # "first chirp", "last chirp", "loops" and "period"
+    frame: Entry  # "first chirp", "last chirp", "loops", "period" and perhaps "frames"
     order: Entry  # "sample swap" and "interleave"
     four_lane_device: bool
     lane_mask: int | None = None
@@ -85,6 +85,14 @@ def tables(setup: Setup, path: Path, samples: Path | None) -> Tables:
         recorder = dca1000.recorder_in(each.parent for each in (samples, path) if each)
         made["input"] = dca1000.input_table(stream, recorder)
     return made
+
+
+def frames_of(setup: Setup) -> tuple[int, int]:
+    """The frames that are sent, or 0 for no end, and the samples of all receivers in each."""
+    chirps, frame = loop_of(setup), setup.frame
+    samples = _profile(setup, chirps).whole("samples") * setup.channels.whole("RX mask").bit_count()
+    count = frame.whole("frames") if frame.has("frames") else 0
+    return count, len(chirps) * frame.whole("loops") * samples
 
 
 def bits_of(mask: int) -> list[int]:

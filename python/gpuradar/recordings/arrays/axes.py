@@ -3,7 +3,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 from ...description.sources import AXES
@@ -24,6 +24,9 @@ class Sizes:
     period: float | None = None  # samples from pulse to pulse; None if only windows are stored
     channels: int | None = None
     needs_iq: bool = False
+    has_pauses: bool = False  # between CPIs, so that a frame must be one CPI
+    config: str = ""  # the name of the sensor's configuration that gave the sizes
+    receivers: str = ""  # in words, what gave `channels`, if no key of that name did
 
 
 def shown(axes: Axes) -> str:
@@ -80,6 +83,19 @@ def cube_reading(array: Stored, sizes: Sizes) -> Axes | None:
             axes = _without_units(CUBE[-count:] + iq, array.shape)
             if _fits(_lengths(array, axes), sizes, 1):
                 return axes
+    return None
+
+
+def with_antennas_joined(array: Stored, sizes: Sizes) -> tuple[int, ...] | None:
+    """The shape that fits once two axes, of transmitters and of receivers, are made one."""
+    shape = array.shape
+    for axis in range(len(shape) - 1):
+        pair = shape[axis : axis + 2]
+        joined = (*shape[:axis], pair[0] * pair[1], *shape[axis + 2 :])
+        if min(pair) > 1 and joined[axis] == sizes.channels:
+            found = readings(replace(array, shape=joined), sizes)
+            if any(axes[axis] == "channel" and "pulse" in axes for axes in found):
+                return joined
     return None
 
 

@@ -11,7 +11,16 @@ from ...support.errors import InputError
 from ..parts import in_natural_order, one_after_another
 from ..recording import Recording, side_by_side
 from ..signatures import HDF5, MAT, MAT_73, NPY, TEXT
-from .axes import Axes, Sizes, cube_reading, readings, shown, stated_axes, usual_axes
+from .axes import (
+    Axes,
+    Sizes,
+    cube_reading,
+    readings,
+    shown,
+    stated_axes,
+    usual_axes,
+    with_antennas_joined,
+)
 from .hdf5 import hdf5_variables
 from .layout import laid_out
 from .matlab import mat_variables
@@ -45,8 +54,18 @@ def open_array(path: Path, kind: str, given: Input, sizes: Sizes | None) -> Reco
         raise InputError("has no array of numbers; save the samples as one, outside any cell array")
     name, saves = _named(variables, given) if given.variable else _likely(variables, given, sizes)
     is_alone = kind == NPY and len(variables) == 1
-    recording = _recording("the array" if is_alone else name, saves, given.axes, sizes)
-    return replace(recording, bytes_left_over=recording.bytes_left_over + left_over)
+    name = "the array" if is_alone else name
+    if left_over >= 0:
+        recording = _recording(name, saves, given.axes, sizes)
+        return replace(recording, bytes_left_over=recording.bytes_left_over + left_over)
+    length = path.stat().st_size
+    shortfall = f"its header promises {length - left_over} bytes, but it has {length}"
+    try:
+        recording = _recording(name, saves, given.axes, sizes)
+    except InputError as refusal:
+        raise InputError(f"{refusal} ({shortfall})") from None
+    notes = (*recording.notes, f"{path.name} is cut short: {shortfall}")
+    return replace(recording, shortfall=shortfall, notes=notes)
 
 
 def _spelt(name: str) -> str:
@@ -120,6 +139,8 @@ def _recording(name: str, saves: list[Stored], given: Axes, sizes: Sizes | None)
         axes = stated_axes(first, given)
     else:
         axes, others = _found_axes(first, sizes, len(saves))
+    if sizes and sizes.has_pauses and "frame" in (*axes, *given):
+        _check_frames(first.shape, axes, sizes)
     gated = sizes is not None and sizes.period is None
     parts = [laid_out(save, _like(axes, first, save), gated) for save in saves]
     names = [f"save {n}" for n in range(len(saves))]
@@ -131,6 +152,21 @@ def _recording(name: str, saves: list[Stored], given: Axes, sizes: Sizes | None)
     if others:
         note += f"; it also fits [input] axes = {' or '.join(map(shown, others))}"
     return replace(recording, notes=(note,))
+
+
+def _check_frames(shape: tuple[int, ...], axes: Axes, sizes: Sizes) -> None:
+    """Frames with pauses between them can be neither joined nor split."""
+    lengths = dict(zip(axes, shape, strict=True))
+    if lengths.get("channel", 1) != (sizes.channels or lengths.get("channel", 1)):
+        return  # refused later, for its channels
+    if (pulses := lengths.get("pulse", sizes.pulses)) != sizes.pulses:
+        cure = "correct [radar] pulses_per_cpi, or remove frame_period"
+        if sizes.config:
+            cure = f"{sizes.config} may belong to another recording, so give the one saved with it"
+        raise InputError(
+            f"has the shape {shape}, with {pulses} pulses in a frame, but the description has "
+            f"{sizes.pulses} and then a pause; {cure}"
+        )
 
 
 def _like(axes: Axes, first: Stored, save: Stored) -> Axes:
@@ -156,7 +192,16 @@ def _found_axes(array: Stored, sizes: Sizes | None, saves: int) -> tuple[Axes, l
             f"has the shape {array.shape}, which fits the description in {len(found)} ways; set "
             f"[input] axes to {' or '.join(map(shown, found[:MOST_LISTED]))}"
         )
+    if sizes and not found and (joined := with_antennas_joined(array, sizes)):
+        raise InputError(
+            f"has the shape {array.shape}, with its channels on two axes; reshape it to {joined}, "
+            "with the first transmitter's receivers first"
+        )
     if sizes and not found:
+        # If only the channels are amiss, they are refused later.
+        found = [a for a in readings(array, replace(sizes, channels=None), saves) if "pulse" in a]
+        found = [axes for axes in found if "channel" in axes] or found
+    if sizes and len(found) != 1:
         # A reading that is refused later, with the key that is at fault.
         relaxed = replace(sizes, period=None, pulses=1, channels=None)
         found = [] if cube_reading(array, relaxed) else readings(array, relaxed)

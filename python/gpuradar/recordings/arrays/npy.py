@@ -23,7 +23,10 @@ MOST_READERS = 64  # of one compressed array
 
 
 def npy_variables(path: Path) -> tuple[Variables, int]:
-    """The file's saves, and the bytes after the last. Saves of one kind are one variable."""
+    """The file's saves, and the bytes after the last, which are negative if it is cut short.
+
+    Saves of one kind are one variable.
+    """
     kinds: dict[object, list[Stored]] = {}
     length = path.stat().st_size
     with path.open("rb") as file:
@@ -42,7 +45,7 @@ def npy_variables(path: Path) -> tuple[Variables, int]:
                 header = next_npy_header(file)
             except InputError:  # the recorder was stopped as it wrote this one
                 break
-    return {f"save_{n}": saves for n, saves in enumerate(kinds.values())}, max(length - end, 0)
+    return {f"save_{n}": saves for n, saves in enumerate(kinds.values())}, length - end
 
 
 def _check(header: NpyHeader) -> None:
