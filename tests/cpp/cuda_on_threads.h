@@ -70,7 +70,7 @@ inline void run_block(index3 block, unsigned threads, const std::function<void()
             },
             0);
     }
-    while (ended == 0)
+    while (ended == 0) // NOLINT(bugprone-infinite-loop): the threads count it
         for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x)
             swapcontext(&block_scheduler, current_thread = &contexts[threadIdx.x]);
 }

@@ -10,6 +10,9 @@
 // A plain float64 receiver for what the simulator draws.
 namespace gr::gpuradar::test {
 
+constexpr double cell_m = speed_of_light / 2 / 10e6;
+constexpr double noise_power = 1e-5;
+
 using rows = std::vector<complex_taps>;
 
 inline double decibels(double power) { return 10 * std::log10(power); }

@@ -83,8 +83,8 @@ struct trial {
         for (unsigned block = 0; block < parts_of<unsigned>(pulses.cells, span); ++block)
             cuda::run_block({block, 0, 0}, S::bins,
                             [&] { cuda::filter_and_search<S>(job, shared.data()); });
-        BOOST_TEST(std::accumulate(counts.begin(), counts.end(), 0) ==
-                   std::accumulate(bits.begin(), bits.end(), 0, [](int sum, unsigned word) {
+        BOOST_TEST(std::accumulate(counts.begin(), counts.end(), 0U) ==
+                   std::accumulate(bits.begin(), bits.end(), 0U, [](unsigned sum, unsigned word) {
                        return sum + __builtin_popcount(word);
                    }));
         return spoilt == 0;
@@ -169,6 +169,16 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_nan_at_either_end_spoils_the_cpi, S, shapes)
         tried.profiles[3 * pitch + cell] = NAN;
         BOOST_TEST(!tried.run_fused(16));
     }
+}
+
+BOOST_AUTO_TEST_CASE(windows_that_would_spill_or_compile_slowly_are_not_fused)
+{
+    const layout map = mtd::shape(layout::pulses(1e6, 100, 256, 999).as_profiles(), "hann", 35, 0,
+                                  0, {}, "power", -1, true);
+    BOOST_TEST(why_not_fused(map, {kind::go, 42, 8, 0, 0, 1.0}, 90).empty());
+    BOOST_TEST(!why_not_fused(map, {kind::go, 43, 8, 0, 0, 1.0}, 90).empty());
+    BOOST_TEST(!why_not_fused(map, {kind::ca, 0, 1, 70, 2, 1.0}, 90).empty());
+    BOOST_TEST(!why_not_fused(map, {kind::os, 42, 8, 0, 0, 0.5}, 90).empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_span_fills_the_card_unless_its_lead_costs_more)

@@ -15,9 +15,7 @@ namespace {
 using power_map = std::vector<real_taps>;
 
 constexpr int bins = 32;
-constexpr double cell_m = speed_of_light / 2 / 10e6;
 constexpr double bin_mps = -5000.0 / bins * 0.05;
-constexpr double noise_power = 1e-5;
 constexpr double multiplier = 20; // noise crosses it once in 5e8 cells
 
 doppler_filters fft_filters(int canceller_pulses)
@@ -98,7 +96,7 @@ struct radar {
         if (shown.decimation > 1)
             windows = down_convert(windows, input, shown, 8e6, 0);
         if (!shown.fmcw)
-            return compress(windows, map.range.filter);
+            return test::compress(windows, map.range.filter);
         for (complex_taps& row : windows) {
             for (size_t n = 0; n < row.size(); ++n)
                 row[n] *= map.range.fft_window[n];

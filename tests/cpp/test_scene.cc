@@ -12,8 +12,6 @@ using design::phasor;
 namespace {
 
 constexpr double carrier = speed_of_light / 0.1;
-constexpr double cell_m = speed_of_light / 2 / 10e6;
-constexpr double noise_power = 1e-5;
 
 waveform chirp() { return waveform::lfm(3.2e-6, 8e6); }
 complex_taps matched() { return design::with_unit_energy(chirp().samples(10e6)); }

@@ -11,7 +11,7 @@
  */
 namespace gr::gpuradar::engine::cuda {
 
-//! cos(π·k/16) for k from 0 to 16.
+//! cos(π·k/16) for k from −8 to 16.
 __device__ constexpr double cos_sixteenths(int k)
 {
     constexpr double quarter[] = {1.0,
@@ -23,7 +23,7 @@ __device__ constexpr double cos_sixteenths(int k)
                                   0.38268343236508977,
                                   0.19509032201612827,
                                   0.0};
-    return k <= 8 ? quarter[k] : -quarter[16 - k];
+    return k < 0 ? quarter[-k] : k <= 8 ? quarter[k] : -quarter[16 - k];
 }
 
 //! even ± odd·exp(−jπ·K/16). Factoring out the larger of cosine and sine leaves six FMAs.
@@ -31,7 +31,7 @@ template <int K>
 __device__ __forceinline__ void butterfly(float2 even, float2 odd, float2& sum, float2& difference)
 {
     constexpr double cosine = cos_sixteenths(K);
-    constexpr double sine = cos_sixteenths(K < 8 ? 8 - K : K - 8);
+    constexpr double sine = cos_sixteenths(K - 8);
     constexpr bool by_cosine = K <= 4 || K >= 12;
     constexpr float scale = by_cosine ? cosine : sine;
     constexpr float slope = (by_cosine ? sine : cosine) / scale; // so that only one rounding counts

@@ -19,19 +19,22 @@ namespace gr::gpuradar::engine::cuda {
 //! Gives back what it was given \p Cells calls ago. Once unrolled, it moves nothing.
 template <int Cells>
 struct delay {
-    float held[Cells > 0 ? Cells : 1] = {};
+    float held[Cells] = {};
 
     __device__ __forceinline__ float operator()(float newest)
     {
-        if constexpr (Cells == 0)
-            return newest;
         const float oldest = held[0];
 #pragma unroll
         for (int i = 1; i < Cells; ++i)
             held[i - 1] = held[i];
-        held[Cells > 0 ? Cells - 1 : 0] = newest;
+        held[Cells - 1] = newest;
         return oldest;
     }
+};
+
+template <>
+struct delay<0> {
+    __device__ __forceinline__ float operator()(float newest) const { return newest; }
 };
 
 //! The sum of the last \p Cells values, in at most 2·log2(Cells) additions.

@@ -32,7 +32,10 @@ std::string why_not_fused(const layout& map, const design::cfar_window& window, 
     if (window.kind == design::cfar_kind::os && window.doppler_reach() > 0)
         return "OS has Doppler cells";
     // A block of 512 threads can have only half as many registers for each.
-    if (fused_state(window) > (bins < 512 ? most_state : 64))
+    const bool fits = fused_state(window) <= (bins < 512 ? most_state : 64);
+    // The window's rows, and OS's cells, are unrolled. More would take long to compile.
+    const int most_reach = window.kind == design::cfar_kind::os ? 40 : 50;
+    if (!fits || window.doppler_reach() > 16 || window.range_reach() > most_reach)
         return "the CFAR window is too large";
     return "";
 }
