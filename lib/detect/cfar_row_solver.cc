@@ -104,6 +104,8 @@ double row_solver::correction(const training_set& set, const moment_estimate& wh
         training_set alone = set;
         alone.noise = &one;
         const double share = summed->excess(d_pfa) / std::log(d_pfa);
+        if (share * share < 0.04) // what is left moves the rate by about 1%, and takes a second
+            return 0.0;
         return share * share *
                correction(alone, row_moments(alone, d_pfa).estimate(set.nearer, set.farther),
                           is_main);

@@ -33,6 +33,16 @@ public:
 
     void run() { fftwf_execute(d_plan.get()); }
 
+    //! The same, with the first \p count outputs at \p to.
+    void run_into(sample* to, size_t count)
+    {
+        if (count == out.size() && fftwf_alignment_of(reinterpret_cast<float*>(to)) == 0)
+            return fftwf_execute_dft(d_plan.get(), reinterpret_cast<fftwf_complex*>(in.data()),
+                                     reinterpret_cast<fftwf_complex*>(to));
+        run();
+        std::copy_n(out.data(), count, to);
+    }
+
     volk::vector<sample> in, out;
 
 private:

@@ -10,14 +10,12 @@ namespace gr::gpuradar::engine::cpu {
 
 namespace {
 
-//! Writes a sweep of samples of any \p type as complex floats.
+//! Writes a sweep of real or integer samples as complex floats.
 GPURADAR_INLINE inline void convert(sample* __restrict to, const void* from, sample_type type,
                                     size_t cells)
 {
     const auto* integers = static_cast<const int16_t*>(from);
-    if (type == sample_type::complex64) {
-        std::copy_n(static_cast<const sample*>(from), cells, to);
-    } else if (type == sample_type::float32) {
+    if (type == sample_type::float32) {
         std::copy_n(static_cast<const float*>(from), cells, to);
     } else if (type == sample_type::int16) {
         std::transform(integers, integers + cells, to,
@@ -44,16 +42,18 @@ GPURADAR_INLINE inline sample mean_of(const sample* values, size_t cells)
     return sample(std::complex(sums[0], sums[1]) / static_cast<double>(cells));
 }
 
-GPURADAR_INLINE inline void weigh(sample* __restrict values, const complex_floats& weights,
+GPURADAR_INLINE inline void weigh(sample* to, const sample* from, const complex_floats& weights,
                                   sample mean, float sign)
 {
-    auto* parts = reinterpret_cast<float*>(values);
-    const auto* weight = reinterpret_cast<const float*>(weights.data());
-    for (size_t i = 0; i < 2 * weights.size(); i += 2) {
+    auto* __restrict made = reinterpret_cast<float*>(to);
+    const auto* __restrict parts = reinterpret_cast<const float*>(from);
+    const auto* __restrict weight = reinterpret_cast<const float*>(weights.data());
+    const size_t count = 2 * weights.size();
+    for (size_t i = 0; i < count; i += 2) {
         const float real = parts[i] - mean.real();
         const float imag = (parts[i + 1] - mean.imag()) * sign;
-        parts[i] = real * weight[i] - imag * weight[i + 1];
-        parts[i + 1] = imag * weight[i] + real * weight[i + 1];
+        made[i] = real * weight[i] - imag * weight[i + 1];
+        made[i + 1] = imag * weight[i] + real * weight[i + 1];
     }
 }
 
@@ -69,25 +69,30 @@ void prefetch(const void* row, size_t bytes)
 
 std::unique_ptr<transform> make(host /*cpu*/, const range_fft_spec& spec)
 {
-    const auto forward = std::make_shared<fft>(spec.input.cells, 1, FFTW_FORWARD);
-    const complex_floats weights = to_floats(spec.weights);
+    // The conjugate of an FFT is the inverse FFT of the conjugate, which needs no pass of its own.
+    const bool inverse = spec.conjugates_output;
+    const auto transform =
+        std::make_shared<fft>(spec.input.cells, 1, inverse ? FFTW_BACKWARD : FFTW_FORWARD);
+    const float sign = spec.conjugates_input != inverse ? -1.0F : 1.0F;
+    complex_floats weights = to_floats(spec.weights);
+    for (sample& weight : weights)
+        weight = inverse ? std::conj(weight) : weight;
     return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
         for_each_row(spec.input, cpis, [&](int channel, size_t row) {
-            sample* sweep = forward->in.data();
+            auto* to = out.row<sample>(channel, row);
             with_wide_loops([&]() GPURADAR_INLINE {
-                convert(sweep, in.row<void>(channel, row), spec.input.type, weights.size());
-                weigh(sweep, weights, spec.remove_mean ? mean_of(sweep, weights.size()) : sample(),
-                      spec.conjugates_input ? -1.0F : 1.0F);
+                const auto* sweep = in.row<const sample>(channel, row);
+                if (spec.input.type != sample_type::complex64) {
+                    convert(transform->out.data(), sweep, spec.input.type, weights.size());
+                    sweep = transform->out.data();
+                }
+                weigh(transform->in.data(), sweep, weights,
+                      spec.remove_mean ? mean_of(sweep, weights.size()) : sample(), sign);
             });
             // The FFT itself stays in the cache, so memory may as well be busy meanwhile.
-            auto* to = out.row<sample>(channel, row);
-            prefetch(to, spec.output_cells * sizeof(sample));
+            prefetch(out.row<void>(channel, row + 1), spec.output_cells * sizeof(sample));
             prefetch(in.row<void>(channel, row + 1), spec.input.item_size());
-            forward->run();
-            if (spec.conjugates_output)
-                volk_32fc_conjugate_32fc(to, forward->out.data(), spec.output_cells);
-            else
-                std::copy_n(forward->out.data(), spec.output_cells, to);
+            transform->run_into(to, spec.output_cells);
         });
     });
 }
