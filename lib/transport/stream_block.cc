@@ -219,10 +219,12 @@ int cpi_block::take(int room, const gr_vector_int& items, const gr_vector_const_
         for (stream_output& output : outputs())
             output.carry(inputs().front().pulse());
     process(d_in, d_out, cpis);
-    for (stream_input& input : inputs())
-        input.consume(cpis.count);
+    // In this order, since under an escort the block's own thread ends the stream as soon as it
+    // sees a finished input empty.
     for (stream_output& output : outputs())
         output.produce(to, cpis);
+    for (stream_input& input : inputs())
+        input.consume(cpis.count);
     d_next.first = cpis.index(cpis.count);
     return outputs().empty() ? 0 : WORK_CALLED_PRODUCE;
 }
