@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """point_cloud.png: a run's plots from above."""
 
-import csv
-from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +8,14 @@ from matplotlib.figure import Figure
 
 from ..support.errors import writing
 from .folder import CLOUD
+from .last_plots import last_plots
 
-MOST_PLOTS = 100_000  # the last ones
 COLUMNS = ("x_m", "y_m", "range_rate_mps")
 
 
 def draw_cloud(folder: Path, from_north: bool) -> None:
-    with (folder / "plots.csv").open(newline="") as file:
-        heading, rows = next(file), deque(file, MOST_PLOTS)
-    placed = (row for row in csv.DictReader([heading, *rows]) if row["x_m"])
-    x, y, rate = np.reshape([[float(row[c] or 0) for c in COLUMNS] for row in placed], (-1, 3)).T
+    table = last_plots(folder, COLUMNS)
+    x, y, rate = np.nan_to_num(table[~np.isnan(table[:, 0])]).T
     fastest = max(abs(rate).max(initial=0), 1e-3)
 
     figure = Figure(figsize=(8, 7), dpi=120, constrained_layout=True)

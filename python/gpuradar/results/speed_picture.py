@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """speed_time.png: a CW radar's plots against time."""
 
-import csv
-from collections import deque
 from io import BytesIO
 from pathlib import Path
 
@@ -10,16 +8,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..support.files import write_whole
-from .cloud_picture import MOST_PLOTS
 from .folder import SPEEDS
+from .last_plots import last_plots
 
 COLUMNS = ("mid_time_s", "doppler_hz", "range_rate_mps", "snr_db")
 
 
 def draw_speeds(folder: Path) -> None:
-    with (folder / "plots.csv").open(newline="") as file:
-        rows = deque(csv.DictReader(file), MOST_PLOTS)
-    table = np.reshape([[float(row[c] or "nan") for c in COLUMNS] for row in rows], (-1, 4))
+    table = last_plots(folder, COLUMNS)
     time, doppler, rate, snr = table[table[:, -1].argsort()].T  # the strongest on top
     in_speed = not np.isnan(rate).any()
 
