@@ -103,6 +103,11 @@ __device__ __forceinline__ void twiddle(float2* v, const float2* __restrict__ ta
 template <int N, int E>
 constexpr int row_fft_threads = N / E > 128 ? N / E : 128;
 
+//! How many of those blocks must fit a multiprocessor. That leaves 64 registers for 16 elements and
+//! 128 for 32, which hold the FFT without spilling.
+template <int N, int E>
+constexpr int row_fft_blocks = (E > 16 ? 512 : 1024) / row_fft_threads<N, E>;
+
 //! The shared memory of one FFT along a row, padded by an element in every E against bank
 //! conflicts.
 template <int N, int E>

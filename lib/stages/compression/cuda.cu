@@ -22,10 +22,8 @@ struct compression_job {
     unsigned rows;
 };
 
-// 64 registers for 16 elements and 128 for 32 hold the FFT without spilling.
 template <int N, int E>
-__global__ void __launch_bounds__(row_fft_threads<N, E>,
-                                  (E > 16 ? 512 : 1024) / row_fft_threads<N, E>)
+__global__ void __launch_bounds__(row_fft_threads<N, E>, row_fft_blocks<N, E>)
     compress(const compression_job job)
 {
     constexpr int threads = N / E;

@@ -21,8 +21,7 @@ struct sweep_job {
 };
 
 template <int N, int E>
-__global__ void __launch_bounds__(row_fft_threads<N, E>,
-                                  (E > 16 ? 512 : 1024) / row_fft_threads<N, E>)
+__global__ void __launch_bounds__(row_fft_threads<N, E>, row_fft_blocks<N, E>)
     transform_sweeps(const sweep_job job)
 {
     constexpr int threads = N / E;
