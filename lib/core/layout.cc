@@ -2,8 +2,7 @@
 #include <gnuradio/gpuradar/layout.h>
 
 #include "core/checks.h"
-
-#include <gnuradio/gpuradar/report.h>
+#include "core/records.h"
 
 #include <algorithm>
 #include <array>
@@ -22,7 +21,8 @@ const std::vector<std::string_view>& type_names()
     return names;
 }
 
-constexpr std::array kind_names{"pulses", "range profiles", "maps", "detections", "plots"};
+constexpr std::array kind_names{"pulses", "range profiles", "maps",  "detections",
+                                "plots",  "targets",        "tracks"};
 
 } // namespace
 
@@ -103,6 +103,8 @@ layout layout::in_frames(double seconds) const
 {
     layout made = *this;
     made.frame_period = check_range("frame_period", seconds, 0.0, 1 / limits::least_rate);
+    require(seconds == 0 || round.empty(), "frame_period is {} s, but several PRFs have no pause",
+            seconds);
     require(seconds == 0 || seconds >= cpi_duration_s() * (1 - 1e-9),
             "frame_period is {} s, but must be at least the {:g} s that a CPI takes", seconds,
             cpi_duration_s());
@@ -128,11 +130,39 @@ layout layout::retuned(const std::vector<std::pair<uint64_t, double>>& carriers)
     return made;
 }
 
+layout layout::in_turn(const std::vector<double>& prfs,
+                       const std::vector<int>& samples_per_pulse) const
+{
+    check_range("the length of prf", prfs.size(), 1, limits::prfs);
+    require(samples_per_pulse.empty() || samples_per_pulse.size() == prfs.size(),
+            "samples_per_pulse has {} values, but must have one for each of the {} PRFs",
+            samples_per_pulse.size(), prfs.size());
+    require(kind == stream_kind::pulses && share.cpi_step == 1 && share.whole_cells == 0 &&
+                (frame_period == 0 || prfs.size() == 1),
+            "several PRFs need whole pulses, with no pause between CPIs");
+    layout made = *this;
+    made.round.clear();
+    for (size_t i = 0; i < prfs.size(); ++i) {
+        const int samples = samples_per_pulse.empty() ? cells : samples_per_pulse[i];
+        pulses(sample_rate, prfs[i], pulses_per_cpi, samples, channels); // for its refusals
+        made.round.push_back({prfs[i], samples});
+    }
+    made.prf = made.round[0].prf;
+    made.cells = made.round[0].samples;
+    if (prfs.size() == 1)
+        made.round.clear();
+    return made;
+}
+
 layout layout::cpi_share(int index, int count) const
 {
     layout made = *this;
     made.share.cpi_step = check_range("count", count, 1, limits::channels);
     made.share.cpi_first = check_range("index", index, 0, count - 1);
+    made.prf = prf_at(index);
+    if (!round.empty() && kind == stream_kind::pulses && range.ddc.empty() &&
+        share.whole_cells == 0)
+        made.cells = samples_at(index);
     return made;
 }
 
@@ -160,13 +190,18 @@ size_t layout::item_size() const
         return cells * sample_size();
     // Whole pages, or a stock block's ring would be rounded up to hundreds of reports.
     constexpr size_t page = 4096;
-    const size_t record = kind == stream_kind::plots ? sizeof(plot) : sizeof(detection);
+    const size_t record = record_kind_of(kind).size;
     return (sizeof(report_header) + capacity * record + page - 1) / page * page;
 }
 
 double layout::doppler_hz(double bin) const
 {
     return doppler.bins > 0 ? bin * prf / doppler.bins : 0.0;
+}
+
+double layout::doppler_hz(double bin, uint64_t cpi) const
+{
+    return doppler.bins > 0 ? bin * prf_at(cpi) / doppler.bins : 0.0;
 }
 
 double layout::range_rate_mps(double bin) const
@@ -179,7 +214,7 @@ double layout::range_rate_mps(double bin) const
 double layout::range_rate_mps(double bin, uint64_t cpi) const
 {
     const double carrier = carrier_at(cpi);
-    return carrier == 0.0 ? NAN : 0.0 - doppler_hz(bin) * wave_speed / carrier / 2;
+    return carrier == 0.0 ? NAN : 0.0 - doppler_hz(bin, cpi) * wave_speed / carrier / 2;
 }
 
 double layout::carrier_at(uint64_t cpi) const
@@ -189,8 +224,24 @@ double layout::carrier_at(uint64_t cpi) const
     return later == retunes.begin() ? carrier_frequency : std::prev(later)->second;
 }
 
+int layout::samples_at(uint64_t cpi) const
+{
+    if (!round.empty())
+        return round[cpi % round.size()].samples;
+    return share.whole_cells > 0 ? share.whole_cells : cells;
+}
+
 double layout::time_s(uint64_t cpi) const
 {
+    if (!round.empty()) {
+        double whole = 0, part = 0;
+        for (size_t i = 0; i < round.size(); ++i) {
+            whole += cpi_duration_s(i);
+            part += i < cpi % round.size() ? cpi_duration_s(i) : 0.0;
+        }
+        const uint64_t rounds = cpi / round.size();
+        return static_cast<double>(rounds) * whole + part;
+    }
     const auto count = static_cast<double>(cpi);
     return frame_period > 0 ? count * frame_period : count * pulses_per_cpi / prf;
 }
@@ -217,6 +268,8 @@ uint64_t layout::hash() const
     }
     if (frame_period > 0)
         add(frame_period);
+    for (const round_entry& each : round)
+        add(each.prf);
     return sum;
 }
 

@@ -14,17 +14,18 @@ class window_timing
 {
 public:
     explicit window_timing(const layout& pulses)
-        : d_length(pulses.share.whole_cells > 0 ? pulses.share.whole_cells : pulses.cells),
-          d_rows(pulses.rows),
-          d_windows(pulses.gated
-                        ? design::pulse_clock(static_cast<double>(d_length), 1, 0)
-                        : design::pulse_clock(pulses.sample_rate, pulses.prf, pulses.window_delay)),
-          d_transmissions(pulses.gated ? d_windows
-                                       : design::pulse_clock(pulses.sample_rate, pulses.prf, 0))
+        : d_length(pulses.samples_at(pulses.share.cpi_first)), d_rows(pulses.rows),
+          d_windows(pulses.gated ? design::round_clock::gated(pulses)
+                                 : design::round_clock::continuous(pulses, pulses.window_delay)),
+          d_transmissions(pulses.gated ? d_windows : design::round_clock::continuous(pulses, 0))
     {
+        for (int entry = 0; entry < pulses.entries(); ++entry)
+            d_lengths.push_back(pulses.samples_at(entry));
     }
 
+    //! Of the windows of the layout's own share of CPIs.
     int64_t length() const { return d_length; }
+    int64_t length(uint64_t cpi) const { return d_lengths[cpi % d_lengths.size()]; }
 
     int64_t start(uint64_t cpi, int row) const
     {
@@ -32,12 +33,18 @@ public:
     }
 
     //! One past the CPI's last sample.
-    int64_t end(uint64_t cpi) const { return start(cpi, d_rows - 1) + d_length; }
+    int64_t end(uint64_t cpi) const { return start(cpi, d_rows - 1) + length(cpi); }
 
     //! The first pulse whose window hasn't ended before \p sample.
     uint64_t first_unfinished(int64_t sample) const
     {
-        return d_windows.first_pulse_from(std::max<int64_t>(sample - d_length + 1, 0));
+        if (d_lengths.size() == 1)
+            return d_windows.first_pulse_from(std::max<int64_t>(sample - d_length + 1, 0));
+        const uint64_t next = d_windows.first_pulse_from(std::max<int64_t>(sample, 0));
+        const bool is_open =
+            next > 0 &&
+            static_cast<int64_t>(d_windows.start(next - 1)) + length((next - 1) / d_rows) > sample;
+        return is_open ? next - 1 : next;
     }
 
     //! Whether a window of \p cpi has samples from \p begin to before \p end.
@@ -58,8 +65,9 @@ public:
 
 private:
     int64_t d_length;
+    std::vector<int64_t> d_lengths;
     int d_rows;
-    design::pulse_clock d_windows, d_transmissions;
+    design::round_clock d_windows, d_transmissions;
 };
 
 } // namespace gr::gpuradar

@@ -62,7 +62,8 @@ int antenna::positions(const layout& stream) const
         return std::max(static_cast<int>(d_azimuths_deg.size()), 1);
     if (d_sectors > 0)
         return d_sectors;
-    const double cpis_per_turn = 60 / std::abs(d_rpm) / stream.time_s(1) * (1 + 1e-12);
+    const double cpis_per_turn =
+        60 / std::abs(d_rpm) / stream.time_s(stream.entries()) * (1 + 1e-12);
     return static_cast<int>(std::clamp<double>(cpis_per_turn, 1, most_default_sectors));
 }
 
@@ -71,7 +72,7 @@ pointing antenna::at(const layout& stream, uint64_t cpi) const
     const int count = positions(stream);
     pointing looks{NAN, NAN, static_cast<int>(cpi / d_dwell_cpis % count)};
     if (d_rpm != 0.0) {
-        const double turns = d_rpm / 60 * (stream.time_s(cpi) + stream.cpi_duration_s() / 2);
+        const double turns = d_rpm / 60 * stream.mid_time_s(cpi);
         looks.azimuth_deg = 360 * part_of_turn(d_azimuths_deg[0] / 360 + turns);
         // Sectors count from the first azimuth, so that a CPI's middle isn't on the edge of one.
         looks.position = static_cast<int>(part_of_turn(std::abs(turns)) * count);
@@ -87,7 +88,7 @@ uint64_t antenna::visit(const layout& stream, uint64_t cpi) const
 {
     if (d_rpm == 0.0)
         return d_azimuths_deg.size() > 1 ? cpi / d_dwell_cpis : cpi;
-    const double turns = std::abs(d_rpm / 60 * (stream.time_s(cpi) + stream.cpi_duration_s() / 2));
+    const double turns = std::abs(d_rpm / 60 * stream.mid_time_s(cpi));
     return static_cast<uint64_t>(turns) * positions(stream) + at(stream, cpi).position;
 }
 
@@ -95,8 +96,47 @@ int antenna::sector_cpis(const layout& stream) const
 {
     if (d_rpm == 0.0)
         return 1;
-    const double cpis = 60 / std::abs(d_rpm) / stream.time_s(1) / positions(stream) * (1 + 1e-12);
+    const double cpis =
+        60 / std::abs(d_rpm) / stream.time_s(stream.entries()) / positions(stream) * (1 + 1e-12);
     return static_cast<int>(std::clamp<double>(cpis, 1, 1 << 30));
+}
+
+double antenna::azimuth_at(double time_s) const
+{
+    return 360 * part_of_turn(d_azimuths_deg.at(0) / 360 + d_rpm / 60 * time_s);
+}
+
+//! The part of look 0 that lies before time 0.
+double antenna::turned_at_start() const
+{
+    return part_of_turn((d_rpm > 0 ? 1 : -1) * d_azimuths_deg[0] / 360);
+}
+
+uint64_t antenna::look_cpis(const layout& stream) const
+{
+    return d_azimuths_deg.size() > 1 ? d_azimuths_deg.size() * d_dwell_cpis : stream.entries();
+}
+
+uint64_t antenna::look(const layout& stream, uint64_t cpi) const
+{
+    if (d_rpm == 0.0)
+        return cpi / look_cpis(stream);
+    return static_cast<uint64_t>(stream.mid_time_s(cpi) / look_s(stream) + turned_at_start());
+}
+
+double antenna::look_end_s(const layout& stream, uint64_t look) const
+{
+    if (d_rpm == 0.0)
+        return stream.time_s((look + 1) * look_cpis(stream));
+    return (static_cast<double>(look + 1) - turned_at_start()) * look_s(stream);
+}
+
+double antenna::look_s(const layout& stream) const
+{
+    if (d_rpm != 0.0)
+        return 60 / std::abs(d_rpm);
+    return stream.time_s(stream.entries()) / stream.entries() *
+           static_cast<double>(look_cpis(stream));
 }
 
 } // namespace gr::gpuradar

@@ -2,6 +2,7 @@
 #include "pipeline/arguments.h"
 
 #include "core/checks.h"
+#include "core/records.h"
 #include "core/survey.h"
 
 #include <algorithm>
@@ -35,9 +36,16 @@ const layout& check_map(const layout& input)
 
 const layout& check_reports(const layout& input, stream_kind kind)
 {
-    return check_input(input, {kind}, {},
-                       kind == stream_kind::plots ? "plots, from a plot extractor"
-                                                  : "detections, from a detector");
+    return check_input(input, {kind}, {}, record_kind_of(kind).source);
+}
+
+const layout& check_one_prf(const layout& input)
+{
+    require(input.has_one_prf(),
+            "input has CPIs of {} PRFs, but must have one's alone: give each layout.entry() blocks "
+            "of its own, and merge their reports with a cpi_merger",
+            input.entries());
+    return input;
 }
 
 complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>& rows, int columns,
@@ -56,8 +64,7 @@ complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>
 const report_header& read_report(const std::byte* item, const layout& reports)
 {
     const auto& header = *reinterpret_cast<const report_header*>(item);
-    const uint32_t magic = reports.kind == stream_kind::plots ? plots_magic : detections_magic;
-    if (header.magic != magic || header.version != report_version ||
+    if (header.magic != record_kind_of(reports.kind).magic || header.version != report_version ||
         header.stored > static_cast<uint64_t>(reports.capacity) ||
         design::survey_count(header) > design::survey_room(header, reports.item_size()))
         throw std::runtime_error("an input item isn't a report of " + reports.describe());
@@ -66,8 +73,9 @@ const report_header& read_report(const std::byte* item, const layout& reports)
 
 size_t used_bytes(const report_header& header)
 {
-    return sizeof header +
-           header.stored * (header.magic == plots_magic ? sizeof(plot) : sizeof(detection)) +
+    const auto* kind = std::find_if(record_kinds.begin(), record_kinds.end() - 1,
+                                    [&](const auto& each) { return each.magic == header.magic; });
+    return sizeof header + header.stored * kind->size +
            design::survey_count(header) * sizeof(design::survey);
 }
 

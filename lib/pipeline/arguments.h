@@ -17,6 +17,8 @@ const layout& check_input(const layout& input, std::initializer_list<stream_kind
 const layout& check_complex_pulses(const layout& input);
 const layout& check_map(const layout& input);
 const layout& check_reports(const layout& input, stream_kind kind);
+//! Refuses a stream whose CPIs take several PRFs in turn.
+const layout& check_one_prf(const layout& input);
 
 //! Checks that \p rows is a matrix of \p columns, and lays it out row after row.
 complex_taps check_matrix(std::string_view name, const std::vector<complex_taps>& rows, int columns,

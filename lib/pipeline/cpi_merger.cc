@@ -16,14 +16,30 @@ layout merged(const std::vector<layout>& inputs)
 {
     const int lanes =
         static_cast<int>(check_range("the number of inputs", inputs.size(), 1, limits::channels));
-    for (int i = 0; i < lanes; ++i)
+    // The lanes may share one PRF's CPIs, which are themselves a share of the radar's.
+    const lane_share& dealt = inputs[0].share;
+    const int step = dealt.cpi_step == lanes * inputs[0].entries() ? inputs[0].entries() : 1;
+    const int first = dealt.cpi_first % step;
+    layout whole = inputs[0].cpi_share(first, step);
+    require(whole.is_report() || whole.has_one_prf(),
+            "the inputs are {} of several PRFs, but those can be merged only as reports",
+            whole.describe());
+    for (int i = 0; i < lanes; ++i) {
+        layout wanted = inputs[0].cpi_share(first + i * step, lanes * step);
+        if (!whole.has_one_prf()) { // whose windows may differ in length
+            wanted.cells = inputs[i].cells;
+            wanted.capacity = inputs[i].capacity;
+        }
         require(
-            inputs[i].hash() == inputs[0].cpi_share(i, lanes).hash() &&
-                inputs[i].item_size() == inputs[0].item_size() &&
-                inputs[i].ports() == inputs[0].ports(),
+            inputs[i].hash() == wanted.hash() && inputs[i].item_size() == wanted.item_size() &&
+                inputs[i].ports() == wanted.ports(),
             "input {} is {} from lane {} of {}, but must be like input 0 and from lane {} of {}", i,
-            inputs[i].describe(), inputs[i].share.cpi_first, inputs[i].share.cpi_step, i, lanes);
-    return inputs[0].cpi_share(0, 1);
+            inputs[i].describe(), inputs[i].share.cpi_first, inputs[i].share.cpi_step,
+            wanted.share.cpi_first, wanted.share.cpi_step);
+        whole.cells = std::max(whole.cells, inputs[i].cells);
+        whole.capacity = std::max(whole.capacity, inputs[i].capacity);
+    }
+    return whole;
 }
 
 class cpi_merger_impl : public cpi_merger, public transport::stream_block
@@ -36,7 +52,7 @@ public:
           d_lanes(static_cast<int>(shares.size())), d_framers(std::move(framers)),
           d_unbroken(unbroken), d_next(d_lanes)
     {
-        require(d_framers.empty() || d_framers.size() == shares.size(),
+        require(d_framers.size() % shares.size() == 0,
                 "framers has {} blocks, but must have none or one for each of the {} lanes",
                 d_framers.size(), d_lanes);
         require(!unbroken || !d_framers.empty(), "unbroken is true, but that needs the framers");
@@ -60,6 +76,13 @@ public:
 private:
     int turn() const { return static_cast<int>(d_due % d_lanes); }
 
+    //! Whether the framer that had the CPI which is due has dropped it.
+    bool was_dropped() const
+    {
+        const lane_share& own = d_stream.share;
+        return d_framers[d_due % d_framers.size()]->dropped(own.cpi_first + d_due * own.cpi_step);
+    }
+
     //! Whether the lane has no CPI waiting and, if \p for_good, never will.
     bool is_empty(int lane_index, bool for_good = false) const
     {
@@ -74,7 +97,7 @@ private:
     bool loses_turn()
     {
         if (!has_ended(turn()))
-            return !d_framers.empty() && d_framers[turn()]->dropped(d_due) && is_empty(turn());
+            return !d_framers.empty() && was_dropped() && is_empty(turn());
         if (stops_here())
             return false;
         d_next[turn()] = UINT64_MAX;
@@ -82,7 +105,7 @@ private:
     }
 
     //! For a lane that has ended. Until a CPI has passed, the run's first one isn't known.
-    bool stops_here() const { return d_unbroken && d_begun && !d_framers[turn()]->dropped(d_due); }
+    bool stops_here() const { return d_unbroken && d_begun && !was_dropped(); }
 
     bool all_ended() const
     {
@@ -111,8 +134,8 @@ private:
             const engine::batch head = inputs()[turn()].waiting(d_items, 1, checks_layout());
             if (head.count == 0)
                 break;
-            d_next[turn()] = head.first;
-            if (head.first <= d_due) {
+            d_next[turn()] = head.first / d_stream.share.cpi_step;
+            if (d_next[turn()] <= d_due) {
                 pass_on(turn(), head.first);
                 d_begun = true;
                 ++made;
@@ -131,7 +154,8 @@ private:
         const int items = d_stream.items_per_cpi();
         for (int port = 0; port < d_stream.ports(); ++port) {
             if (d_stream.is_report())
-                std::copy_n(from.channel[0], used_bytes(read_report(from.channel[0], d_stream)),
+                std::copy_n(from.channel[0],
+                            used_bytes(read_report(from.channel[0], input.stream())),
                             to.channel[0]);
             else
                 processor()->kernels().copy({to.channel[port], to.pitch, from.channel[port],
@@ -140,16 +164,16 @@ private:
         }
         input.consume(1);
         outputs()[0].carry(input.pulse());
-        outputs()[0].produce(d_to, {cpi, 1, 1});
+        outputs()[0].produce(d_to, {cpi, d_stream.share.cpi_step, 1});
 
-        const size_t bytes = items * d_stream.item_size();
         for (int port = lane_index * d_stream.ports(); port < (lane_index + 1) * d_stream.ports();
              ++port) {
             d_items[port] -= items;
-            d_from[port] = static_cast<const std::byte*>(d_from[port]) + bytes;
+            d_from[port] =
+                static_cast<const std::byte*>(d_from[port]) + items * input.stream().item_size();
         }
         for (void*& pointer : d_to)
-            pointer = static_cast<std::byte*>(pointer) + bytes;
+            pointer = static_cast<std::byte*>(pointer) + items * d_stream.item_size();
     }
 
     layout d_stream;
@@ -157,7 +181,7 @@ private:
     std::vector<pulse_framer::sptr> d_framers;
     bool d_unbroken;
     bool d_begun = false;
-    uint64_t d_due = 0;
+    uint64_t d_due = 0;           //!< this and d_next count the output's own CPIs
     std::vector<uint64_t> d_next; //!< for each lane, a CPI that it has nothing earlier than
     gr_vector_int d_items;        // the scheduler's, moved on as CPIs pass
     gr_vector_const_void_star d_from;

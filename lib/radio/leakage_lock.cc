@@ -164,6 +164,8 @@ leakage_lock::sptr leakage_lock::make(const layout& pulses, const waveform& puls
                                       double if_frequency, const placement& where)
 {
     const double period = check_continuous(pulses).sample_rate / pulses.prf;
+    require(pulses.round.empty(),
+            "prf has {} values, but the leakage can be locked to only with one", pulses.entries());
     check_range("sample_rate / prf", period, 4, limits::cells);
     require(std::abs(period - std::round(period)) <= 1e-9 * period,
             "sample_rate / prf is {:.4f}, but must be whole, as the leakage doesn't tell how the "

@@ -30,8 +30,9 @@ public:
                      const placement& where)
         : gr::block("pulse_train", transport::no_ports(),
                     gr::io_signature::make(1, limits::channels, static_cast<int>(format.size()))),
-          guarded_block(where), d_pulses(pulses), d_clock(pulses.sample_rate, pulses.prf, 0),
-          d_amplitude(amplitude), d_format(format), d_end_pulse(cpis * pulses.rows),
+          guarded_block(where), d_pulses(pulses),
+          d_clock(design::round_clock::continuous(pulses, 0)), d_amplitude(amplitude),
+          d_format(format), d_end_pulse(cpis * pulses.rows),
           d_length_key(length_tag.empty() ? nullptr : pmt::intern(length_tag)),
           d_waveforms(bytes_of(pulse)), d_wants_bursts(bursts),
           d_next_radio_rate(pulses.sample_rate)
@@ -66,9 +67,17 @@ public:
     }
 
 private:
+    double highest_prf() const
+    {
+        double highest = d_pulses.prf;
+        for (const round_entry& each : d_pulses.round)
+            highest = std::max(highest, each.prf);
+        return highest;
+    }
+
     uint64_t shortest_period() const
     {
-        return static_cast<uint64_t>(d_pulses.sample_rate / d_pulses.prf + 1e-6);
+        return static_cast<uint64_t>(d_pulses.sample_rate / highest_prf() + 1e-6);
     }
 
     //! The samples in a burst of \p pulse, or 0 if the period has no room for one.
@@ -82,7 +91,7 @@ private:
     {
         require(pulse.duration() * d_pulses.sample_rate < shortest_period() + 0.5,
                 "the waveform's duration is {} s, but must fit the pulse period of {} s",
-                pulse.duration(), 1 / d_pulses.prf);
+                pulse.duration(), 1 / highest_prf());
         const complex_taps replica = pulse.radio_samples(d_pulses.sample_rate);
         double peak = 0;
         for (const auto& sample : replica)
@@ -194,7 +203,7 @@ private:
     }
 
     layout d_pulses;
-    design::pulse_clock d_clock;
+    design::round_clock d_clock;
     double d_amplitude;
     radio_format d_format;
     uint64_t d_end_pulse; //!< 0 for no end
@@ -224,7 +233,7 @@ pulse_train::sptr pulse_train::make(const layout& pulses, const waveform& pulse,
     check_input(pulses, {stream_kind::pulses}, {}, "pulses");
     const bool bursts = is_bursts(mode);
     check_range("amplitude", amplitude, 1e-4, 1);
-    const double cpi_samples = pulses.rows * pulses.sample_rate / pulses.prf;
+    const double cpi_samples = pulses.time_s(pulses.entries()) * pulses.sample_rate;
     check_range("cpis", cpis, 0, static_cast<uint64_t>(0x1p61 / cpi_samples));
     auto train = gnuradio::make_block_sptr<pulse_train_impl>(
         pulses, pulse, bursts, amplitude, cpis, radio_format(format), length_tag, where);

@@ -40,7 +40,7 @@ std::vector<transmit_event> transmit_event::read(const pmt::pmt_t& message)
 }
 
 transmit_ledger::transmit_ledger(const layout& stream, uint64_t pulses)
-    : d_windows(stream), d_clock(stream.sample_rate, stream.prf, 0), d_rows(stream.rows),
+    : d_windows(stream), d_clock(design::round_clock::continuous(stream, 0)), d_rows(stream.rows),
       d_pulses(pulses)
 {
 }
@@ -53,7 +53,8 @@ uint64_t transmit_ledger::pulses_due(int64_t sample) const
 
 int64_t transmit_ledger::window_end(uint64_t pulse) const
 {
-    return d_windows.start(pulse / d_rows, static_cast<int>(pulse % d_rows)) + d_windows.length();
+    return d_windows.start(pulse / d_rows, static_cast<int>(pulse % d_rows)) +
+           d_windows.length(pulse / d_rows);
 }
 
 void transmit_ledger::note(const transmit_event& event, int64_t at, radio_totals& totals)

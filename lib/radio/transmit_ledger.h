@@ -66,7 +66,7 @@ private:
     void spoil(uint64_t first, uint64_t end);
 
     window_timing d_windows;
-    design::pulse_clock d_clock;
+    design::round_clock d_clock;
     uint64_t d_rows, d_pulses;
 
     uint64_t d_next = 0;      //!< the first pulse that no event has settled

@@ -76,18 +76,23 @@ class Reports:
         columns = {"cpi": owner["cpi"].astype(np.int64), "time_s": owner["time_s"]}
         columns |= {name: raw[name] for name in raw.dtype.names or ()}
         if stream.kind == "detections":
-            columns |= _in_units(stream, raw)
+            columns |= _in_units(stream, raw, _prfs(stream, columns["cpi"]))
             if stream.retunes:
                 carriers = [stream.carrier_at(cpi) for cpi in heads["cpi"].tolist()]
                 stored = heads["stored"].astype(int)
                 columns["range_rate_mps"] *= stream.carrier_frequency / np.repeat(carriers, stored)
         else:
-            columns["mid_time_s"] = owner["time_s"] + stream.cpi_duration_s() / 2
+            lasts = stream.pulses_per_cpi / _prfs(stream, columns["cpi"])
+            columns["mid_time_s"] = owner["time_s"] + lasts / 2
             columns |= _in_space(raw)
         table = np.empty(len(raw), [(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
         for name, column in columns.items():
             table[name] = column
         return Reports(heads, np.array(arrivals), table)
+
+
+def _prfs(stream: layout, cpis: NDArray[Any]) -> NDArray[Any]:
+    return np.take([stream.prf_at(entry) for entry in range(stream.entries)], cpis % stream.entries)
 
 
 def _in_space(plots: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -100,13 +105,16 @@ def _in_space(plots: NDArray[Any]) -> dict[str, NDArray[Any]]:
     }
 
 
-def _in_units(stream: layout, detections: NDArray[Any]) -> dict[str, NDArray[Any]]:
+def _in_units(
+    stream: layout, detections: NDArray[Any], prfs: NDArray[Any]
+) -> dict[str, NDArray[Any]]:
+    bins = detections["doppler_bin"] * (prfs / stream.prf)  # of the layout's own PRF
     power = detections["power"].astype(np.float64)
     with np.errstate(divide="ignore"):
         return {
             "range_m": stream.range_start + detections["range_cell"] * stream.range_step,
-            "doppler_hz": detections["doppler_bin"] * stream.doppler_hz(1),
-            "range_rate_mps": detections["doppler_bin"] * stream.range_rate_mps(1),
+            "doppler_hz": bins * stream.doppler_hz(1),
+            "range_rate_mps": bins * stream.range_rate_mps(1),
             "power_db": 10 * np.log10(power),
             "snr_db": 10 * np.log10(power / detections["noise"]),
         }

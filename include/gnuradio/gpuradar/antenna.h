@@ -39,7 +39,20 @@ public:
     //! The whole CPIs in which a turning beam crosses a sector, and at least 1.
     int sector_cpis(const layout& stream) const;
 
+    double rpm() const { return d_rpm; } //!< 0 unless it turns
+    int dwell_cpis() const { return d_dwell_cpis; }
+    //! Where a turning antenna points at \p time_s, from 0 to 360.
+    double azimuth_at(double time_s) const;
+    //! The look that holds the middle of \p cpi. A look is a turn from north, a round of the listed
+    //! positions, or else a round of the PRFs. Time 0 is in look 0.
+    uint64_t look(const layout& stream, uint64_t cpi) const;
+    double look_end_s(const layout& stream, uint64_t look) const;
+    double look_s(const layout& stream) const; //!< from one look to the next
+
 private:
+    uint64_t look_cpis(const layout& stream) const;
+    double turned_at_start() const;
+
     std::vector<double> d_azimuths_deg;
     std::vector<double> d_elevations_deg;
     int d_dwell_cpis = 1;

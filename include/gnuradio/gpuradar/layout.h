@@ -24,7 +24,9 @@ enum class stream_kind {
     profiles,   //!< a pulse's range cells
     map,        //!< a Doppler bin's range cells
     detections, //!< a whole CPI's report of detections
-    plots       //!< a whole CPI's report of plots
+    plots,      //!< a whole CPI's report of plots
+    targets,    //!< a report of the targets that a CPI has completed
+    tracks      //!< a report of the tracks at the end of a look
 };
 
 //! float32 is a real sample in pulses, and power in a map. Integers have a full scale of 2^15.
@@ -54,6 +56,12 @@ struct doppler_filters {
     //! The part of \c canceller that an mtd block applies itself, with which a CFAR can do that
     //! block's work. Empty if the map is from elsewhere, or from cuFFT.
     real_taps mtd_canceller{};
+};
+
+//! One of the PRFs that CPIs take in turn.
+struct round_entry {
+    double prf;  //!< Hz
+    int samples; //!< in a receive window, as the framer takes it
 };
 
 //! The part of the radar's work that one lane has. The default is all of it.
@@ -96,8 +104,15 @@ struct GPURADAR_API layout {
     double range_start = 0.0;           //!< m, of cell 0 of the whole row
     double range_step = 0.0;            //!< m
     std::vector<double> beam_angles_deg; //!< of each channel, behind a beamformer that knows them
+    //! Behind a line array's steered beams: its elements' weights at boresight, and their spacing
+    //! in wavelengths. Otherwise empty.
+    real_taps beam_taper;
+    double beam_spacing = 0.0;
     //! Where the carrier changes between CPIs: each first CPI and its Hz, in order.
     std::vector<std::pair<uint64_t, double>> retunes;
+    //! With several PRFs, CPI i takes entry i modulo their number; otherwise empty. \c prf and the
+    //! shape are those of the share's first CPI.
+    std::vector<round_entry> round;
 
     range_filters range;
     doppler_filters doppler;
@@ -128,13 +143,22 @@ struct GPURADAR_API layout {
     layout at_wave_speed(double metres_per_second) const;
     //! These pulses with a carrier that changes; see \c retunes.
     layout retuned(const std::vector<std::pair<uint64_t, double>>& carriers) const;
-    //! Lane \p index's share when whole CPIs are dealt to \p count lanes.
+    //! These pulses with CPIs that take \p prfs in turn, with no pause. \p samples_per_pulse has
+    //! one window for each, or is empty to keep this one for all.
+    layout in_turn(const std::vector<double>& prfs,
+                   const std::vector<int>& samples_per_pulse = {}) const;
+    //! The share of the CPIs that have PRF number \p index.
+    layout entry(int index) const { return cpi_share(index, entries()); }
+    //! Lane \p index's share when whole CPIs are dealt to \p count lanes. If \p count is a multiple
+    //! of the number of PRFs, the share has one PRF, as every stage on samples needs.
     layout cpi_share(int index, int count) const;
     //! The share of pulses from sample \p begin to \p end, to search the map's cells \p own_begin
     //! to \p own_end.
     layout range_share(int begin, int end, int own_begin, int own_end) const;
 
-    bool is_report() const { return kind == stream_kind::detections || kind == stream_kind::plots; }
+    int entries() const { return round.empty() ? 1 : static_cast<int>(round.size()); }
+    bool has_one_prf() const { return share.cpi_step % entries() == 0; }
+    bool is_report() const { return kind >= stream_kind::detections; }
     int ports() const { return is_report() ? 1 : channels; }
     int items_per_cpi() const { return is_report() ? 1 : rows; }
     size_t sample_size() const; //!< bytes
@@ -142,12 +166,20 @@ struct GPURADAR_API layout {
 
     double range_m(double cell) const { return range_start + cell * range_step; }
     double doppler_hz(double bin) const;
-    double range_rate_mps(double bin) const; //!< NaN if the carrier frequency is unknown
-    //! The same, at the carrier of \p cpi.
+    double doppler_hz(double bin, uint64_t cpi) const; //!< at the PRF of \p cpi
+    double range_rate_mps(double bin) const;           //!< NaN if the carrier frequency is unknown
+    //! The same, at the carrier and the PRF of \p cpi.
     double range_rate_mps(double bin, uint64_t cpi) const;
     double carrier_at(uint64_t cpi) const;
-    double time_s(uint64_t cpi) const; //!< of the CPI's first transmission
+    double prf_at(uint64_t cpi) const
+    {
+        return round.empty() ? prf : round[cpi % round.size()].prf;
+    }
+    int samples_at(uint64_t cpi) const; //!< in a whole receive window, of pulses
+    double time_s(uint64_t cpi) const;  //!< of the CPI's first transmission
     double cpi_duration_s() const { return pulses_per_cpi / prf; } //!< without any pause
+    double cpi_duration_s(uint64_t cpi) const { return pulses_per_cpi / prf_at(cpi); }
+    double mid_time_s(uint64_t cpi) const { return time_s(cpi) + cpi_duration_s(cpi) / 2; }
 
     //! A hash of the shape and axes. Filters are left out, as they may change while running.
     uint64_t hash() const;

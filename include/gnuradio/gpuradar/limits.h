@@ -14,6 +14,7 @@ inline constexpr int64_t cpi_samples = int64_t{1} << 32; //!< channels Ã— rows Ã
 inline constexpr int report_records = (1 << 24) - 1;     //!< so that a report is under 2 GiB
 inline constexpr int packet_bytes = INT32_MAX;
 inline constexpr int lanes = 64; //!< of one chain
+inline constexpr int prfs = 16;  //!< that CPIs take in turn
 
 inline constexpr int decimation = 65536;
 inline constexpr int designed_ddc_taps = 1 << 17;

@@ -9,12 +9,16 @@ namespace gr::gpuradar {
 
 inline constexpr uint32_t detections_magic = 0x54454447; //!< "GDET", little-endian
 inline constexpr uint32_t plots_magic = 0x544c5047;      //!< "GPLT"
+inline constexpr uint32_t targets_magic = 0x54475447;    //!< "GTGT"
+inline constexpr uint32_t tracks_magic = 0x4b525447;     //!< "GTRK"
 inline constexpr uint16_t report_version = 1;
 
 //! Bits of report_header::status.
 namespace status {
 inline constexpr uint16_t not_finite = 1; //!< the CPI had a NaN or an infinity; no records
 inline constexpr uint16_t overflowed = 2; //!< records were lost for want of capacity
+//! Of targets and tracks: a look has no more after these. The header's time_s is then its end.
+inline constexpr uint16_t ends_look = 4;
 } // namespace status
 
 //! The start of a report. \c stored records follow; the bytes after them are the module's own.
@@ -27,7 +31,7 @@ struct report_header {
     uint64_t cells_tested;
     uint64_t found;
     uint64_t stored;
-    uint64_t reserved[2]; //!< internal: data on noise and bearings, for later blocks
+    uint64_t reserved[2]; //!< internal: data on noise, bearings and looks, for later blocks
 };
 
 enum class detector_kind : uint16_t { cfar, clutter_map };
@@ -48,7 +52,8 @@ struct GPURADAR_API detection {
     float ratios[2][2];
 };
 
-//! A target. Reports order them by channel and range. What nothing supplies is NaN.
+//! A peak in one CPI and channel. Reports order them by channel and range. What nothing supplies is
+//! NaN.
 struct GPURADAR_API plot {
     double range_m;
     double doppler_hz;
@@ -65,7 +70,39 @@ struct GPURADAR_API plot {
     detector_kind detector;
 };
 
-static_assert(sizeof(report_header) == 64 && sizeof(detection) == 56 && sizeof(plot) == 88);
+//! All the plots of one object in one look. What nothing supplies is NaN.
+struct GPURADAR_API target_record {
+    uint64_t look;
+    double time_s; //!< when the position holds
+    double range_m;
+    double range_rate_mps;
+    double azimuth_deg;
+    double elevation_deg;
+    float snr_db; //!< of the strongest plot
+    uint32_t plots;
+    uint32_t prfs; //!< how many gave it a plot
+    //! 1 if the range rate is the only one within the bound that fits the plots, and 0 if it may be
+    //! a fold.
+    uint32_t unfolded;
+};
+
+//! A confirmed track at the end of a look. Reports order them by number.
+struct GPURADAR_API track_record {
+    uint64_t look;
+    double time_s;
+    uint64_t track; //!< from 1, and never used again
+    double east_m;
+    double north_m;
+    double east_mps;
+    double north_mps;
+    double turn_deg_s;       //!< clockwise
+    double position_sigma_m; //!< the rms distance that is expected from the true position
+    uint64_t targets;        //!< how many it has taken
+    uint64_t misses;         //!< looks since the last of them, apart from gaps
+};
+
+static_assert(sizeof(report_header) == 64 && sizeof(detection) == 56 && sizeof(plot) == 88 &&
+              sizeof(target_record) == 64 && sizeof(track_record) == 88);
 
 //! The records of the report at \p header.
 template <typename Record>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/beamformer.h>
 
+#include "dsp/windows.h"
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/beamformer/beams.h"
@@ -71,6 +72,11 @@ layout beamformer::shape(const layout& input, double spacing, const std::vector<
     output.channels = output.searched = static_cast<int>(
         chosen_weights(input, spacing, angles_deg, window, sidelobe_db, weights).size());
     output.beam_angles_deg = angles_deg;
+    output.beam_taper.clear();
+    if (weights.empty()) {
+        output.beam_taper = design::window(window, input.channels, sidelobe_db);
+        output.beam_spacing = spacing * input.carrier_frequency / input.wave_speed;
+    }
     return output;
 }
 

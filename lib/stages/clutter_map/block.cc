@@ -156,8 +156,9 @@ layout clutter_map::shape(const layout& input, double pfa, double weight, int do
                           int capacity)
 {
     const int rows = sized_spec(input, doppler_bins, pointing).rows;
-    require(input.share.cpi_step == 1,
-            "input has one CPI in {}, but a clutter map must see all: put a cpi_merger before it",
+    require(input.share.cpi_step == input.entries(),
+            "input has one CPI in {}, but a clutter map must see all of one PRF: put a cpi_merger "
+            "before it",
             input.share.cpi_step);
     check_range("pfa", pfa, limits::least_pfa, limits::most_pfa);
     check_range("weight", weight, 1e-3, 1.0);

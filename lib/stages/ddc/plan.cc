@@ -54,11 +54,8 @@ ddc_plan::ddc_plan(const layout& input, double if_frequency, int decimation, con
            0,
            decimation,
            {band.low_pass.rbegin(), band.low_pass.rend()}, // engines correlate
-           {design::phase_step(if_frequency, input.sample_rate),
-            0,
-            0,
-            false,
-            {input.sample_rate, input.prf, input.window_delay}}}
+           {design::phase_step(if_frequency, input.sample_rate), 0, 0, false,
+            design::round_clock::continuous(input, input.window_delay).of(input.share.cpi_first)}}
 {
     for (double& tap : down.taps)
         tap *= is_real(input) ? 2 : 1; // a real tone has half of its amplitude in the image

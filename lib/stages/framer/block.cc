@@ -42,7 +42,7 @@ public:
         d_converter = make_engine(*processor(), spec);
         const double period = d_pulses.sample_rate / d_pulses.prf;
         if (!d_pulses.gated && std::abs(period - std::round(period)) > 1e-9 * period &&
-            d_pulses.share.cpi_first == 0 && d_pulses.share.first_cell == 0)
+            d_pulses.share.cpi_first < d_pulses.entries() && d_pulses.share.first_cell == 0)
             d_logger->warn("sample_rate / prf is {:.4f}, so windows jitter by a sample. Unless the "
                            "transmitter rounds alike, that limits MTI to about 11 dB; choose a prf "
                            "that divides the sample rate",
@@ -319,7 +319,7 @@ engine::convert_spec conversion(const layout& pulses, const std::string& format,
                                 const std::string& interleave, bool swap_iq,
                                 const complex_taps& gains, uint64_t first_cpi, uint64_t cpis)
 {
-    check_input(pulses, {stream_kind::pulses}, {}, "pulses");
+    check_one_prf(check_input(pulses, {stream_kind::pulses}, {}, "pulses"));
     const interleaving order = order_of(interleave);
     require(order != interleaving::pulse || pulses.gated || pulses.channels == 1,
             "interleave is \"pulse\", but that needs gated windows");

@@ -63,6 +63,8 @@ layout turn_splitter::shape(const layout& input, int turns, const std::vector<in
         turns * static_cast<int>(kept_channels(input, channels).size());
     output.rows = output.pulses_per_cpi = input.rows / turns;
     output.prf = input.prf / turns;
+    for (round_entry& each : output.round)
+        each.prf /= turns;
     output.validate();
     return output;
 }

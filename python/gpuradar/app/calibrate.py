@@ -63,7 +63,7 @@ def _calibrate(options: Namespace) -> int:
         raise InputError('[radar] calibration is missing; add it, such as "calibration.toml"')
     if options.out and options.out.exists() and not options.force:
         raise InputError(f"--out {path} exists already; choose another, or add --force")
-    uncalibrated = replace(given.radar, calibration=None)
+    uncalibrated = replace(given.radar.entries[0], calibration=None)
     if given.radar.mode == "fmcw":  # a sweep may fill its period, and its end must be seen
         uncalibrated = replace(uncalibrated, prf=given.radar.prf / 2)
     radar = Radar(replace(given, radar=uncalibrated, usrp=replace(given.usrp, cpis=MOST_CPIS)))

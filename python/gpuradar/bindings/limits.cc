@@ -13,6 +13,7 @@ void bind_limits(py::module& module)
     all.attr("REPORT_RECORDS") = limits::report_records;
     all.attr("PACKET_BYTES") = limits::packet_bytes;
     all.attr("LANES") = limits::lanes;
+    all.attr("PRFS") = limits::prfs;
     all.attr("DECIMATION") = limits::decimation;
     all.attr("DESIGNED_DDC_TAPS") = limits::designed_ddc_taps;
     all.attr("GIVEN_DDC_TAPS") = limits::given_ddc_taps;

@@ -31,7 +31,8 @@ void bind_layout(py::module& module)
         .def_readonly("own_begin", &lane_share::own_begin)
         .def_readonly("own_end", &lane_share::own_end);
 
-    static constexpr std::array kinds{"pulses", "profiles", "map", "detections", "plots"};
+    static constexpr std::array kinds{"pulses", "profiles", "map",   "detections",
+                                      "plots",  "targets",  "tracks"};
     static constexpr std::array types{"complex64", "float32", "int16", "complex_int16", "mask"};
     py::class_<layout>(module, "layout", "What a stream carries: its shape, axes and filters.")
         .def_static("pulses", &layout::pulses, "sample_rate"_a, "prf"_a, "pulses_per_cpi"_a,
@@ -46,6 +47,12 @@ void bind_layout(py::module& module)
         .def("in_frames", &layout::in_frames, "seconds"_a)
         .def("at_wave_speed", &layout::at_wave_speed, "metres_per_second"_a)
         .def("retuned", &layout::retuned, "carriers"_a)
+        .def("in_turn", &layout::in_turn, "prfs"_a, "samples_per_pulse"_a = std::vector<int>{})
+        .def("entry", &layout::entry, "index"_a)
+        .def_property_readonly("entries", &layout::entries)
+        .def("prf_at", &layout::prf_at, "cpi"_a)
+        .def("samples_at", &layout::samples_at, "cpi"_a)
+        .def("mid_time_s", &layout::mid_time_s, "cpi"_a)
         .def("cpi_share", &layout::cpi_share, "index"_a, "count"_a)
         .def("range_share", &layout::range_share, "begin"_a, "end"_a, "own_begin"_a, "own_end"_a)
         .def_property_readonly(
@@ -80,11 +87,11 @@ void bind_layout(py::module& module)
         .def_property_readonly("sample_size", &layout::sample_size)
         .def_property_readonly("item_size", &layout::item_size)
         .def("range_m", &layout::range_m, "cell"_a)
-        .def("doppler_hz", &layout::doppler_hz, "bin"_a)
+        .def("doppler_hz", py::overload_cast<double>(&layout::doppler_hz, py::const_), "bin"_a)
         .def("range_rate_mps", py::overload_cast<double>(&layout::range_rate_mps, py::const_),
              "bin"_a)
         .def("carrier_at", &layout::carrier_at, "cpi"_a)
-        .def("cpi_duration_s", &layout::cpi_duration_s)
+        .def("cpi_duration_s", py::overload_cast<>(&layout::cpi_duration_s, py::const_))
         .def("time_s", &layout::time_s, "cpi"_a)
         .def("hash", &layout::hash)
         .def("__repr__", [](const layout& l) { return "<layout: " + l.describe() + ">"; });
@@ -124,6 +131,7 @@ void bind_values(py::module& module)
         .def_static("rotating", &antenna::rotating, "rpm"_a, "azimuth_deg"_a = 0.0,
                     "elevation_deg"_a = py::none(), "sectors"_a = 0)
         .def("positions", &antenna::positions, "stream"_a)
+        .def("look_s", &antenna::look_s, "stream"_a)
         .def("sector_cpis", &antenna::sector_cpis, "stream"_a)
         .def("at", &antenna::at, "stream"_a, "cpi"_a);
 }

@@ -5,11 +5,12 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from ..description import Description
 from ..pipeline.radar import Radar
 from ..recordings import selected_part
+from ..recordings.clock import cpi_at
+from ..recordings.resolving import framed
 from ..support.errors import InputError
 
 CHUNK_BYTES = 256 << 20  # of samples: enough to outweigh planning a chain
@@ -35,15 +36,15 @@ def warm_up_cpis(radar: Radar) -> int:
         return 0
     weight = clutter_map.weight
     scans = 1 if weight == 1 else math.ceil(math.log(FORGOTTEN) / math.log1p(-weight))
-    positions = radar.antenna.positions(radar.pulses)
+    positions, prfs = radar.antenna.positions(radar.pulses), radar.pulses.entries
     if antenna and antenna.rpm:
-        cycle = math.ceil(60 / abs(antenna.rpm) / radar.pulses.time_s(1))
+        cycle = math.ceil(60 / abs(antenna.rpm) / radar.pulses.time_s(prfs)) * prfs
     elif antenna and positions > 1:
-        cycle = positions * (antenna.dwell_cpis or 1)
+        cycle = math.lcm(positions * (antenna.dwell_cpis or 1), prfs)
     else:
-        cycle = 1
+        cycle = prfs
     # A cycle of the antenna is a scan of each position, unless it has fewer CPIs than positions.
-    return math.ceil((scans + clutter_map.censor_scans) * max(positions / cycle, 1)) * cycle
+    return math.ceil((scans + clutter_map.censor_scans) * max(positions * prfs / cycle, 1)) * cycle
 
 
 def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> list[Chunk]:
@@ -109,9 +110,9 @@ def _samples_per_cpi(radar: Radar) -> float:
 
 
 def _cpi_at(radar: Radar, sample: int | None) -> int:
-    pulses = radar.pulses
-    delay = 0 if pulses.gated else pulses.window_delay * pulses.sample_rate
-    return math.floor(((sample or 0) - delay) / _samples_per_cpi(radar))
+    assert radar.recording and radar.description.input
+    timing = framed(radar.description, radar.recording).radar
+    return cpi_at(timing, radar.description.input, sample or 0)
 
 
 def _back_from(cpi: int, count: int, recorded: Sequence[range], earliest: int) -> int:
@@ -132,12 +133,13 @@ def _starts(radar: Radar, first_cpi: int, step: int) -> list[int]:
     spans = selected_part(radar.description, radar.recording).spans()
     if not spans or (clutter_map and clutter_map.freeze_after_scans):
         return [first_cpi]  # a frozen map never forgets the recording's start
-    cpi_at = partial(_cpi_at, radar)
     starts = {first_cpi}
-    last_whole = cpi_at(spans[-1][1]) - 2  # one to spare, as windows are rounded to samples
+    last_whole = _cpi_at(radar, spans[-1][1]) - 2  # one to spare, as windows are rounded to samples
     for begin, end in spans:
-        first = max(cpi_at(begin), first_cpi)
+        first = max(_cpi_at(radar, begin), first_cpi)
         starts.update(
-            range(first - (first - first_cpi) % step, min(cpi_at(end), last_whole) + 1, step)
+            range(
+                first - (first - first_cpi) % step, min(_cpi_at(radar, end), last_whole) + 1, step
+            )
         )
     return sorted(starts)

@@ -43,9 +43,8 @@ class Merger:
             if name == JSON_LINES and len(self._radars) > 1:
                 data = data.replace(b"}\n", b',"recording":%d}\n' % chunk.recording)
             append_whole(self._folder / name, data)
-        if done.maps is not None and done.maps_cpi is not None:
-            _append_array(self._folder / "maps.npy", done.maps)
-            _append_array(self._folder / "maps_cpi.npy", done.maps_cpi)
+        for name, array in done.arrays.items():
+            _append_array(self._folder / name, array)
         self._counts[chunk.recording].update(done.counts)
         _unite(self._lost[chunk.recording], done.gaps)
         self._firsts.setdefault(chunk.recording, done.summary)

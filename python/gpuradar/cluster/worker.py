@@ -21,7 +21,7 @@ from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.radar import Radar
 from ..pipeline.request import Outputs
-from ..pipeline.run import Run
+from ..pipeline.run import Run, map_files
 from ..reports import HEADER, NOT_FINITE, OVERFLOWED
 from ..results.exports import Exports
 from ..results.folder import TABLES
@@ -49,8 +49,7 @@ class Processed:
     worker: str
     tables: dict[str, list[str]]  # each CSV file's lines, the heading first
     exports: dict[str, bytes]  # the files of --json-lines and --asterix
-    maps: NDArray[np.float32] | None
-    maps_cpi: NDArray[np.int64] | None
+    arrays: dict[str, NDArray[Any]]  # the files of --save-maps
     frame: SimpleNamespace | None  # as a map_frame, for the picture
     counts: dict[str, int]  # those of the summary that add up over chunks
     summary: dict[str, Any]  # of the whole run, warm-up and all
@@ -107,14 +106,13 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         exports = {path.name: path.read_bytes() for path in paths if path.exists()}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
-        maps, cpis = _maps(folder, chunk.first_cpi) if outputs.maps else (None, None)
+        arrays = _maps(folder, radar.pulses.entries, chunk.first_cpi) if outputs.maps else {}
         gaps = run.source.gaps() if radar.recording and radar.recording.zero_filled else []
         return Processed(
             str(worker.name),
             tables,
             exports,
-            maps,
-            cpis,
+            arrays,
             _frame(probe),
             counts,
             run.summary(),
@@ -145,10 +143,13 @@ def _lines(path: Path, first_cpi: int) -> list[str]:
         return [next(file), *(row for row in file if int(row.partition(",")[0]) >= first_cpi)]
 
 
-def _maps(folder: Path, first_cpi: int) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    indices = np.load(folder / "maps_cpi.npy")
-    reported = indices >= first_cpi
-    return np.asarray(np.load(folder / "maps.npy", mmap_mode="r")[reported]), indices[reported]
+def _maps(folder: Path, prfs: int, first_cpi: int) -> dict[str, NDArray[Any]]:
+    arrays = {}
+    for maps, cpis in map_files(prfs):
+        reported = np.load(folder / cpis) >= first_cpi
+        for name in (maps, cpis):
+            arrays[name] = np.asarray(np.load(folder / name, mmap_mode="r")[reported])
+    return arrays
 
 
 def _counts(headers: NDArray[Any], first_cpi: int) -> dict[str, int]:

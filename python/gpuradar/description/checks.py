@@ -66,13 +66,15 @@ def check_radar(description: Description) -> None:
     """Refuses a completed description whose timing, waveform and source don't fit each other."""
     radar = description.radar
     assert radar.sample_rate and radar.channels
-    if radar.samples_per_pulse > radar.sample_rate / radar.prf * SLACK:
-        wanted = f"at most sample_rate / prf, which is {radar.sample_rate / radar.prf:.1f}"
-        raise refusal("[radar] samples_per_pulse", radar.samples_per_pulse, wanted)
-    check_cpi_samples(
-        "[radar] channels × pulses_per_cpi × samples_per_pulse",
-        radar.channels * radar.pulses_per_cpi * radar.samples_per_pulse,
-    )
+    for entry in radar.entries:
+        if entry.samples_per_pulse > radar.sample_rate / entry.prf * SLACK:
+            wanted = f"at most sample_rate / prf, which is {radar.sample_rate / entry.prf:.1f}"
+            wanted += f" at {entry.prf:g} Hz; a list gives each PRF its own" * bool(radar.round)
+            raise refusal("[radar] samples_per_pulse", entry.samples_per_pulse, wanted)
+        check_cpi_samples(
+            "[radar] channels × pulses_per_cpi × samples_per_pulse",
+            radar.channels * radar.pulses_per_cpi * entry.samples_per_pulse,
+        )
     if source := description.simulation or description.usrp:
         needs_carrier(radar.carrier_frequency, f"[{source.title()}]")
     if radar.channels % description.transmitters:
@@ -119,7 +121,8 @@ def _check_simulation(description: Description) -> None:
 
 
 def _check_sweep(description: Description) -> None:
-    period, duration = 1 / description.radar.prf, description.waveform.duration
+    period = min(1 / entry.prf for entry in description.radar.entries)
+    duration = description.waveform.duration
     # Sweeps may follow with no pause, and then the prf is a rounded 1 / duration.
     if duration and duration > 1.01 * period:
         raise refusal("[waveform] duration", duration, f"at most 1 / prf, which is {period:g} s")

@@ -14,6 +14,7 @@ NOT_IN_CW = ("simulation", "ddc", "array", "clutter_map", "antenna")
 
 def check_mode(description: "Description") -> None:
     mode, compression = description.radar.mode, description.pulse_compression
+    _check_several_prfs(description)
     if mode != "pulsed" and compression.filter != "matched":
         raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")
     if mode == "fmcw":
@@ -28,6 +29,24 @@ def check_mode(description: "Description") -> None:
             raise InputError(f'{key} applies only with [radar] mode = "fmcw"; remove it')
     if mode == "cw":
         _check_cw(description)
+
+
+def _check_several_prfs(description: "Description") -> None:
+    radar, given = description.radar, description.input
+    unfit = {
+        '[radar] mode = "cw"': radar.mode == "cw",
+        "[radar] frame_period": radar.frame_period,
+        "[radar] config": radar.config,
+        "[input] sync_channel": given and given.sync_channel is not None,
+        '[input] start = "leakage"': given and given.start == "leakage",
+        "a DCA1000's [input] format": given and given.is_capture,
+        "a list of samples_per_pulse in FMCW mode": (
+            radar.mode == "fmcw" and isinstance(radar.as_given("samples_per_pulse"), tuple)
+        ),
+    }
+    for name, is_given in unfit.items():
+        if radar.round and is_given:
+            raise InputError(f"{name} doesn't go with a list of [radar] prf; remove one")
 
 
 def _check_fmcw(description: "Description") -> None:

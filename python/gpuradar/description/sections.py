@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from ..gpuradar_python import speed_of_light
 from ..keys.common import (
@@ -20,6 +20,7 @@ from ..keys.values import (
     Choice,
     Datatype,
     File,
+    InTurn,
     Number,
     Several,
     Time,
@@ -36,6 +37,8 @@ KNOWN = When("once it is known", lambda radar: radar.prf > 0)
 
 @dataclass(frozen=True, kw_only=True)
 class Radar(Section):
+    """With several PRFs, `prf` and `samples_per_pulse` are those of CPI 0."""
+
     always_on = True
     config: Annotated[Path | None, File()] = None
     mode: Annotated[str, Choice("pulsed", "fmcw", "cw")] = "pulsed"
@@ -47,14 +50,43 @@ class Radar(Section):
         when("mode", "fmcw"),
         without("carrier_frequency"),
     ] = None
-    prf: Annotated[float, RATE, KNOWN] = 0.0  # 0 until a sync_channel or CW's sample rate gives it
+    # 0 until a sync_channel or CW's sample rate gives it
+    prf: Annotated[float, InTurn(RATE, limits.PRFS), KNOWN] = 0.0
     pulses_per_cpi: Annotated[int, Whole(1, limits.ROWS)]
-    samples_per_pulse: Annotated[int, Whole(1, limits.CELLS)]
+    samples_per_pulse: Annotated[int, InTurn(Whole(1, limits.CELLS), limits.PRFS)]
     window_delay: Annotated[float, Number(0, limits.DELAY, "s")] = 0.0
     channels: Annotated[int | None, Whole(1, limits.CHANNELS)] = None
     calibration: Annotated[Path | None, File()] = None
     frame_period: Annotated[float | None, Number(1e-9, 1e5, "s")] = None
     wave_speed: Annotated[float, Number(1, 3e8, "m/s")] = speed_of_light
+    round: tuple[tuple[float, int], ...] = ()  # with several PRFs: each one, and its window
+
+    def __post_init__(self) -> None:
+        prfs: Any = self.prf
+        windows: Any = self.samples_per_pulse
+        if isinstance(windows, tuple) and not (
+            isinstance(prfs, tuple) and len(prfs) == len(windows)
+        ):
+            wanted = "one window for all PRFs, or a list as long as prf's"
+            raise refusal("[radar] samples_per_pulse", list(windows), wanted)
+        if isinstance(prfs, tuple):
+            windows = windows if isinstance(windows, tuple) else (windows,) * len(prfs)
+            object.__setattr__(self, "round", tuple(zip(prfs, windows, strict=True)))
+            object.__setattr__(self, "prf", prfs[0])
+            object.__setattr__(self, "samples_per_pulse", windows[0])
+
+    def as_given(self, key: str) -> Any:
+        if key == "prf" and self.round:
+            return tuple(prf for prf, _ in self.round)
+        if key == "samples_per_pulse" and len({window for _, window in self.round}) > 1:
+            return tuple(window for _, window in self.round)
+        return getattr(self, key)
+
+    @property
+    def entries(self) -> "list[Radar]":
+        """The radar of each PRF alone."""
+        alone = [replace(self, prf=p, samples_per_pulse=w, round=()) for p, w in self.round]
+        return alone or [self]
 
     @property
     def pause(self) -> float:
@@ -67,6 +99,7 @@ class Radar(Section):
         return replace(
             self,
             prf=self.prf * turns,
+            round=tuple((prf * turns, window) for prf, window in self.round),
             pulses_per_cpi=self.pulses_per_cpi * turns,
             channels=self.channels and self.channels // turns,
         )
@@ -122,6 +155,9 @@ class Antenna(Section):
     rpm: Annotated[float | None, Number(-1e4, 1e4, "turns a minute")] = None
     sectors: Annotated[int | None, Whole(1, limits.ANTENNA_POSITIONS), ROTATING] = None
     start_time: Annotated[datetime | None, Time()] = None
+    beamwidth_deg: Annotated[float | None, Number(1e-3, 360, "degrees")] = None
+    latitude_deg: Annotated[float | None, Number(-90, 90, "degrees")] = None
+    longitude_deg: Annotated[float | None, Number(-180, 180, "degrees")] = None
 
     def __post_init__(self) -> None:
         if len(self.azimuth_deg) == 1 or (not self.azimuth_deg and self.rpm is not None):
@@ -134,6 +170,8 @@ class Antenna(Section):
                 f"{name} elevation_deg has {len(self.elevation_deg)} entries and azimuth_deg "
                 f"{len(self.azimuth_deg)}; give one elevation, or one for each azimuth"
             )
+        if (self.latitude_deg is None) != (self.longitude_deg is None):
+            raise InputError(f"{name} has only one of latitude_deg and longitude_deg; give both")
         if self.rpm == 0:
             raise InputError(f"{name} rpm is 0; remove it for an antenna that doesn't turn")
         if self.rpm is not None and STEPPED.holds(self):

@@ -30,6 +30,10 @@ class Section:
     def check(self, name: str) -> None:
         """Refuses keys that contradict each other. `name` is the section's, for messages."""
 
+    def as_given(self, key: str) -> Any:
+        """The value that a description would give the key."""
+        return getattr(self, key)
+
 
 @dataclass(frozen=True)
 class When:
@@ -64,8 +68,8 @@ class Key:
 
 def keys_of(kind: type[Section]) -> dict[str, Key]:
     hints = get_type_hints(kind, include_extras=True)
-    declared = ((field, hints[field.name].__metadata__) for field in fields(kind))
-    return {field.name: Key(notes[0], notes[1:], field.default) for field, notes in declared}
+    declared = ((field, getattr(hints[field.name], "__metadata__", ())) for field in fields(kind))
+    return {f.name: Key(notes[0], notes[1:], f.default) for f, notes in declared if notes}
 
 
 def entries(table: Any, name: str) -> dict[str, Any]:
@@ -136,7 +140,7 @@ def _check_cases(section: Section, given: dict[str, Any], name: str) -> None:
 def plain(value: Any) -> Any:
     """A section or value as JSON holds it, with every key that is set and applies."""
     if isinstance(value, Section):
-        held = ((w, getattr(value, w)) for w, k in keys_of(type(value)).items() if k.applies(value))
+        held = ((w, value.as_given(w)) for w, k in keys_of(type(value)).items() if k.applies(value))
         return {word: plain(item) for word, item in held if item is not None and item != ()}
     if isinstance(value, tuple):
         return [plain(item) for item in value]

@@ -257,6 +257,14 @@ class Several(Value):
         return f"{self.each.wanted()}, or a list of them"
 
 
+class InTurn(Several):
+    """One value, or a list that the CPIs take in turn. A list of one counts as that value."""
+
+    def read(self, value: Any, name: str, folder: Path) -> Any:
+        values = super().read(value, name, folder)
+        return values if len(values) > 1 else values[0]
+
+
 @dataclass(frozen=True)
 class Places(Value):
     """Antennas' places."""

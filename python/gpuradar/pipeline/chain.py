@@ -3,7 +3,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
 
 from gnuradio import gr
@@ -38,13 +37,89 @@ class Stream:
         return Stream(block, block.output_layout())
 
 
+class _Branch:
+    """The blocks of one PRF, from a source's samples to plots, on all lanes."""
+
+    def __init__(
+        self,
+        graph: gr.hier_block2,
+        radar: Radar,
+        source: Any,
+        lanes: list[Lane],
+        split: str,
+        options: dict[str, dict[str, Any]],
+    ) -> None:
+        self._graph, self._radar, self._lanes = graph, radar, lanes
+        self._by_cpi, self._options = split == "cpi", options
+        self.stages: dict[str, list[Any]] = {}
+        self._buses: dict[str, list[Stream]] = {}  # a stream for each lane, until they are merged
+        framer, *rest = radar.wired
+        self._frame(framer, source, shares(radar, len(lanes), split))
+        for stage in rest:
+            self._add(stage)
+        self.lane_maps = self._buses[MAPS]
+
+    @property
+    def dealt(self) -> list[blocks.pulse_framer]:
+        """The framers that have CPIs of their own, in the order that they take turns."""
+        return self.stages["framer"] if self._by_cpi else self.stages["framer"][:1]
+
+    def _make(self, stage: Stage, given: Any, where: dict[str, Any]) -> Any:
+        block = self._radar.block(stage.name, given, **where, **self._options.get(stage.name, {}))
+        self.stages.setdefault(stage.name, []).append(block)
+        return block
+
+    def _frame(self, stage: Stage, source: Any, pulses: list[layout]) -> None:
+        for share, lane in zip(pulses, self._lanes, strict=True):
+            framer = self._make(stage, share, asdict(lane))
+            for port in range(framer.input_signature().min_streams()):
+                self._graph.connect((source, port), (framer, port))
+            self._buses.setdefault(SAMPLES, []).append(Stream(framer, share))
+
+    def _add(self, stage: Stage) -> None:
+        def add(inputs: Sequence[Stream], where: dict[str, Any]) -> Stream:
+            given = [each.layout for each in inputs] if len(inputs) > 1 else inputs[0].layout
+            return inputs[0].into(self._graph, *inputs[1:], block=self._make(stage, given, where))
+
+        if stage.place is Place.EACH_LANE:
+            lanes = zip(self._lanes, *(self._buses[bus] for bus in stage.reads), strict=True)
+            self._buses[stage.writes] = [add(inputs, asdict(lane)) for lane, *inputs in lanes]
+        else:
+            where = ON_HOST if stage.place is Place.HOST else asdict(self._lanes[0])
+            self._buses[stage.writes] = [add([*map(self.merged, stage.reads)], where)]
+        self._buses[stage.name] = self._buses[stage.writes]
+
+    def merged(self, bus: str) -> Stream:
+        """Makes one stream of the lanes' on a bus."""
+        self._buses[bus] = [self.whole(self._buses[bus])]
+        return self._buses[bus][0]
+
+    def whole(self, parts: list[Stream]) -> Stream:
+        if len(parts) == 1:
+            return parts[0]
+        are_reports = parts[0].layout.kind in (DETECTIONS, PLOTS)
+        inputs = [part.layout for part in parts]
+        where = ON_HOST if are_reports else asdict(self._lanes[0])
+        if self._by_cpi:
+            # Branches that join again must hold the same CPIs, though lanes end unevenly.
+            unbroken = any(len(stage.reads) > 1 for stage in self._radar.wired)
+            merger = blocks.cpi_merger(inputs, self.dealt, unbroken, **where)
+        else:
+            merger = (blocks.report_joiner if are_reports else blocks.range_merger)(inputs, **where)
+        return parts[0].into(self._graph, *parts[1:], block=merger)
+
+    def thresholds(self) -> Stream:
+        pairs = zip(self.stages["cfar"], self.lane_maps, strict=True)
+        return self.whole([Stream(cfar, threshold_layout(m.layout), 1) for cfar, m in pairs])
+
+
 class Chain(Setters):
     """The blocks from a source's samples to plots.
 
     `source` has an output for each of the framer's inputs. Connect `detections` and `plots` to
     sinks, and `maps` if it is wanted. `max_length` is the samples in the longest waveform that
     `set_waveform` will be given. With `thresholds`, the CFAR's are a stream of that name, which
-    must be connected.
+    must be connected. With several PRFs, `maps` and `thresholds` are of the first one's CPIs.
     """
 
     def __init__(
@@ -58,23 +133,29 @@ class Chain(Setters):
         thresholds: bool = False,
     ) -> None:
         self.radar, self.lanes = radar, list(lanes)
-        self._maker = radar.but(max_length=max_length) if max_length else radar
         self._graph, self._by_cpi = graph, split == "cpi"
-        self._options = {"cfar": {"threshold": thresholds}}
-        self.stages: dict[str, list[Any]] = {}  # each stage's blocks, lane by lane
-        self._buses: dict[str, list[Stream]] = {}  # a stream for each lane, until they are merged
-        framer, *rest = radar.wired
-        self._frame(framer, source, shares(self._maker, len(lanes), split))
-        for stage in rest:
-            self._add(stage)
-        self.lane_maps = self._buses[MAPS]
-        self.detections, self.plots = self._merged(DETECTIONS), self._merged(PLOTS)
-        self.thresholds = self._whole(self._lane_thresholds()) if thresholds else None
+        maker = radar.but(max_length=max_length) if max_length else radar
+        options = {"cfar": {"threshold": thresholds}}
+        self._branches = [
+            _Branch(graph, each, source, self.lanes, split, {} if entry else options)
+            for entry, each in enumerate(maker.entries())
+        ]
+        first = self._branches[0]
+        # Each stage's blocks, lane by lane, for one PRF after another.
+        self.stages = {n: [b for e in self._branches for b in e.stages[n]] for n in first.stages}
+        self.lane_maps, self._maps = first.lane_maps, dict[int, Stream]()
+        self.detections, self.plots = self._in_turn(DETECTIONS), self._in_turn(PLOTS)
+        self.thresholds = first.thresholds() if thresholds else None
 
-    @cached_property
+    def maps_of(self, entry: int) -> Stream:
+        """One PRF's whole maps. Asking for them makes the lanes copy theirs to the first."""
+        if entry not in self._maps:
+            self._maps[entry] = self._branches[entry].whole(self._branches[entry].lane_maps)
+        return self._maps[entry]
+
+    @property
     def maps(self) -> Stream:
-        """The whole maps, in order. Asking for them makes the lanes copy theirs to the first."""
-        return self._whole(self.lane_maps)
+        return self.maps_of(0)
 
     @property
     def sample_maps(self) -> Stream:
@@ -88,56 +169,17 @@ class Chain(Setters):
     @property
     def cpis_dropped(self) -> int:
         """For missing samples, or on their way at a stop() or lock()."""
-        counts = [framer.totals().cpis_dropped for framer in self.framers]
-        return sum(counts) if self._by_cpi else counts[0]
+        return sum(f.totals().cpis_dropped for branch in self._branches for f in branch.dealt)
 
     def _change(self, setter: str, value: Any, at_cpi: int) -> int:
         return change(self.radar, self.stages, setter, value, at_cpi)
 
-    def _make(self, stage: Stage, given: Any, where: dict[str, Any]) -> Any:
-        block = self._maker.block(stage.name, given, **where, **self._options.get(stage.name, {}))
-        self.stages.setdefault(stage.name, []).append(block)
-        return block
-
-    def _frame(self, stage: Stage, source: Any, pulses: list[layout]) -> None:
-        for share, lane in zip(pulses, self.lanes, strict=True):
-            framer = self._make(stage, share, asdict(lane))
-            for port in range(framer.input_signature().min_streams()):
-                self._graph.connect((source, port), (framer, port))
-            self._buses.setdefault(SAMPLES, []).append(Stream(framer, share))
-
-    def _add(self, stage: Stage) -> None:
-        def add(inputs: Sequence[Stream], where: dict[str, Any]) -> Stream:
-            given = [each.layout for each in inputs] if len(inputs) > 1 else inputs[0].layout
-            return inputs[0].into(self._graph, *inputs[1:], block=self._make(stage, given, where))
-
-        if stage.place is Place.EACH_LANE:
-            lanes = zip(self.lanes, *(self._buses[bus] for bus in stage.reads), strict=True)
-            self._buses[stage.writes] = [add(inputs, asdict(lane)) for lane, *inputs in lanes]
-        else:
-            where = ON_HOST if stage.place is Place.HOST else asdict(self.lanes[0])
-            self._buses[stage.writes] = [add([*map(self._merged, stage.reads)], where)]
-        self._buses[stage.name] = self._buses[stage.writes]
-
-    def _merged(self, bus: str) -> Stream:
-        """Makes one stream of the lanes' on a bus."""
-        self._buses[bus] = [self._whole(self._buses[bus])]
-        return self._buses[bus][0]
-
-    def _whole(self, parts: list[Stream]) -> Stream:
-        if len(parts) == 1:
-            return parts[0]
-        are_reports = parts[0].layout.kind in (DETECTIONS, PLOTS)
-        inputs = [part.layout for part in parts]
-        where = ON_HOST if are_reports else asdict(self.lanes[0])
-        if self._by_cpi:
-            # Branches that join again must hold the same CPIs, though lanes end unevenly.
-            unbroken = any(len(stage.reads) > 1 for stage in self.radar.wired)
-            merger = blocks.cpi_merger(inputs, self.framers, unbroken, **where)
-        else:
-            merger = (blocks.report_joiner if are_reports else blocks.range_merger)(inputs, **where)
-        return parts[0].into(self._graph, *parts[1:], block=merger)
-
-    def _lane_thresholds(self) -> list[Stream]:
-        pairs = zip(self.stages["cfar"], self.lane_maps, strict=True)
-        return [Stream(cfar, threshold_layout(maps.layout), first_port=1) for cfar, maps in pairs]
+    def _in_turn(self, bus: str) -> Stream:
+        """Makes one stream of all PRFs' reports on a bus."""
+        first, *others = parts = [branch.merged(bus) for branch in self._branches]
+        if not others:
+            return first
+        turns = zip(*(branch.dealt for branch in self._branches), strict=True)
+        framers = [framer for turn in turns for framer in turn]
+        merger = blocks.cpi_merger([part.layout for part in parts], framers, **ON_HOST)
+        return first.into(self._graph, *others, block=merger)

@@ -2,6 +2,7 @@
 """--check: what a description implies."""
 
 from collections.abc import Sequence
+from statistics import mean
 
 from ..recordings import selected_part
 from ..recordings.recording import sample_bytes
@@ -17,8 +18,12 @@ def cpis_expected(radar: Radar) -> int | None:
     simulation, pulses = radar.description.simulation, radar.pulses
     if radar.recording and radar.recording.samples:
         samples = selected_part(radar.description, radar.recording).samples or 0
-        period = pulses.cells if pulses.gated else pulses.sample_rate / pulses.prf
-        return max(int((samples - pulses.cells) / period + 1.5) // pulses.rows, 0)
+        turns = range(pulses.entries)
+        windows = [pulses.samples_at(i) for i in turns]
+        periods = (
+            windows if pulses.gated else [pulses.sample_rate / pulses.prf_at(i) for i in turns]
+        )
+        return max(int((samples - mean(windows)) / mean(periods) + 1.5) // pulses.rows, 0)
     return (simulation.cpis or None) if simulation else None
 
 
@@ -28,7 +33,8 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     radar = radar.sketch()
     if radar.description.simulation:
         radar.source(backend="cpu")  # for its refusals
-    shares(radar, len(lanes), split)
+    for entry in radar.entries():
+        shares(entry.sketch(), len(lanes), split)
     lines: dict[str, str] = {}
     for stage in radar.wired:
         lines |= stage.lines(radar, radar.input_of(stage.name))
@@ -69,8 +75,9 @@ def _fused(radar: Radar, lanes: Sequence[Lane]) -> str:
 
 def _data_rate(radar: Radar) -> str:
     pulses = radar.pulses
-    samples = pulses.channels * (pulses.cells * pulses.prf if pulses.gated else pulses.sample_rate)
-    samples *= pulses.cpi_duration_s() / pulses.time_s(1)
+    turns = range(pulses.entries)
+    windows = sum(pulses.samples_at(i) for i in turns) * pulses.rows / pulses.time_s(len(turns))
+    samples = pulses.channels * (windows if pulses.gated else pulses.sample_rate)
     stored = radar.recording.datatype if radar.recording else radar.format
     size = sample_bytes(stored) if stored else pulses.sample_size
     return f"{samples / 1e6:.6g} million samples a second, {samples * size / 1e6:.6g} MB/s"

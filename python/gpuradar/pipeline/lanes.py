@@ -60,11 +60,13 @@ def choose_lanes(backend: str = "auto", devices: Devices = None) -> list[Lane]:
 
 
 def shares(radar: Radar, count: int, split: str) -> list[layout]:
-    """The pulses that each of `count` lanes takes."""
+    """The pulses that each of `count` lanes takes, of one of `Radar.entries`."""
     if split not in SPLITS:
         raise InputError(f'split is "{split}", but must be one of: {", ".join(SPLITS)}')
+    first, step = radar.pulses.share.cpi_first, radar.pulses.entries
     if split == "cpi" or count == 1:
-        return [radar.pulses.cpi_share(index, count) for index in range(count)]
+        return [radar.pulses.cpi_share(first + step * i, step * count) for i in range(count)]
+    pulses = radar.pulses.entry(first)
     on_lanes = [stage for stage in radar.wired if stage.place is Place.EACH_LANE]
     cells = radar.layouts["mtd"].cells
     if count > cells:
@@ -74,7 +76,7 @@ def shares(radar: Radar, count: int, split: str) -> list[layout]:
         first, last = own_begin, own_end - 1
         for stage in reversed(on_lanes):
             first, last = stage.needs(radar, radar.input_of(stage.name), (first, last))
-        begin, end = max(first, 0), min(last + 1, radar.pulses.cells)
-        return radar.pulses.range_share(begin, end, own_begin, own_end)
+        begin, end = max(first, 0), min(last + 1, pulses.cells)
+        return pulses.range_share(begin, end, own_begin, own_end)
 
     return [share(cells * i // count, cells * (i + 1) // count) for i in range(count)]

@@ -44,11 +44,19 @@ def memory_needed(radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> Co
     needed = Counter(
         {HOST: sources_ring + _sizes(radar.layouts["maps"], host).cpi}
     )  # a map to save
+    if radar.description.simulation and lanes[0].backend == "cuda":
+        needed[_place(lanes[0])] += 3 * fed.upload  # samples, and the random numbers behind them
+    for entry in radar.entries():
+        needed.update(_of_stages(entry.sketch(), lanes, split))
+    return needed
+
+
+def _of_stages(radar: Radar, lanes: Sequence[Lane], split: str) -> Counter[str]:
+    """For one PRF."""
+    needed, host = Counter[str](), Lane("cpu")
     parts = len(lanes) if split == "range" else 1
     for lane in lanes:
         needed[_place(lane)] += 2 * _sizes(radar.pulses, lane).upload // parts
-    if radar.description.simulation and lanes[0].backend == "cuda":
-        needed[_place(lanes[0])] += 3 * fed.upload  # samples, and the random numbers behind them
     places = {Place.EACH_LANE: lanes, Place.FIRST_LANE: lanes[:1], Place.HOST: [host]}
     for stage in radar.wired:
         output, kept = radar.layouts[stage.name], stage.keeps(radar, radar.input_of(stage.name))

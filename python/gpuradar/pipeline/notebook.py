@@ -17,15 +17,17 @@ from .cautions import check_some_done
 from .lanes import Devices, choose_lanes
 from .memory import check_memory
 from .radar import DescriptionSource, Radar
-from .run import Run
+from .run import Run, map_files
 
 
 @dataclass(frozen=True)
 class Results:
     """Detections and plots are structured arrays, with the CSV files' columns and more."""
 
-    maps: NDArray[np.float32]  # power, as [CPI, searched channel, Doppler row, range cell]
-    maps_cpi: NDArray[np.int64]  # the index of each map
+    # Power, as [CPI, searched channel, Doppler row, range cell], and the index of each map. With
+    # several PRFs, each is a list with an array for each PRF.
+    maps: Any
+    maps_cpi: Any
     detections: NDArray[Any]
     plots: NDArray[Any]
     summary: dict[str, Any]  # as summary.json
@@ -65,9 +67,11 @@ def process(
             raise RuntimeError("; ".join(run.faults))
         summary = run.summary()
         check_some_done(summary, radar)
+        files = zip(*map_files(radar.pulses.entries), strict=True)
+        maps, cpis = ([np.load(folder / name) for name in names] for names in files)
         return Results(
-            np.load(folder / "maps.npy"),
-            np.load(folder / "maps_cpi.npy"),
+            maps if len(maps) > 1 else maps[0],
+            cpis if len(cpis) > 1 else cpis[0],
             run.detections.take().records,
             run.plots.take().records,
             summary,

@@ -46,7 +46,7 @@ class Radar:
     longest that will be set. With `closed_loop`, a simulation's samples go only to this radar.
     """
 
-    pulses: layout  # what the framer gives
+    pulses: layout  # what the framer gives. With several PRFs, each framer gives an entry() of it
 
     def __init__(
         self,
@@ -79,6 +79,7 @@ class Radar:
                 s.name: s for s in self.table if getattr(described, s.title) and s.is_on(self)
             }
             self.shapes = self._walk(self._shape)
+            self.entries()  # for their refusals
             if described.input and recording:
                 self.recording = fitted(recording, described, self.waveform, self._system_delay)
                 if len(self.recording.cpi_carriers) > 1:
@@ -141,7 +142,19 @@ class Radar:
                 self._system_delay,
             )
             pulses = pulses.in_frames(radar.frame_period or 0.0).at_wave_speed(radar.wave_speed)
+            if radar.round:
+                pulses = pulses.in_turn(*zip(*radar.round, strict=True))
             return pulses.retuned(carriers)
+
+    def entries(self: AnyRadar) -> list[AnyRadar]:
+        """A radar for each PRF, whose layouts are of that PRF's share of the CPIs.
+
+        This one's are those of the first PRF, as far as the plots.
+        """
+        others = [self.but(pulses=self.pulses.entry(i)) for i in range(1, self.pulses.entries)]
+        for other in others:
+            other.shapes = other._walk(other._shape)
+        return [self, *others]
 
     def but(self: AnyRadar, **attributes: Any) -> AnyRadar:
         """A copy with these attributes changed."""
@@ -241,7 +254,7 @@ class Radar:
         off: Callable[[Stage, Any], layout] = lambda _, given: given,
     ) -> dict[str, layout]:
         """Each stage's output, as these functions of it and its input give it."""
-        buses, outputs = {SAMPLES: self.pulses}, {}
+        buses, outputs = {SAMPLES: self.pulses.entry(self.pulses.share.cpi_first)}, {}
         for stage in self.table:
             is_on = stage.name in self.stages
             if is_on or stage.reads == (stage.writes,):

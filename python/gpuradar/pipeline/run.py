@@ -19,6 +19,12 @@ from .radar import Radar
 RESULTS_FORMAT = 1
 
 
+def map_files(entries: int) -> list[tuple[str, str]]:
+    """For each PRF, the names of the files of its maps and of their CPIs' indices."""
+    suffixes = [f"_{entry}" for entry in range(entries)] if entries > 1 else [""]
+    return [(f"maps{suffix}.npy", f"maps_cpi{suffix}.npy") for suffix in suffixes]
+
+
 def run_to_end(
     graph: gr.top_block, source: Any, watch: Callable[[], None] = lambda: None
 ) -> list[str]:
@@ -80,8 +86,9 @@ class Run:
             self.source.record(self.graph, folder, self.radar.pulses)
 
     def add_map_sink(self, folder: Path) -> None:
-        maps, paths = self.chain.maps, (str(folder / "maps.npy"), str(folder / "maps_cpi.npy"))
-        maps.into(self.graph, block=blocks.map_sink(maps.layout, *paths, **ON_HOST))
+        for entry, names in enumerate(map_files(self.radar.pulses.entries)):
+            maps, paths = self.chain.maps_of(entry), (str(folder / name) for name in names)
+            maps.into(self.graph, block=blocks.map_sink(maps.layout, *paths, **ON_HOST))
 
     def add_picture_probe(self, **options: Any) -> blocks.map_probe:
         """Keeps a map, shrunk to a picture's size. `options` are the probe's."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..description import Description, Input, Radar
 from ..support.errors import InputError
-from .clock import cpi_bounds, selection
+from .clock import cpi_at, cpi_bounds, selection
 from .recording import Recording, same_setting, tuned
 
 SAME_CARRIER = 1e-3  # a retuning by a smaller share hardly moves a speed
@@ -34,11 +34,9 @@ def with_cpi_carriers(recording: Recording, description: Description) -> Recordi
     radar, given = description.radar, description.input
     assert radar.sample_rate and given
     first, end = selection(radar, given)
-    period = radar.samples_per_pulse if given.gated else radar.sample_rate / radar.prf
-    delay = 0 if given.gated else radar.window_delay * radar.sample_rate
     carriers, spans = {0: recording.tunings[0][1]}, recording.spans()
     for sample, hertz in recording.tunings[1:]:
-        cpi = max(int((sample - delay) / period / radar.pulses_per_cpi), 0)
+        cpi = max(cpi_at(radar, given, sample), 0)
         begin, stop = cpi_bounds(radar, given, cpi)
         carriers[cpi + (sample > begin)] = hertz
         is_selected = first < sample and (end is None or sample < end)

@@ -3,6 +3,7 @@
 
 import math
 from fractions import Fraction
+from itertools import accumulate
 
 from ..description import Input, Radar
 from .recording import Span
@@ -19,14 +20,35 @@ def selection(radar: Radar, given: Input) -> Span:
 
 
 def cpi_bounds(radar: Radar, given: Input, cpi: int) -> tuple[int, int]:
-    first = cpi * radar.pulses_per_cpi
-    last = _window_start(radar, given, first + radar.pulses_per_cpi - 1)
-    return _window_start(radar, given, first), last + radar.samples_per_pulse
+    rounds, turn = divmod(cpi, len(entries := radar.entries))
+    periods = _periods(radar, given)
+    first = (rounds * sum(periods) + sum(periods[:turn])) * radar.pulses_per_cpi
+    first += _delay(radar, given) + NEAREST
+    last = first + (radar.pulses_per_cpi - 1) * periods[turn]
+    return math.floor(first), math.floor(last) + entries[turn].samples_per_pulse
 
 
-def _window_start(radar: Radar, given: Input, pulse: int) -> int:
-    if given.gated:
-        return pulse * radar.samples_per_pulse
+def cpi_at(radar: Radar, given: Input, sample: int) -> int:
+    """The last CPI whose first window opens at or before `sample`. Before CPI 0 it is negative."""
+    periods = _periods(radar, given)
+    rounds, rest = divmod((sample - _delay(radar, given)) / radar.pulses_per_cpi, sum(periods))
+    return rounds * len(periods) + sum(end <= rest for end in accumulate(periods))
+
+
+def first_pulses(radar: Radar, begin: int) -> float:
+    """How many pulses from sample `begin` on are known to keep the first PRF."""
+    if not radar.round:
+        return math.inf
+    return 0 if begin else radar.pulses_per_cpi
+
+
+def _periods(radar: Radar, given: Input) -> list[Fraction]:
+    """The samples that the stream has for a pulse of each PRF."""
     assert radar.sample_rate
-    time = pulse / Fraction(radar.prf) + Fraction(radar.window_delay)
-    return math.floor(time * Fraction(radar.sample_rate) + NEAREST)
+    if given.gated:
+        return [Fraction(entry.samples_per_pulse) for entry in radar.entries]
+    return [Fraction(radar.sample_rate) / Fraction(entry.prf) for entry in radar.entries]
+
+
+def _delay(radar: Radar, given: Input) -> Fraction:
+    return Fraction(0 if given.gated else radar.window_delay) * Fraction(radar.sample_rate or 0)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..description import Description
 from ..gpuradar_python import speed_of_light, waveform
 from ..support.errors import InputError
+from .clock import first_pulses
 from .pulse_trains import folded, raw_pulse
 from .recording import Recording
 from .samples import read_samples, read_span
@@ -59,7 +60,7 @@ def _first_sweeps(recording: Recording, description: Description) -> NDArray[Any
     stride = window if given.gated else radar.sample_rate / radar.prf
     begin, end = recording.spans()[0]
     most = min(MOST_SAMPLES, 4 * MOST_SAMPLES // recording.channels, (end or 0) - begin)
-    count = min(int(most / stride), PERIODS)
+    count = int(min(most / stride, PERIODS, first_pulses(radar, begin)))
     if count < FEWEST_SWEEPS:
         return np.zeros((0, window))
     if recording.interleave != "pulse":

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ..description import Radar
 from ..support import limits
@@ -32,18 +32,66 @@ class _Clock:
     cpi: Fraction
     pause: Fraction  # seconds after each CPI, for which it has no samples
 
-    def seconds(self, sample: int) -> Fraction:
+    def seconds(self, sample: int | Fraction) -> Fraction:
         pulses, rest = divmod(sample, self.pulse)
         return pulses / self.prf + rest / self.rate + sample // self.cpi * self.pause
+
+    def lost_in(self, seconds: Fraction, sample: int, gated: bool, error: Fraction) -> int:
+        """The samples that a pause of about `seconds` before `sample` stands for."""
+        unit = _unit(sample, self, gated, error)
+        lasts = unit / self.pulse / self.prf + (self.pause if unit == self.cpi else 0)
+        return round(round(seconds / lasts) * unit)
+
+
+@dataclass(frozen=True)
+class _RoundClock(_Clock):
+    """Of stored windows whose CPIs take several PRFs. Its `prf` and `cpi` are a whole round's."""
+
+    entries: tuple[_Clock, ...]
+
+    def seconds(self, sample: int | Fraction) -> Fraction:
+        rounds, rest = divmod(sample, self.cpi)
+        time = rounds / self.prf
+        for entry in self.entries:
+            time += entry.seconds(min(rest, entry.cpi))
+            rest -= min(rest, entry.cpi)
+        return time
+
+    def lost_in(self, seconds: Fraction, sample: int, gated: bool, error: Fraction) -> int:
+        """The windows go on with the nearest pulse, or with the nearest CPI if one had ended."""
+        due = self.seconds(sample) + seconds
+        starts = [Fraction(), *accumulate(entry.cpi for entry in self.entries)]
+        first = due * self.prf // 1 * self.cpi
+        places = [first + start for start in starts]
+        if sample % self.cpi not in starts:
+            begin, entry = [
+                (place, entry)
+                for place, entry in zip(places, self.entries, strict=False)
+                if self.seconds(place) <= due
+            ][-1]
+            places = [begin + round((due - self.seconds(begin)) * entry.prf) * entry.pulse]
+        return int(min(places, key=lambda place: abs(self.seconds(place) - due))) - sample
+
+
+def _clock_of(radar: Radar, gated: bool) -> _Clock:
+    assert radar.sample_rate
+    rate, prf = Fraction(radar.sample_rate), Fraction(radar.prf)
+    if radar.round and gated:
+        entries = tuple(_clock_of(entry, gated) for entry in radar.entries)
+        samples = sum((entry.cpi for entry in entries), Fraction())
+        seconds = sum((entry.seconds(entry.cpi) for entry in entries), Fraction())
+        return _RoundClock(rate, 1 / seconds, samples, samples, Fraction(), entries)
+    if radar.round:
+        samples = sum((_clock_of(entry, gated).cpi for entry in radar.entries), Fraction())
+        return _Clock(rate, prf, rate / prf, samples, Fraction())
+    pulse = Fraction(radar.samples_per_pulse) if gated else rate / prf
+    return _Clock(rate, prf, pulse, pulse * radar.pulses_per_cpi, Fraction(radar.pause))
 
 
 def with_pauses(recording: Recording, radar: Radar, gated: bool, name: str) -> Recording:
     if not any(recording.stamps):
         return recording
-    assert radar.sample_rate
-    rate, prf = Fraction(radar.sample_rate), Fraction(radar.prf)
-    pulse = Fraction(radar.samples_per_pulse) if gated else rate / prf
-    clock = _Clock(rate, prf, pulse, pulse * radar.pulses_per_cpi, Fraction(radar.pause))
+    clock = _clock_of(radar, gated)
     timed = [stamps for stamps in recording.stamps if stamps]
     (lost, doubt), *others = (_pauses(stamps, clock, gated) for stamps in timed)
     if any(list(theirs) != list(lost) for theirs, _ in others):
@@ -86,10 +134,8 @@ def _pauses(stamps: Sequence[Stamp], clock: _Clock, gated: bool) -> tuple[dict[i
         if lateness <= max(error, 1 / clock.rate, least if counted else 0):
             continue
         due = first.seconds - clock.seconds(first.sample) + clock.seconds(stamp.sample + total)
-        unit = _unit(stamp.sample + total, clock, gated, error)
-        lasts = unit / clock.pulse / clock.prf + (clock.pause if unit == clock.cpi else 0)
-        if (units := round((stamp.seconds - due) / lasts)) > 0:
-            lost[stamp.sample] = total = total + round(units * unit)
+        if (more := clock.lost_in(stamp.seconds - due, stamp.sample + total, gated, error)) > 0:
+            lost[stamp.sample] = total = total + more
     return lost, error * clock.rate
 
 

@@ -110,7 +110,8 @@ def streamed_part(description: Description, recording: Recording) -> Recording:
         return recording.between(max(first - margin, 0), end and end + margin)
     if end is not None:
         begin = next((b for b, e in recording.spans() if e is None or e >= end), 0)
-        end = begin + radar.samples_per_pulse if begin >= end else end
+        window = max(entry.samples_per_pulse for entry in radar.entries)
+        end = begin + window if begin >= end else end
     return recording.between(first, end)
 
 
@@ -209,7 +210,13 @@ def _check_framing(radar: Radar, given: Input, recording: Recording) -> None:
     window, shape = radar.samples_per_pulse, recording.pulse_shape
     assert radar.sample_rate
     period = radar.sample_rate / radar.prf
-    if given.gated and shape and shape[1] != window:
+    is_ragged = isinstance(radar.as_given("samples_per_pulse"), tuple)
+    if is_ragged and ((shape and shape[0] > 1) or recording.interleave == "pulse"):
+        raise InputError(
+            "has rows of one length, but [radar] samples_per_pulse is a list; give each channel as "
+            "one run of samples, or give one window for all PRFs"
+        )
+    if given.gated and shape and shape[1] != window and not is_ragged:
         whole = abs(shape[1] - period) < 1
         cure = "set [input] gated = false" if whole else "correct it, or set [input] axes"
         raise InputError(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..description import Description, Input, Radar
 from ..gpuradar_python import waveform
 from ..support.errors import InputError, InputWarning
+from .clock import first_pulses
 from .pulse_trains import Train, compressed, folded, raw_pulse, strongest_train
 from .recording import Recording
 from .samples import read_span
@@ -41,6 +42,8 @@ def check_timing(
     period = radar.sample_rate / radar.prf
     begin, end = recording.spans()[0]
     most = min(MOST_SAMPLES, 16 * MOST_SAMPLES // recording.channels)
+    stride = radar.samples_per_pulse if given.gated else period
+    most = int(min(most, first_pulses(radar, begin) * stride))
     count = min((end or 0) - begin, round(PERIODS * period), most)
     if count < FEWEST_PERIODS * radar.samples_per_pulse:
         return

@@ -16,6 +16,8 @@ from typing import IO, Any
 
 from ..description import Description
 from ..pipeline.request import Outputs
+from ..pipeline.run import map_files
+from ..support import limits
 from ..support.errors import InputError
 from ..support.files import write_whole
 from . import truth
@@ -25,7 +27,6 @@ TABLES = ("detections.csv", "plots.csv")  # every run writes them
 OPTIONAL = {  # by the field of Outputs that asks for them
     "json_lines": ("plots.jsonl",),
     "asterix": ("plots.ast",),
-    "maps": ("maps.npy", "maps_cpi.npy"),
     "picture": ("range_doppler.png",),
 }
 CLOUD, SPEEDS = "point_cloud.png", "speed_time.png"
@@ -35,6 +36,7 @@ RESULT_FILES = (
     TRUTH,
     CLOUD,
     SPEEDS,
+    *(name for prfs in (1, limits.PRFS) for names in map_files(prfs) for name in names),
     *(name for names in OPTIONAL.values() for name in names),
 )
 RECORDED_SAMPLES = "recording.sigmf-data"
@@ -117,6 +119,7 @@ def _names_written(outputs: Outputs, radar: Description) -> set[str]:
         *TABLES,
         SUMMARY,
         *asked,
+        *(name for names in map_files(len(radar.radar.entries)) for name in names if outputs.maps),
         *([TRUTH] if radar.simulation else []),
         *([CLOUD] if radar.array and outputs.picture else []),
         *([SPEEDS] if radar.radar.mode == "cw" and outputs.picture else []),

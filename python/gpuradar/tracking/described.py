@@ -4,26 +4,22 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
 from ..description import sections
 from ..description.names import check_names
 from ..description.radar import FORMAT_VERSION, SECTIONS, parse_toml, take_version
+from ..description.sections import Antenna
 from ..gpuradar_python import speed_of_light
 from ..keys.common import RATE
 from ..keys.reader import Section, Table, entries, keys_of
-from ..keys.values import Number, Several, Value
+from ..keys.values import Several, Value
 from ..stages.array import Array
 from ..support import limits
 from ..support.errors import reading
 from .section import SPEED, Resolution, Tracker
-
-
-@dataclass(frozen=True, kw_only=True)
-class Antenna(sections.Antenna):
-    beamwidth_deg: Annotated[float | None, Number(1e-3, 360, "degrees")] = None
 
 
 @dataclass(frozen=True)
