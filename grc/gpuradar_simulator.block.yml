@@ -117,4 +117,8 @@ documentation: |-
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \
     and the settings shown.
 
+    Scene: a target takes range_m, or east_m and north_m with east_mps, north_mps and turn_deg_s. \
+    rotor_rps and blade_length_m give it a rotor. Clutter takes distribution='k' or 'weibull' \
+    with a shape, and a sector as azimuth_deg=[from, to]. The manual's simulator page has all keys.
+
 file_format: 1

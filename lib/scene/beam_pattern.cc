@@ -7,20 +7,13 @@ namespace gr::gpuradar::simulation {
 
 namespace {
 
-constexpr double radians_per_degree = M_PI / 180;
-
-// Azimuth and elevation, in degrees.
-std::array<double, 2> offsets(const target& seen, const pointing& looks)
-{
-    const auto known = [](double angle) { return std::isnan(angle) ? 0.0 : angle; };
-    return {std::remainder(seen.azimuth_deg - known(looks.azimuth_deg), 360.0),
-            seen.elevation_deg - known(looks.elevation_deg)};
-}
+double or_zero(double angle) { return std::isnan(angle) ? 0.0 : angle; }
 
 } // namespace
 
-beam_pattern::beam_pattern(const layout& pulses, const scene& shown)
-    : d_kind(receiver_of(shown)),
+beam_pattern::beam_pattern(const layout& pulses, const scene& shown, const antenna& mount)
+    : d_pulses(pulses), d_mount(mount),
+      d_sweep_deg_s(shown.moving_beam ? mount.rpm() * 360 / 60 : 0.0), d_kind(receiver_of(shown)),
       d_channels(pulses.channels), d_slopes{shown.azimuth_slope, shown.elevation_slope},
       d_spacing_wavelengths(shown.spacing * pulses.carrier_frequency / pulses.wave_speed)
 {
@@ -28,24 +21,34 @@ beam_pattern::beam_pattern(const layout& pulses, const scene& shown)
         d_spread_deg = *shown.beamwidth_deg / (4 * std::sqrt(M_LN2));
 }
 
-double beam_pattern::gain_db(const target& seen, const pointing& looks) const
+pointing beam_pattern::looks(uint64_t cpi) const
+{
+    const pointing given = d_mount.at(d_pulses, cpi);
+    return {or_zero(given.azimuth_deg), or_zero(given.elevation_deg), given.position};
+}
+
+double beam_pattern::sweep_width_hz() const
+{
+    return d_spread_deg ? std::abs(d_sweep_deg_s) / (2 * *d_spread_deg) / design::two_pi : 0.0;
+}
+
+double beam_pattern::gain_db(const offsets& off) const
 {
     if (!d_spread_deg)
         return 0.0;
-    const auto [azimuth, elevation] = offsets(seen, looks);
-    return -5 / M_LN10 * std::pow(std::hypot(azimuth, elevation) / *d_spread_deg, 2);
+    return -5 / M_LN10 * std::pow(std::hypot(off.azimuth, off.elevation) / *d_spread_deg, 2);
 }
 
-Eigen::RowVectorXcf beam_pattern::channel_gains(const target& seen, const pointing& looks) const
+Eigen::RowVectorXcd beam_pattern::channel_gains(const offsets& off) const
 {
-    const auto off = offsets(seen, looks);
-    const double step = d_spacing_wavelengths * std::sin(off[0] * radians_per_degree);
-    Eigen::RowVectorXcf gains = Eigen::RowVectorXcf::Ones(d_channels);
+    const double step = d_spacing_wavelengths * std::sin(off.azimuth * radians_per_degree);
+    Eigen::RowVectorXcd gains = Eigen::RowVectorXcd::Ones(d_channels);
     for (int channel = 1; channel < d_channels; ++channel) {
         if (d_kind == receiver_kind::monopulse)
-            gains[channel] = static_cast<float>(d_slopes.at(channel - 1) * off.at(channel - 1));
+            gains[channel] =
+                d_slopes.at(channel - 1) * (channel == 1 ? off.azimuth : off.elevation);
         else if (d_kind == receiver_kind::array)
-            gains[channel] = std::complex<float>(design::phasor(channel * step));
+            gains[channel] = design::phasor(channel * step);
     }
     return gains;
 }
@@ -65,6 +68,57 @@ double beam_pattern::clutter_covariance(int first, int second) const
     if (!d_spread_deg)
         return std::sin(radians) / radians;
     return std::exp(-std::pow(radians * *d_spread_deg * radians_per_degree, 2) / 2);
+}
+
+std::vector<beam_pattern::ray> beam_pattern::rays_in(const std::array<double, 2>& sector,
+                                                     double azimuth_deg) const
+{
+    // Beyond eight deviations lies 1e-15 of a beam. An array needs several rays in each lobe.
+    const double reach = d_spread_deg ? std::min(8 * *d_spread_deg, 180.0) : 180.0;
+    const double aperture = d_kind == receiver_kind::array ? d_spacing_wavelengths * d_channels : 0;
+    const double width = sector_width_deg(sector);
+    const double whole = d_spread_deg ? *d_spread_deg * std::sqrt(design::two_pi) *
+                                            std::erf(180 / *d_spread_deg / M_SQRT2)
+                                      : width;
+    const double start = std::remainder(sector[0] - azimuth_deg, 360.0);
+    std::vector<ray> rays;
+    for (const double first : {start, start - 360}) {
+        const double from = std::max(first, -reach);
+        const double span = std::min(first + width, reach) - from;
+        const int count = span > 0 ? 256 + static_cast<int>(std::min(aperture * span / 8, 1e5)) : 0;
+        for (int n = 0; n < count; ++n) {
+            const double azimuth = from + (n + 0.5) * span / count;
+            const double gain = std::pow(10.0, gain_db({azimuth, 0.0}) / 10);
+            rays.push_back({azimuth, gain * span / count / whole});
+        }
+    }
+    return rays;
+}
+
+Eigen::MatrixXcd beam_pattern::sector_covariance(const std::array<double, 2>& sector,
+                                                 double azimuth_deg) const
+{
+    Eigen::RowVectorXcd with_first = Eigen::RowVectorXcd::Zero(d_channels);
+    double squared_angle = 0.0;
+    for (const auto [azimuth, share] : rays_in(sector, azimuth_deg)) {
+        with_first += share * channel_gains({azimuth, 0.0});
+        squared_angle += share * azimuth * azimuth;
+    }
+    // An array's covariance depends only on how far apart two elements are.
+    Eigen::MatrixXcd all(d_channels, d_channels);
+    for (int first = 0; first < d_channels; ++first)
+        for (int second = 0; second <= first; ++second) {
+            all(second, first) = std::conj(with_first[first - second]);
+            all(first, second) = with_first[first - second];
+        }
+    if (d_kind == receiver_kind::monopulse) {
+        all(1, 1) = squared_angle * d_slopes[0] * d_slopes[0];
+        if (d_channels == 3) {
+            all(1, 2) = all(2, 1) = 0.0;
+            all(2, 2) *= clutter_covariance(2, 2);
+        }
+    }
+    return all;
 }
 
 } // namespace gr::gpuradar::simulation

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "scene/flight.h"
 #include "scene/scene_checks.h"
 
 #include <gnuradio/gpuradar/antenna.h>
@@ -9,25 +10,57 @@
 
 namespace gr::gpuradar::simulation {
 
+//! A direction, in degrees from where the antenna points.
+struct offsets {
+    double azimuth;
+    double elevation;
+};
+
 //! How the receiver's channels see each direction.
 class beam_pattern
 {
 public:
-    beam_pattern(const layout& pulses, const scene& shown);
+    beam_pattern(const layout& pulses, const scene& shown, const antenna& mount);
+
+    //! Where the antenna points at the middle of \p cpi. An angle that isn't given is 0.
+    pointing looks(uint64_t cpi) const;
+    //! How fast the beam moves during a CPI, clockwise.
+    double sweep_deg_s() const { return d_sweep_deg_s; }
+    //! The standard deviation in Hz that the beam's motion gives to the spectrum of clutter.
+    double sweep_width_hz() const;
 
     //! Out and back, over that on boresight.
-    double gain_db(const target& seen, const pointing& looks) const;
+    double gain_db(const offsets& off) const;
     //! Each channel's echo over channel 0's.
-    Eigen::RowVectorXcf channel_gains(const target& seen, const pointing& looks) const;
+    Eigen::RowVectorXcd channel_gains(const offsets& off) const;
     //! Between two channels, of clutter that fills the beam, over channel 0's power.
     double clutter_covariance(int first, int second) const;
+    //! Between all channels, of clutter in \p sector alone, with the beam at \p azimuth_deg.
+    Eigen::MatrixXcd sector_covariance(const std::array<double, 2>& sector,
+                                       double azimuth_deg) const;
 
 private:
+    //! A direction, and its share of the power of clutter that fills the beam.
+    struct ray {
+        double azimuth;
+        double share;
+    };
+    std::vector<ray> rays_in(const std::array<double, 2>& sector, double azimuth_deg) const;
+
+    layout d_pulses;
+    antenna d_mount;
+    double d_sweep_deg_s;
     receiver_kind d_kind;
     int d_channels;
     std::optional<double> d_spread_deg; // the two-way power pattern's standard deviation
     std::array<double, 2> d_slopes;
     double d_spacing_wavelengths;
 };
+
+inline offsets offsets_of(const sighting& seen, const pointing& looks)
+{
+    return {std::remainder(seen.azimuth_deg - looks.azimuth_deg, 360.0),
+            seen.elevation_deg - looks.elevation_deg};
+}
 
 } // namespace gr::gpuradar::simulation

@@ -26,12 +26,12 @@ void downloader::stop()
     finish(); // a fault can leave copies queued
 }
 
-engine::cube downloader::slots(int first) const
+std::vector<std::byte*> downloader::from(size_t first) const
 {
-    engine::cube rows{{}, d_slots.pitch()};
+    std::vector<std::byte*> places(d_channels);
     for (int channel = 0; channel < d_channels; ++channel)
-        rows.channel.push_back(d_slots.slot(channel, first));
-    return rows;
+        places[channel] = d_slots.slot(channel, 0) + first * d_sample_size;
+    return places;
 }
 
 void downloader::copy(size_t first, size_t count, const gr_vector_void_star& to, size_t place)

@@ -12,14 +12,15 @@ namespace gr::gpuradar::simulation {
 class downloader
 {
 public:
+    //! Each slot holds a CPI of \p pulses.
     downloader(const std::shared_ptr<engine::processor>& gpu, const layout& pulses, int slots);
 
     //! Pins the block's buffers until stop().
     void start(const gr::block& block);
     void stop();
 
-    //! The slots from \p first on.
-    engine::cube slots(int first) const;
+    //! Where each channel's sample \p first is. The slots are one run of samples.
+    std::vector<std::byte*> from(size_t first) const;
     //! Queues a copy of \p count samples, from sample \p first of the slots to sample \p place of
     //! \p to. It follows the kernels that are queued, and runs beside later ones.
     void copy(size_t first, size_t count, const gr_vector_void_star& to, size_t place);

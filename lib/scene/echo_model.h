@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "scene/lit_target.h"
 #include "scene/plan.h"
 #include "scene/random.h"
 
@@ -19,6 +20,17 @@ inline double doppler_of(const layout& pulses, double range_rate_mps)
     return 0.0 - 2 * range_rate_mps * pulses.carrier_frequency / pulses.wave_speed; // never −0
 }
 
+//! Evenly spaced scatterers, which are all that one window hears of one pulse.
+struct scatterer_row {
+    int count;
+    double first_m; //!< for the window's own pulse
+    double step_m;
+    double power;        //!< that gives clutter unit power behind a matched filter of unit energy
+    double resolution_m; //!< the waveform's
+    double end_m;        //!< of the window
+    bool folds;          //!< whether the window hears other pulses than its own
+};
+
 //! How scatterers appear in one receive window, at baseband and at the layout's sample rate.
 class echo_model
 {
@@ -28,13 +40,15 @@ public:
     //! What its echoes are interpolated from, if they are shaped.
     virtual pulse_shape shape() const { return {}; }
 
-    //! Adds a target's echoes in the window of \p pulse to \p plan: of unit energy, times \p gains.
-    virtual void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
-                            scene_plan& plan) const = 0;
+    //! Adds a target's echoes in the window of \p pulse to \p plan: of unit energy, times its
+    //! gains.
+    virtual void add_target(lit_target& lit, int64_t pulse, scene_plan& plan) const = 0;
 
-    //! The amplitude of each of the scatterers that stand for \p patch, such that it has unit power
-    //! behind a matched filter of unit energy.
-    virtual Eigen::VectorXf plan_clutter(const clutter& patch) = 0;
+    //! The scatterers that stand for clutter.
+    virtual scatterer_row scatterers() const = 0;
+
+    //! Their amplitudes where \p patch is the same everywhere, and the PRF never changes.
+    virtual Eigen::VectorXf plan_clutter(const clutter& patch) const = 0;
 
     //! The window that such scatterers give in one random draw, with a sample more at each end.
     virtual Eigen::VectorXcf draw_clutter(const Eigen::VectorXf& amplitudes,
@@ -42,7 +56,7 @@ public:
 };
 
 std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const waveform& pulse,
-                                               int decimation);
+                                               const scene& shown);
 std::unique_ptr<echo_model> make_fmcw_echoes(const layout& pulses, const waveform& sweep,
                                              const scene& shown);
 

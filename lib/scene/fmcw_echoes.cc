@@ -21,16 +21,15 @@ public:
     {
     }
 
-    void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
-                    scene_plan& plan) const override
+    void add_target(lit_target& lit, int64_t pulse, scene_plan& plan) const override
     {
         // The beat is taken as one tone, with its phase and frequency at the window's middle.
         const double rate = d_pulses.sample_rate;
         const double middle = (d_pulses.cells - 1) / 2.0;
         const double into_sweep = (d_timing.window_lag(pulse, pulse) + middle) / rate;
         const double time = d_timing.transmit_time(pulse) + into_sweep;
-        const double delay = 2 * (seen.range_m + seen.range_rate_mps * time) / d_pulses.wave_speed +
-                             d_pulses.system_delay;
+        const sighting seen = lit.at(time);
+        const double delay = 2 * seen.range_m / d_pulses.wave_speed + d_pulses.system_delay;
         if (std::abs(d_slope) * delay >= d_most_beat)
             return;
         const double sent = d_pulses.carrier_frequency + d_slope * (into_sweep - d_duration / 2);
@@ -45,10 +44,26 @@ public:
                                false,
                                0,
                                {},
-                               plan.add_factors(gains.conjugate())});
+                               plan.add_factors(lit.gains_at(time).conjugate())});
     }
 
-    Eigen::VectorXf plan_clutter(const clutter& patch) override
+    scatterer_row scatterers() const override
+    {
+        const int size = d_work.size();
+        const double metres = d_pulses.wave_speed / 2;
+        const double first = -metres * d_pulses.system_delay;
+        const double step = metres * d_pulses.sample_rate / size / std::abs(d_slope);
+        const int count = static_cast<int>(std::ceil(d_most_beat / d_pulses.sample_rate * size));
+        return {count,
+                first,
+                step,
+                1.0 / size,
+                metres / std::abs(d_slope * d_duration),
+                first + count * step,
+                false};
+    }
+
+    Eigen::VectorXf plan_clutter(const clutter& patch) const override
     {
         const int size = d_work.size();
         Eigen::VectorXf amplitudes = Eigen::VectorXf::Zero(size);

@@ -25,17 +25,29 @@ protected:
 
     void begin_run() override;
 
-    size_t cpi_samples() const { return size_t{1} * d_pulses.rows * d_pulses.cells; }
+    //! The samples before \p cpi, on each channel.
+    uint64_t first_sample(uint64_t cpi) const
+    {
+        const size_t entries = d_starts.size() - 1;
+        return cpi / entries * d_starts.back() + d_starts[cpi % entries];
+    }
+    size_t cpi_samples(uint64_t cpi) const { return first_sample(cpi + 1) - first_sample(cpi); }
+    //! The CPI that has \p sample.
+    uint64_t cpi_of(uint64_t sample) const;
+    //! The layout of the CPIs with the longest windows.
+    layout longest() const;
 
 private:
     int advance(int noutput_items, const gr_vector_int& ninput_items,
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) final;
+    uint64_t next_pulse() const;
     double time_of(uint64_t pulse) const;
     size_t wait_until_due();
 
     layout d_pulses;
-    uint64_t d_end; //!< in samples
+    std::vector<uint64_t> d_starts{0}; //!< the first samples of the first round's CPIs, and its end
+    uint64_t d_end = UINT64_MAX;       //!< in samples
     bool d_paced;
     uint64_t d_position = 0;
     transport::unlock_sensor d_sensor;

@@ -46,53 +46,61 @@ double cell_width(const complex_taps& replica)
 class pulsed_echoes : public echo_model
 {
 public:
-    pulsed_echoes(const layout& pulses, const complex_taps& replica, int decimation)
+    pulsed_echoes(const layout& pulses, const complex_taps& replica, int decimation, bool cluttered)
         : d_pulses(pulses), d_timing(pulses), d_decimation(decimation),
           d_phases((least_phases + decimation - 1) / decimation), d_lead(kernel_reach * decimation),
           d_span((static_cast<int>(replica.size()) - 1) * decimation + 2 * d_lead),
           d_shape(interpolated(replica, decimation * d_phases, 1 / std::sqrt(decimation))),
           d_cell_width(cell_width(replica))
     {
+        if (cluttered)
+            plan_convolution();
     }
 
     pulse_shape shape() const override { return {d_shape, d_phases}; }
 
-    void add_target(const target& seen, int64_t pulse, const Eigen::RowVectorXcf& gains,
-                    scene_plan& plan) const override
+    void add_target(lit_target& lit, int64_t pulse, scene_plan& plan) const override
     {
         const double rate = d_pulses.sample_rate;
-        const auto delay_at = [&](int64_t sent) {
-            return 2 * (seen.range_m + seen.range_rate_mps * d_timing.transmit_time(sent)) /
-                   d_pulses.wave_speed;
-        };
-        // The pulses whose echoes can touch this window, counted back from its own.
-        const double late = delay_at(pulse) + d_pulses.system_delay - d_pulses.window_delay;
-        const double per_second =
-            d_pulses.prf / (1 + 2 * seen.range_rate_mps / d_pulses.wave_speed);
-        const auto nearest = std::llround((late - (d_pulses.cells + d_lead) / rate) * per_second);
-        const auto farthest = std::llround((late + d_span / rate) * per_second);
-        for (int64_t sent = pulse - farthest; sent <= pulse - nearest; ++sent) {
-            const double delay = delay_at(sent);
+        const double speed = d_pulses.wave_speed;
+        // The pulses whose echoes can touch this window.
+        const sighting now = lit.at(d_timing.transmit_time(pulse));
+        const double late = 2 * now.range_m / speed + d_pulses.system_delay - d_pulses.window_delay;
+        const double stretch = 1 + 2 * now.range_rate_mps / speed;
+        const int64_t first = d_timing.pulse_before(pulse, (late + d_span / rate) / stretch);
+        const int64_t last =
+            d_timing.pulse_before(pulse, (late - (d_pulses.cells + d_lead) / rate) / stretch);
+        for (int64_t sent = first; sent <= last; ++sent) {
+            const double time = d_timing.transmit_time(sent);
+            const sighting then = sent == pulse ? now : lit.at(time);
+            const double delay = 2 * then.range_m / speed;
             add_echo((delay + d_pulses.system_delay) * rate - d_timing.window_lag(pulse, sent),
                      -delay * d_pulses.carrier_frequency,
-                     doppler_of(d_pulses, seen.range_rate_mps) / rate, gains, plan);
+                     doppler_of(d_pulses, then.range_rate_mps) / rate, lit, time, plan);
         }
     }
 
-    Eigen::VectorXf plan_clutter(const clutter& patch) override
+    scatterer_row scatterers() const override
     {
-        if (!d_work)
-            plan_convolution();
-        const auto delay_at = [this](double sample) {
-            return (d_timing.window_lag(0, 0) + sample) / d_pulses.sample_rate -
-                   d_pulses.system_delay;
-        };
+        const double metres = d_pulses.wave_speed / 2;
+        const double step = metres * d_decimation / d_pulses.sample_rate;
+        return {(first_scatterer() + d_pulses.cells) / d_decimation + 1,
+                metres * delay_at(-first_scatterer()),
+                step,
+                1 / d_cell_width,
+                step * std::round(d_cell_width),
+                metres * delay_at(d_pulses.cells - 0.5),
+                true};
+    }
+
+    Eigen::VectorXf plan_clutter(const clutter& patch) const override
+    {
         const double slack = 1e-6 / d_pulses.sample_rate;
         const double nearest = 2 * patch.min_range_m / d_pulses.wave_speed - slack;
         const double farthest = patch.max_range_m
                                     ? 2 * *patch.max_range_m / d_pulses.wave_speed + slack
                                     : delay_at(d_pulses.cells - 0.5);
-        Eigen::VectorXf amplitudes((first_scatterer() + d_pulses.cells) / d_decimation + 1);
+        Eigen::VectorXf amplitudes(scatterers().count);
         for (int n = 0; n < amplitudes.size(); ++n) {
             // Clutter a whole number of pulse intervals away folds onto the same cell.
             const double delay = delay_at(n * d_decimation - first_scatterer());
@@ -113,6 +121,12 @@ public:
     }
 
 private:
+    // The delay of an echo that starts at a sample of its own pulse's window.
+    double delay_at(double sample) const
+    {
+        return (d_timing.window_lag(0, 0) + sample) / d_pulses.sample_rate - d_pulses.system_delay;
+    }
+
     // How many samples before the window the first scatterer that reaches into it lies.
     int first_scatterer() const { return d_span - d_lead + d_decimation; }
 
@@ -128,7 +142,7 @@ private:
     }
 
     // An echo that starts at sample `start` with a phase of `cycles`, which gains `step` a sample.
-    void add_echo(double start, double cycles, double step, const Eigen::RowVectorXcf& gains,
+    void add_echo(double start, double cycles, double step, lit_target& lit, double sent_s,
                   scene_plan& plan) const
     {
         const double origin = start - d_lead;
@@ -143,7 +157,7 @@ private:
         plan.echoes.push_back({static_cast<int>(first), static_cast<int>(last - first) + 1,
                                cycles + (first - start) * step, step, 1.0F, true,
                                cubic_margin + static_cast<size_t>(point) - 1, weights,
-                               plan.add_factors(gains)});
+                               plan.add_factors(lit.gains_at(sent_s))});
     }
 
     layout d_pulses;
@@ -161,8 +175,9 @@ private:
 } // namespace
 
 std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const waveform& pulse,
-                                               int decimation)
+                                               const scene& shown)
 {
+    const int decimation = shown.decimation;
     check_range("duration × sample_rate, in a simulation,", pulse.duration() * pulses.sample_rate,
                 0, 1 << 22);
     // Echoes are drawn from the replica, and put where a pulse sent at the full rate would be.
@@ -170,7 +185,7 @@ std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const wavef
     lagging.system_delay += pulse.ddc_lag(pulses.sample_rate / decimation, decimation);
     return std::make_unique<pulsed_echoes>(
         lagging, design::with_unit_energy(pulse.samples(pulses.sample_rate / decimation)),
-        decimation);
+        decimation, !shown.clutters.empty());
 }
 
 } // namespace gr::gpuradar::simulation

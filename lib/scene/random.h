@@ -17,6 +17,7 @@ public:
     {
     }
 
+    uint64_t word() { return d_words.next(); }
     //! In (0, 1].
     double uniform();
     //! Adds Gaussian noise of \p deviation to each of \p count values.

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/renderer.h"
 
-#include "dsp/fourier.h"
 #include "scene/clutter_field.h"
 #include "scene/front_end.h"
+
+#include <map>
 
 namespace gr::gpuradar {
 
@@ -25,38 +26,24 @@ double reference_snr_db(const layout& pulses, const radar_equation& terms, doubl
            2 * terms.antenna_gain_db - terms.noise_figure_db - terms.losses_db;
 }
 
-// Of unit mean power: exponential in Swerling 1 and 2, chi-square of 4 degrees in 3 and 4.
-std::complex<float> fluctuation(int swerling, random_stream& random)
-{
-    if (swerling == 0)
-        return 1.0F;
-    double power = -std::log(random.uniform());
-    if (swerling >= 3)
-        power = (power - std::log(random.uniform())) / 2;
-    return std::complex<float>(std::sqrt(power) * design::phasor(random.uniform()));
-}
-
 } // namespace
 
+// The planner and the engine of the CPIs that have one PRF.
 struct scene_renderer::parts : planner {
-    // A target during one CPI.
-    struct lit_target {
-        const target* seen;
-        Eigen::RowVectorXcf mean_gains;
-        Eigen::RowVectorXcf gains;
-        random_stream random;
-    };
-
-    parts(const layout& stream, const waveform& pulse, const scene& described, const antenna& mount)
-        : pulses(stream), shown(described), pointer(mount), clock(stream), beams(stream, described),
-          converter(stream, described),
-          echoes(shown.fmcw ? make_fmcw_echoes(stream, pulse, shown)
-                            : make_pulsed_echoes(stream, pulse, shown.decimation)),
+    parts(const layout& entry, const waveform& pulse, const scene& described, const antenna& mount)
+        : pulses(entry), shown(described), clock(entry), beams(entry, described, mount),
+          converter(entry, described),
+          echoes((shown.fmcw ? make_fmcw_echoes : make_pulsed_echoes)(entry, pulse, shown)),
           duration(pulse.duration())
     {
-        for (const clutter& patch : shown.clutters)
-            fields.emplace_back(pulses, patch, shown.fmcw, converter.matched_noise_amplitude(),
-                                beams, *echoes);
+        for (size_t index = 0; index < shown.clutters.size(); ++index)
+            fields.emplace_back(pulses, shown, index, converter.matched_noise_amplitude(), beams,
+                                *echoes);
+        for (size_t index = 0; index < shown.targets.size(); ++index)
+            if (!shown.targets[index].rotor_rps.empty())
+                blades.try_emplace(index, shown.targets[index],
+                                   pulses.wave_speed / pulses.carrier_frequency,
+                                   random_stream(shown.seed, 0, random_use::rotors, index));
     }
 
     double boresight_snr_db(const target& seen, double range_m, double pulse_duration) const
@@ -72,33 +59,40 @@ struct scene_renderer::parts : planner {
     std::vector<target_truth> truths(uint64_t cpi, double pulse_duration) const
     {
         const double start = pulses.time_s(cpi);
-        const double middle = start + pulses.cpi_duration_s() / 2;
-        const pointing looks = pointer.at(pulses, cpi);
+        const double middle = pulses.mid_time_s(cpi);
+        const pointing looks = beams.looks(cpi);
         std::vector<target_truth> present;
         for (size_t index = 0; index < shown.targets.size(); ++index) {
             const target& seen = shown.targets[index];
-            const double range = seen.range_m + seen.range_rate_mps * middle;
-            if (start * (1 + 1e-12) < seen.start_time || range < 0.0)
+            const sighting now = sighting_at(seen, middle);
+            if (start * (1 + 1e-12) < seen.start_time || now.range_m < 0.0)
                 continue;
-            present.push_back(
-                {cpi, static_cast<int>(index), start, range,
-                 doppler_of(pulses, seen.range_rate_mps), seen.range_rate_mps, seen.azimuth_deg,
-                 seen.elevation_deg,
-                 boresight_snr_db(seen, range, pulse_duration) + beams.gain_db(seen, looks)});
+            const auto [place, velocity, height] = location_at(seen, middle);
+            present.push_back({cpi, static_cast<int>(index), start, now.range_m,
+                               doppler_of(pulses, now.range_rate_mps), now.range_rate_mps,
+                               now.azimuth_deg, now.elevation_deg,
+                               boresight_snr_db(seen, now.range_m, pulse_duration) +
+                                   beams.gain_db(offsets_of(now, looks)),
+                               middle, place.real(), place.imag(), height, velocity.real(),
+                               velocity.imag()});
         }
         return present;
     }
 
-    lit_target light(const target_truth& truth) const
+    // Adds a target to those of the CPI, unless it is faint even where the beam comes nearest.
+    void light(const target_truth& truth)
     {
         const target& seen = shown.targets[truth.target];
-        const double amplitude = converter.matched_noise_amplitude() *
-                                 std::pow(10.0, truth.snr_db / 20) / std::sqrt(pulses.rows);
-        return {&seen,
-                beams.channel_gains(seen, pointer.at(pulses, truth.cpi)) *
-                    static_cast<float>(amplitude),
-                {},
-                random_stream(shown.seed, truth.cpi, random_use::fluctuation, truth.target)};
+        const echo_level level{boresight_snr_db(seen, truth.range_m, duration),
+                               converter.matched_noise_amplitude(), pulses.rows};
+        offsets nearest = offsets_of(sighting_at(seen, truth.mid_time_s), beams.looks(truth.cpi));
+        const double swept = std::abs(beams.sweep_deg_s()) * pulses.cpi_duration_s() / 2;
+        nearest.azimuth = std::max(std::abs(nearest.azimuth) - swept, 0.0);
+        if (level.boresight_snr_db + beams.gain_db(nearest) < lowest_snr_db)
+            return;
+        const auto own = blades.find(truth.target);
+        targets.emplace_back(seen, truth, level, beams,
+                             own == blades.end() ? nullptr : &own->second, shown.seed);
     }
 
     void begin(uint64_t cpi, scene_plan& plan) override
@@ -106,10 +100,9 @@ struct scene_renderer::parts : planner {
         next_pulse = cpi * pulses.rows;
         targets.clear();
         for (const target_truth& present : truths(cpi, duration))
-            if (present.snr_db >= lowest_snr_db)
-                targets.push_back(light(present));
-        for (size_t index = 0; index < fields.size(); ++index)
-            fields[index].draw(*echoes, {shown.seed, cpi, random_use::clutter, index}, plan);
+            light(present);
+        for (clutter_field& field : fields)
+            field.draw(cpi, pulses.mid_time_s(cpi), *echoes, plan);
     }
 
     void add_window(scene_plan& plan) override
@@ -121,10 +114,8 @@ struct scene_renderer::parts : planner {
         for (const clutter_field& field : fields)
             field.add(row, clock.window_jitter(pulse), plan);
         for (lit_target& lit : targets) {
-            const int swerling = lit.seen->swerling;
-            if (row == 0 || swerling == 2 || swerling == 4)
-                lit.gains = lit.mean_gains * fluctuation(swerling, lit.random);
-            echoes->add_target(*lit.seen, pulse, lit.gains, plan);
+            lit.begin_window(row);
+            echoes->add_target(lit, pulse, plan);
         }
         plan.windows.push_back({first_echo, plan.echoes.size(), first_mixture, plan.mixtures.size(),
                                 plan.add_factor(converter.turn(pulse))});
@@ -132,40 +123,55 @@ struct scene_renderer::parts : planner {
 
     const layout pulses;
     const scene shown;
-    const antenna pointer;
     const timing clock;
     const beam_pattern beams;
     const front_end converter;
     std::unique_ptr<echo_model> echoes;
     const double duration; // s, of the pulse
     std::vector<clutter_field> fields;
+    std::map<size_t, rotors> blades; // by target
     std::vector<lit_target> targets; // of the CPI that is being planned
     uint64_t next_pulse = 0;
+    std::unique_ptr<engine::scene_engine> drawer;
 };
 
 scene_renderer::scene_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
                                const antenna& pointing, engine::processor& where, int most_cpis)
 {
     check_scene(pulses, pulse, shown);
-    d_parts = std::make_unique<parts>(pulses, pulse, shown, pointing);
-    const front_end& converter = d_parts->converter;
-    d_engine = make_engine(where, engine::scene_spec{pulses, d_parts->echoes->shape(),
-                                                     converter.oscillator(), shown.seed,
-                                                     converter.noise_deviation(), most_cpis});
+    for (int index = 0; index < pulses.entries(); ++index) {
+        auto entry = std::make_unique<parts>(entry_of(pulses, index), pulse, shown, pointing);
+        const front_end& converter = entry->converter;
+        entry->drawer = make_engine(
+            where, engine::scene_spec{entry->pulses, entry->echoes->shape(), converter.oscillator(),
+                                      shown.seed, converter.noise_deviation(),
+                                      pulses.round.empty() ? most_cpis : 1});
+        d_entries.push_back(std::move(entry));
+    }
 }
 
 scene_renderer::~scene_renderer() = default;
 
-void scene_renderer::render(const engine::cube& out, const engine::batch& cpis)
+void scene_renderer::render(std::vector<std::byte*> out, const engine::batch& cpis)
 {
-    d_engine->run(*d_parts, out, cpis);
+    // CPIs of different PRFs have different shapes, so each goes to its own engine.
+    const int together = d_entries.size() == 1 ? cpis.count : 1;
+    for (int done = 0; done < cpis.count; done += together) {
+        parts& entry = *d_entries[cpis.index(done) % d_entries.size()];
+        engine::cube rows{{}, entry.pulses.item_size()};
+        for (std::byte*& channel : out) {
+            rows.channel.push_back(channel);
+            channel += rows.pitch * entry.pulses.rows * together;
+        }
+        entry.drawer->run(entry, rows, {cpis.index(done), cpis.step, together});
+    }
 }
 
-double scene_renderer::pulse_duration() const { return d_parts->duration; }
+double scene_renderer::pulse_duration() const { return d_entries[0]->duration; }
 
 std::vector<target_truth> scene_renderer::truth(uint64_t cpi, double duration) const
 {
-    return d_parts->truths(cpi, duration);
+    return d_entries[cpi % d_entries.size()]->truths(cpi, duration);
 }
 
 } // namespace gr::gpuradar

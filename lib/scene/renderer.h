@@ -21,8 +21,9 @@ public:
                    const antenna& pointing, engine::processor& where, int most_cpis);
     ~scene_renderer();
 
-    //! Queues the drawing of \p cpis into \p out, which is in the processor's memory.
-    void render(const engine::cube& out, const engine::batch& cpis);
+    //! Queues the drawing of \p cpis as windows back to back. \p out has a place in the
+    //! processor's memory for each channel.
+    void render(std::vector<std::byte*> out, const engine::batch& cpis);
     //! The targets that are present. Safe to call while another thread renders.
     std::vector<target_truth> truth(uint64_t cpi) const { return truth(cpi, pulse_duration()); }
     //! The same, had a pulse of \p duration seconds been sent.
@@ -31,8 +32,7 @@ public:
 
 private:
     struct parts;
-    std::unique_ptr<parts> d_parts;
-    std::unique_ptr<engine::scene_engine> d_engine;
+    std::vector<std::unique_ptr<parts>> d_entries; //!< one for each PRF
 };
 
 } // namespace gr::gpuradar

@@ -72,12 +72,13 @@ public:
                    const placement& where)
         : gr::block("repeat_source", transport::no_ports(), transport::no_ports()),
           gated_source(where, pulses, cpis, paced), d_held(held), d_size(pulses.sample_size()),
-          d_notes_times(paced && cpis > 0), d_data(data, data + held * transport::cpi_bytes(pulses))
+          d_notes_times(paced && cpis > 0),
+          d_data(data, data + first_sample(held) * pulses.channels * d_size)
     {
         // More than a framer asks for, so that this sets the size: whole repeats, if pages allow.
         const size_t uploads = size_t{5} * transport::upload_cpis(processor()->gpu_memory(),
-                                                                  transport::cpi_bytes(pulses));
-        const size_t items = engine::round_up(uploads, held) * cpi_samples();
+                                                                  transport::cpi_bytes(longest()));
+        const size_t items = first_sample(engine::round_up(uploads, held));
         for (int port = 0; port < pulses.channels; ++port)
             set_min_output_buffer(port, static_cast<long>(std::min<size_t>(items, 1 << 29)));
     }
@@ -92,13 +93,12 @@ private:
     void fill(uint64_t cpi, size_t first, size_t count, const gr_vector_void_star& to) override
     {
         const size_t ring = detail()->output(0)->bufsize();
-        const bool already_there =
-            ring % (d_held * cpi_samples()) == 0 && nitems_written(0) >= ring;
+        const bool already_there = ring % first_sample(d_held) == 0 && nitems_written(0) >= ring;
+        const size_t start = first_sample(cpi % d_held) * to.size() + first;
         for (size_t channel = 0; channel < to.size() && !already_there; ++channel)
-            std::copy_n(
-                &d_data[((cpi % d_held * to.size() + channel) * cpi_samples() + first) * d_size],
-                count * d_size, static_cast<std::byte*>(to[channel]));
-        if (d_notes_times && first + count == cpi_samples()) {
+            std::copy_n(&d_data[(start + channel * cpi_samples(cpi)) * d_size], count * d_size,
+                        static_cast<std::byte*>(to[channel]));
+        if (d_notes_times && first + count == cpi_samples(cpi)) {
             const std::lock_guard lock(d_mutex);
             d_release_times.push_back(monotonic_seconds());
         }
@@ -121,12 +121,15 @@ repeat_source::sptr repeat_source::make(const layout& stream, const void* data, 
     stream.validate();
     require(!stream.is_report(), "the layout is {}, but must be of samples", stream.describe());
     require(as_samples || !paced, "paced is true, but that needs as_samples");
-    const size_t each = transport::cpi_bytes(stream);
-    require(bytes > 0 && bytes % each == 0 && bytes / each <= INT32_MAX,
-            "data has {} bytes, but must be whole CPIs of {}: {} bytes each", bytes,
-            stream.describe(), each);
+    const int entries = as_samples ? stream.entries() : 1;
+    size_t each = entries > 1 ? 0 : transport::cpi_bytes(stream);
+    for (int entry = 0; entries > 1 && entry < entries; ++entry)
+        each += transport::cpi_bytes(stream.entry(entry));
+    require(bytes > 0 && bytes % each == 0 && bytes / each * entries <= INT32_MAX,
+            "data has {} bytes, but must be whole {} of {}: {} bytes each", bytes,
+            entries > 1 ? "rounds of CPIs" : "CPIs", stream.describe(), each);
     const auto* first = static_cast<const std::byte*>(data);
-    const int held = static_cast<int>(bytes / each);
+    const int held = static_cast<int>(bytes / each) * entries;
     if (as_samples)
         return gnuradio::make_block_sptr<repeat_samples>(stream, first, held, cpis, paced, where);
     return gnuradio::make_block_sptr<repeat_rows>(stream, first, held, cpis, where);

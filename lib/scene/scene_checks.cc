@@ -2,6 +2,7 @@
 #include "scene/scene_checks.h"
 
 #include "core/checks.h"
+#include "scene/flight.h"
 
 namespace gr::gpuradar::simulation {
 
@@ -9,6 +10,7 @@ namespace {
 
 constexpr double most_range_m = 1e12;
 constexpr double most_speed_mps = 1e6;
+constexpr double most_seconds = 1e9;
 constexpr double most_db = 250.0; // amplitudes stay well inside float32
 
 void need_carrier(const layout& pulses, bool needed, std::string_view by)
@@ -17,11 +19,67 @@ void need_carrier(const layout& pulses, bool needed, std::string_view by)
             "carrier_frequency isn't given, but {} needs one", by);
 }
 
+// Names a key of one of the scene's targets or clutters, for messages.
+auto namer(const char* kind, size_t index)
+{
+    return [=](const char* key) { return fmt::format("{} {}'s {}", kind, index, key); };
+}
+
+void check_flight(const layout& pulses, const target& one, size_t index)
+{
+    const auto name = namer("target", index);
+    require(one.east_m.has_value() == one.north_m.has_value(),
+            "target {} has one of east_m and north_m, but must have both or neither", index);
+    if (!flies(one)) {
+        require(one.height_m == 0.0 && one.east_mps == 0.0 && one.north_mps == 0.0 &&
+                    one.turn_deg_s == 0.0,
+                "target {} has height_m, east_mps, north_mps or turn_deg_s, which need east_m and "
+                "north_m",
+                index);
+        return;
+    }
+    require(one.range_m == 0.0 && one.range_rate_mps == 0.0 && one.azimuth_deg == 0.0 &&
+                one.elevation_deg == 0.0,
+            "target {} has east_m and north_m, which take the place of range_m, range_rate_mps, "
+            "azimuth_deg and elevation_deg",
+            index);
+    check_range(name("east_m"), *one.east_m, -most_range_m, most_range_m);
+    check_range(name("north_m"), *one.north_m, -most_range_m, most_range_m);
+    check_range(name("height_m"), one.height_m, -most_range_m, most_range_m);
+    const double speed = std::hypot(one.east_mps, one.north_mps);
+    // From half of the wave's speed on, the model would have later pulses come back first.
+    check_range(name("speed, from east_mps and north_mps,"), speed, 0,
+                std::min(most_speed_mps, pulses.wave_speed / 4));
+    check_range(name("turn_deg_s"), one.turn_deg_s, -3600, 3600);
+    check_range(name("turn_start_time"), one.turn_start_time, 0, most_seconds);
+    if (one.turn_end_time)
+        check_range(name("turn_end_time"), *one.turn_end_time, one.turn_start_time, most_seconds);
+    need_carrier(pulses, speed != 0.0, name("speed"));
+}
+
+void check_rotors(const layout& pulses, const target& one, size_t index)
+{
+    const auto name = namer("target", index);
+    require(one.rotor_rps.empty() == (one.blade_length_m == 0.0),
+            "target {} has one of rotor_rps and blade_length_m, but must have both or neither",
+            index);
+    if (one.rotor_rps.empty())
+        return;
+    need_carrier(pulses, true, name("rotor_rps"));
+    check_range(name("number of rotor_rps"), one.rotor_rps.size(), 1, 16);
+    for (const double rps : one.rotor_rps)
+        check_range(name("rotor_rps"), rps, 0, 1e4);
+    check_range(name("blades"), one.blades, 1, 128);
+    check_range(name("blade_length_m"), one.blade_length_m, 0,
+                1e5 * pulses.wave_speed / pulses.carrier_frequency);
+    check_range(name("blades_db"), one.blades_db, -most_db, 60);
+}
+
 void check_target(const layout& pulses, const target& one, size_t index)
 {
-    const auto name = [index](const char* key) {
-        return fmt::format("target {}'s {}", index, key);
-    };
+    const auto name = namer("target", index);
+    check_flight(pulses, one, index);
+    check_rotors(pulses, one, index);
     check_range(name("range_m"), one.range_m, 0, most_range_m);
     check_range(name("range_rate_mps"), one.range_rate_mps, -most_speed_mps, most_speed_mps);
     check_range(name("swerling"), one.swerling, 0, 4);
@@ -35,17 +93,51 @@ void check_target(const layout& pulses, const target& one, size_t index)
         check_range(name("snr_db"), *one.snr_db, -most_db, most_db);
     } else {
         check_positive(name("rcs_m2"), *one.rcs_m2);
-        check_positive(name("range_m, with rcs_m2,"), one.range_m);
+        check_positive(name("range_m, with rcs_m2,"), sighting_at(one, 0.0).range_m);
     }
     need_carrier(pulses, one.rcs_m2.has_value(), name("rcs_m2"));
     need_carrier(pulses, one.range_rate_mps != 0.0, name("range_rate_mps"));
 }
 
-void check_clutter(const layout& pulses, const clutter& one, size_t index)
+void check_sector(const scene& shown, const std::array<double, 2>& sector, size_t index)
 {
-    const auto name = [index](const char* key) {
-        return fmt::format("clutter {}'s {}", index, key);
-    };
+    const std::string name = namer("clutter", index)("azimuth_deg");
+    for (const double azimuth : sector)
+        check_range(name, azimuth, -360, 360);
+    require(sector[0] != sector[1], "{} is from {} to the same, which is no sector", name,
+            sector[0]);
+    require(shown.beamwidth_deg || receiver_of(shown) == receiver_kind::array,
+            "{} needs beamwidth_deg or an array receiver, as the antenna otherwise sees all round",
+            name);
+}
+
+void check_texture(const clutter& one, size_t index)
+{
+    const auto name = namer("clutter", index);
+    const distribution_kind kind = distribution_of(one, index);
+    if (kind == distribution_kind::rayleigh) {
+        require(
+            !one.shape && !one.texture_m && !one.texture_deg && !one.texture_s,
+            R"(clutter {} has a shape or a texture, which need the distribution "k" or "weibull")",
+            index);
+        return;
+    }
+    require(one.shape.has_value(), "{} isn't given, but \"{}\" needs one", name("shape"),
+            one.distribution);
+    const bool is_k = kind == distribution_kind::k;
+    check_range(name("shape"), *one.shape, is_k ? 0.05 : 0.3, is_k ? 1000 : 2);
+    check_range(name("texture_m"), one.texture_m.value_or(1), 1e-6, most_range_m);
+    check_range(name("texture_deg"), one.texture_deg.value_or(1), 1e-3, 360);
+    check_range(name("texture_s"), one.texture_s.value_or(1), 1e-6, most_seconds);
+}
+
+void check_clutter(const layout& pulses, const scene& shown, size_t index)
+{
+    const clutter& one = shown.clutters[index];
+    const auto name = namer("clutter", index);
+    if (one.azimuth_deg)
+        check_sector(shown, *one.azimuth_deg, index);
+    check_texture(one, index);
     check_range(name("cnr_db"), one.cnr_db, -most_db, most_db);
     check_range(name("width_mps"), one.width_mps, 0, most_speed_mps);
     check_range(name("range_rate_mps"), one.range_rate_mps, -most_speed_mps, most_speed_mps);
@@ -84,6 +176,24 @@ receiver_kind receiver_of(const scene& shown)
         check_choice("receiver", shown.receiver, {"same", "monopulse", "array"}));
 }
 
+distribution_kind distribution_of(const clutter& patch, size_t index)
+{
+    return static_cast<distribution_kind>(check_choice(
+        namer("clutter", index)("distribution"), patch.distribution, {"rayleigh", "k", "weibull"}));
+}
+
+bool is_spiky(const clutter& patch, size_t index)
+{
+    const distribution_kind kind = distribution_of(patch, index);
+    return kind == distribution_kind::k || (kind == distribution_kind::weibull && patch.shape < 2);
+}
+
+double sector_width_deg(const std::array<double, 2>& sector)
+{
+    const double apart = sector[1] - sector[0];
+    return apart - 360 * (std::ceil(apart / 360) - 1);
+}
+
 void check_scene(const layout& pulses, const waveform& pulse, const scene& shown)
 {
     pulses.validate();
@@ -91,9 +201,10 @@ void check_scene(const layout& pulses, const waveform& pulse, const scene& shown
             "the layout is {}, but the simulator makes whole CPIs of pulses", pulses.describe());
     require(!shown.fmcw || pulse.kind() == "lfm",
             "the waveform's kind is \"{}\", but FMCW needs \"lfm\"", pulse.kind());
-    require(pulse.duration() * pulses.prf <= 1 + 1e-6,
-            "duration is {:g} s, but must be at most 1 / prf, which is {:g} s", pulse.duration(),
-            1 / pulses.prf);
+    for (int entry = 0; entry < pulses.entries(); ++entry)
+        require(pulse.duration() * pulses.prf_at(entry) <= 1 + 1e-6,
+                "duration is {:g} s, but must be at most 1 / prf, which is {:g} s",
+                pulse.duration(), 1 / pulses.prf_at(entry));
     require(pulses.retunes.empty(), "the layout is retuned, but the simulator has one carrier");
     check_receiver(pulses, shown);
     check_positive("peak_power_w", shown.equation.peak_power_w);
@@ -103,7 +214,7 @@ void check_scene(const layout& pulses, const waveform& pulse, const scene& shown
     for (size_t index = 0; index < shown.targets.size(); ++index)
         check_target(pulses, shown.targets[index], index);
     for (size_t index = 0; index < shown.clutters.size(); ++index)
-        check_clutter(pulses, shown.clutters[index], index);
+        check_clutter(pulses, shown, index);
 }
 
 } // namespace gr::gpuradar::simulation

@@ -31,19 +31,19 @@ public:
           gated_source(where, pulses, cpis, paced), d_scene(std::move(shown)),
           d_antenna(std::move(pointing)), d_size(pulses.sample_size()),
           d_drawer(drawing_processor(*processor(), where)),
-          d_most_cpis(is_on_gpu() && !paced ? transport::upload_cpis(d_drawer->gpu_memory(),
-                                                                     transport::cpi_bytes(pulses))
-                                            : 1),
+          d_most_cpis(
+              is_on_gpu() && !paced
+                  ? transport::upload_cpis(d_drawer->gpu_memory(), transport::cpi_bytes(longest()))
+                  : 1),
           d_group(engine::parts_of(d_most_cpis, 4)), d_renderers(renderer_for(pulse))
     {
         if (is_on_gpu()) {
-            d_downloader.emplace(d_drawer, pulses, d_most_cpis);
+            d_downloader.emplace(d_drawer, longest(), d_most_cpis);
             return;
         }
-        d_samples.resize(transport::cpi_bytes(pulses));
-        d_rows.pitch = pulses.item_size();
+        d_samples.resize(transport::cpi_bytes(longest()));
         for (int channel = 0; channel < pulses.channels; ++channel)
-            d_rows.channel.push_back(&d_samples[channel * cpi_samples() * d_size]);
+            d_channels.push_back(&d_samples[d_samples.size() / pulses.channels * channel]);
     }
 
     std::vector<target_truth> truth(uint64_t cpi) const override
@@ -66,7 +66,7 @@ private:
 
     std::shared_ptr<scene_renderer> renderer_for(const waveform& pulse) const
     {
-        engine::check_host_memory(4 * transport::cpi_bytes(output_layout()));
+        engine::check_host_memory(4 * transport::cpi_bytes(longest()) * output_layout().entries());
         return std::make_shared<scene_renderer>(output_layout(), pulse, d_scene, d_antenna,
                                                 *d_drawer, d_group);
     }
@@ -104,10 +104,10 @@ private:
             return fill_from_gpu(cpi, first, count, to);
         if (first == 0) {
             const engine::batch one = begin(cpi, 1);
-            d_renderers.current()->render(d_rows, one);
+            d_renderers.current()->render(d_channels, one);
         }
         for (size_t channel = 0; channel < to.size(); ++channel)
-            std::copy_n(d_rows.channel[channel] + first * d_size, count * d_size,
+            std::copy_n(d_channels[channel] + first * d_size, count * d_size,
                         static_cast<std::byte*>(to[channel]));
     }
 
@@ -117,13 +117,15 @@ private:
     {
         if (first > 0)
             d_downloader->copy(first, count, to, 0);
-        const int cpis = first > 0 ? 0 : static_cast<int>(engine::parts_of(count, cpi_samples()));
-        for (int slot = 0; slot < cpis;) {
-            const engine::batch group = begin(cpi + slot, std::min(d_group, cpis - slot));
-            d_renderers.current()->render(d_downloader->slots(slot), group);
-            const size_t done = slot * cpi_samples();
-            d_downloader->copy(done, std::min(group.count * cpi_samples(), count - done), to, done);
-            slot += group.count;
+        const uint64_t origin = first_sample(cpi);
+        const uint64_t end = first > 0 ? cpi : cpi_of(origin + count - 1) + 1;
+        while (cpi < end) {
+            const engine::batch group = begin(cpi, std::min(d_group, static_cast<int>(end - cpi)));
+            const size_t done = first_sample(cpi) - origin;
+            cpi += group.count;
+            d_renderers.current()->render(d_downloader->from(done), group);
+            d_downloader->copy(done, std::min<size_t>(first_sample(cpi) - origin, count) - done, to,
+                               done);
         }
         d_downloader->finish();
     }
@@ -137,7 +139,7 @@ private:
     schedule<std::shared_ptr<scene_renderer>> d_renderers;
     std::optional<simulation::downloader> d_downloader; //!< on a GPU
     std::vector<std::byte> d_samples;                   //!< on the CPU
-    engine::cube d_rows;                                //!< in d_samples
+    std::vector<std::byte*> d_channels;                 //!< in d_samples
 
     // A renderer is too large to keep once it is past. Of its pulse, the truth needs the duration.
     mutable std::mutex d_mutex;

@@ -23,21 +23,18 @@ class host_renderer : public scene_renderer
 public:
     host_renderer(const layout& pulses, const waveform& pulse, const scene& shown,
                   const antenna& mount)
-        : scene_renderer(pulses, pulse, shown, mount, *engine::open_processor("cpu", 0, 0), 1),
-          d_pitch(pulses.item_size())
+        : scene_renderer(pulses, pulse, shown, mount, *engine::open_processor("cpu", 0, 0), 1)
     {
     }
 
     void render(uint64_t cpi, const std::vector<void*>& channels)
     {
-        engine::cube out{{}, d_pitch};
+        std::vector<std::byte*> out;
+        out.reserve(channels.size());
         for (void* channel : channels)
-            out.channel.push_back(static_cast<std::byte*>(channel));
+            out.push_back(static_cast<std::byte*>(channel));
         scene_renderer::render(out, {cpi, 1, 1});
     }
-
-private:
-    size_t d_pitch;
 };
 
 //! One CPI as [channel][pulse][sample], over full scale.

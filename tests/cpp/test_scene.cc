@@ -89,6 +89,29 @@ BOOST_AUTO_TEST_CASE(a_cpi_depends_on_the_seed_and_its_index_alone)
     BOOST_TEST((first != other));
 }
 
+BOOST_AUTO_TEST_CASE(so_does_one_of_several_prfs_with_spikes_sectors_and_rotors)
+{
+    const layout pulses = baseband(8, 128).in_turn({5000, 6000});
+    scene shown = without_noise({target_at(900, 5, 40)}, {{}});
+    shown.targets[0].rotor_rps = {30};
+    shown.targets[0].blade_length_m = 1;
+    shown.clutters[0].distribution = "k";
+    shown.clutters[0].shape = 1;
+    shown.clutters[0].max_range_m = 6e4;
+    shown.clutters[0].azimuth_deg = {5, 50};
+    shown.beamwidth_deg = 20;
+    shown.moving_beam = true;
+    const auto last_of = [&](std::initializer_list<uint64_t> cpis) {
+        host_renderer renderer(pulses, chirp(), shown, antenna::rotating(300));
+        std::vector<std::complex<float>> samples(size_t{8} * 128);
+        for (const uint64_t cpi : cpis)
+            renderer.render(cpi, {samples.data()});
+        return samples;
+    };
+    BOOST_TEST((last_of({5}) == last_of({0, 1, 71, 4, 5})));
+    BOOST_TEST((last_of({5}) != last_of({7})));
+}
+
 BOOST_AUTO_TEST_CASE(snr_range_and_doppler_are_the_same_through_every_receiver)
 {
     for (const char* type : {"complex64", "float32", "int16", "complex_int16"})

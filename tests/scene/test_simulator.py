@@ -35,15 +35,17 @@ class Case:
     layout: dict = field(default_factory=dict)
     waveform: gpuradar.waveform = field(default_factory=lambda: chirp(32))
     cpis: int = 40
+    pointing: gpuradar.antenna = field(default_factory=lambda: gpuradar.antenna.fixed(0.2))
+    in_turn: tuple = ()  # PRFs, and their windows
 
     def source(self, backend, **options):
         sizes = {"pulses_per_cpi": 12, "samples_per_pulse": 203, "channels": 3}
         timing = {"sample_rate": RATE, "prf": 5000, "carrier_frequency": CARRIER}
         pulses = gpuradar.layout.pulses(**sizes | timing | self.layout)
         scene = gpuradar.scene(**{"targets": targets(), "seed": 11} | self.scene)
-        pointing = gpuradar.antenna.fixed(0.2)
+        pulses = pulses.in_turn(*self.in_turn) if self.in_turn else pulses
         return gpuradar.simulator(
-            pulses, self.waveform, scene, pointing, self.cpis, backend=backend, **options
+            pulses, self.waveform, scene, self.pointing, self.cpis, backend=backend, **options
         )
 
 
@@ -51,7 +53,21 @@ CLUTTER = [gpuradar.clutter(), gpuradar.clutter(cnr_db=20, width_mps=9, range_ra
 REAL_IF = {"if_frequency": 70e6, "decimation": 4}
 FAST = {"sample_rate": 4 * RATE, "samples_per_pulse": 811}
 SWEEP = gpuradar.waveform.lfm(100e-6, 20e6)
+HELICOPTER = gpuradar.target(
+    east_m=40, north_m=3.2e4, east_mps=60, turn_deg_s=9, rotor_rps=7, blade_length_m=5, snr_db=40
+)
+SEA = gpuradar.clutter(distribution="k", shape=0.5, azimuth_deg=[0, 9], max_range_m=7e4)
+AIRPORT = Case(
+    {"targets": [*targets(), HELICOPTER], "clutters": [*CLUTTER, SEA]}
+    | {"receiver": "monopulse", "beamwidth_deg": 3, "moving_beam": True},
+    pointing=gpuradar.antenna.rotating(60, -12),
+    in_turn=([5000, 4400, 6100], [1001, 1300, 203]),
+)
 CASES = {
+    "airport": AIRPORT,
+    "several PRFs, int16 IF": Case(
+        REAL_IF, FAST | {"type": "int16"}, in_turn=([5000, 4400], [811, 1003])
+    ),
     "pulsed": Case(),
     "noise alone": Case({"targets": []}),
     "no noise": Case({"noise_db": None}),
@@ -119,6 +135,14 @@ def test_the_samples_are_the_same_however_they_go_out(transport, room, options, 
     batched = samples_of(case.source(transport), tmp_path)
     assert batched.shape == (3, case.cpis * 12 * 1001)
     assert np.array_equal(samples_of(case.source(transport, **options), tmp_path, room), batched)
+
+
+@pytest.mark.parametrize(("room", "paced"), [(1, False), (ROOMY, True)], ids=["small", "paced"])
+def test_several_prfs_are_the_same_however_they_go_out(transport, room, paced, tmp_path):
+    batched = samples_of(AIRPORT.source(transport), tmp_path)
+    assert batched.shape == (3, 12 * (14 * 1001 + 13 * 1300 + 13 * 203))
+    in_parts = samples_of(AIRPORT.source(transport, paced=paced), tmp_path, room)
+    assert np.array_equal(in_parts, batched)
 
 
 def test_a_second_run_repeats_the_first(backend, tmp_path):

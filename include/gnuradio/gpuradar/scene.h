@@ -3,11 +3,13 @@
 
 #include <gnuradio/gpuradar/layout.h>
 
+#include <array>
 #include <optional>
 
 namespace gr::gpuradar {
 
-//! A point target. Give either snr_db or rcs_m2.
+//! A point target. Give either snr_db or rcs_m2. It keeps its angles and its range rate, unless
+//! east_m and north_m are given: it then flies level, and the range, rate and angles stay 0.
 struct target {
     double range_m = 0.0;        //!< at time 0
     double range_rate_mps = 0.0; //!< positive when receding
@@ -18,15 +20,38 @@ struct target {
     double azimuth_deg = 0.0;
     double elevation_deg = 0.0;
     double start_time = 0.0; //!< s; the target is absent from CPIs that start earlier
+
+    std::optional<double> east_m{}; //!< at time 0
+    std::optional<double> north_m{};
+    double height_m = 0.0; //!< over the antenna
+    double east_mps = 0.0; //!< before any turn
+    double north_mps = 0.0;
+    double turn_deg_s = 0.0;               //!< clockwise
+    double turn_start_time = 0.0;          //!< s
+    std::optional<double> turn_end_time{}; //!< s; none: it goes on turning
+
+    std::vector<double> rotor_rps{}; //!< revolutions a second, for each level rotor; empty: none
+    int blades = 2;                  //!< of each rotor
+    double blade_length_m = 0.0;     //!< from the hub to the tip
+    double blades_db = -20.0;        //!< all blades' mean power over the body's, seen from the side
 };
 
-//! Distributed clutter with a Gaussian spectrum, drawn afresh for each CPI.
+//! Distributed clutter with a Gaussian spectrum. Its speckle is drawn afresh for each CPI. Spiky
+//! clutter's power is multiplied by a texture, which belongs to the ground.
 struct clutter {
     double cnr_db = 40.0;        //!< over the noise, in one pulse's matched range cell
     double width_mps = 0.3;      //!< the spectrum's standard deviation
     double range_rate_mps = 0.0; //!< the spectrum's centre: 0 for ground, the wind for weather
     double min_range_m = 0.0;
     std::optional<double> max_range_m;
+    //! The sector, clockwise from the first to the second; none: all round.
+    std::optional<std::array<double, 2>> azimuth_deg{};
+
+    std::string distribution = "rayleigh"; //!< of the amplitude; or the spiky "k" or "weibull"
+    std::optional<double> shape{};         //!< of "k" and "weibull"; lower is spikier
+    std::optional<double> texture_m{};     //!< a patch's length; none: the range resolution
+    std::optional<double> texture_deg{};   //!< its width; none: the beamwidth, or else all round
+    std::optional<double> texture_s{};     //!< how long it lasts; none: for ever
 };
 
 //! The terms of the radar equation that the layout and waveform don't hold.
@@ -58,6 +83,8 @@ struct scene {
     double if_frequency = 0.0;    //!< Hz; real sample types need one, except in FMCW
     int decimation = 1;           //!< the DDC's: the waveform is sampled at the rate after it
     bool continuous_phase = true; //!< whether the IF oscillator runs on between pulses
+
+    bool moving_beam = false; //!< a rotating beam moves with each pulse, and not with each CPI
 };
 
 //! Where a target is at the middle of a CPI.
@@ -70,7 +97,13 @@ struct target_truth {
     double range_rate_mps;
     double azimuth_deg;
     double elevation_deg;
-    double snr_db; //!< mean, as target::snr_db, with the antenna's pattern
+    double snr_db;     //!< mean, as target::snr_db, with the antenna's pattern
+    double mid_time_s; //!< when the position holds
+    double east_m;
+    double north_m;
+    double height_m;
+    double east_mps;
+    double north_mps;
 };
 
 } // namespace gr::gpuradar

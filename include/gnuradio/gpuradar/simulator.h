@@ -9,6 +9,7 @@
 namespace gr::gpuradar {
 
 //! \brief A scene as a radar receives it: a gated sample stream for each channel, for a framer.
+//! With several PRFs each CPI has its own entry's windows, and a framer for each entry reads them.
 class GPURADAR_API simulator : virtual public radar_block
 {
 public:

@@ -3,6 +3,8 @@
 
 #include <gnuradio/gpuradar/scene.h>
 
+#include <variant>
+
 namespace gr::gpuradar::bindings {
 
 namespace {
@@ -19,6 +21,12 @@ py::class_<Value> bind_record(py::module& module, const char* name, const char* 
     }));
 }
 
+//! A lone number is one rotor, as in a description.
+void set_rotors(target& one, const std::variant<std::vector<double>, double>& rps)
+{
+    one.rotor_rps = rps.index() == 0 ? std::get<0>(rps) : std::vector{std::get<1>(rps)};
+}
+
 } // namespace
 
 void bind_scene(py::module& module)
@@ -31,13 +39,32 @@ void bind_scene(py::module& module)
         .def_readwrite("swerling", &target::swerling)
         .def_readwrite("azimuth_deg", &target::azimuth_deg)
         .def_readwrite("elevation_deg", &target::elevation_deg)
-        .def_readwrite("start_time", &target::start_time);
+        .def_readwrite("start_time", &target::start_time)
+        .def_readwrite("east_m", &target::east_m)
+        .def_readwrite("north_m", &target::north_m)
+        .def_readwrite("height_m", &target::height_m)
+        .def_readwrite("east_mps", &target::east_mps)
+        .def_readwrite("north_mps", &target::north_mps)
+        .def_readwrite("turn_deg_s", &target::turn_deg_s)
+        .def_readwrite("turn_start_time", &target::turn_start_time)
+        .def_readwrite("turn_end_time", &target::turn_end_time)
+        .def_readwrite("blades", &target::blades)
+        .def_readwrite("blade_length_m", &target::blade_length_m)
+        .def_readwrite("blades_db", &target::blades_db)
+        .def_property(
+            "rotor_rps", [](const target& one) { return one.rotor_rps; }, set_rotors);
     bind_record<clutter>(module, "clutter", "Distributed clutter with a Gaussian spectrum.")
         .def_readwrite("cnr_db", &clutter::cnr_db)
         .def_readwrite("width_mps", &clutter::width_mps)
         .def_readwrite("range_rate_mps", &clutter::range_rate_mps)
         .def_readwrite("min_range_m", &clutter::min_range_m)
-        .def_readwrite("max_range_m", &clutter::max_range_m);
+        .def_readwrite("max_range_m", &clutter::max_range_m)
+        .def_readwrite("azimuth_deg", &clutter::azimuth_deg)
+        .def_readwrite("distribution", &clutter::distribution)
+        .def_readwrite("shape", &clutter::shape)
+        .def_readwrite("texture_m", &clutter::texture_m)
+        .def_readwrite("texture_deg", &clutter::texture_deg)
+        .def_readwrite("texture_s", &clutter::texture_s);
     bind_record<radar_equation>(module, "radar_equation", "What turns an RCS into an SNR.")
         .def_readwrite("peak_power_w", &radar_equation::peak_power_w)
         .def_readwrite("antenna_gain_db", &radar_equation::antenna_gain_db)
@@ -57,7 +84,8 @@ void bind_scene(py::module& module)
         .def_readwrite("fmcw", &scene::fmcw)
         .def_readwrite("if_frequency", &scene::if_frequency)
         .def_readwrite("decimation", &scene::decimation)
-        .def_readwrite("continuous_phase", &scene::continuous_phase);
+        .def_readwrite("continuous_phase", &scene::continuous_phase)
+        .def_readwrite("moving_beam", &scene::moving_beam);
     py::class_<target_truth>(module, "target_truth")
         .def_readonly("cpi", &target_truth::cpi)
         .def_readonly("target", &target_truth::target)
@@ -67,7 +95,13 @@ void bind_scene(py::module& module)
         .def_readonly("range_rate_mps", &target_truth::range_rate_mps)
         .def_readonly("azimuth_deg", &target_truth::azimuth_deg)
         .def_readonly("elevation_deg", &target_truth::elevation_deg)
-        .def_readonly("snr_db", &target_truth::snr_db);
+        .def_readonly("snr_db", &target_truth::snr_db)
+        .def_readonly("mid_time_s", &target_truth::mid_time_s)
+        .def_readonly("east_m", &target_truth::east_m)
+        .def_readonly("north_m", &target_truth::north_m)
+        .def_readonly("height_m", &target_truth::height_m)
+        .def_readonly("east_mps", &target_truth::east_mps)
+        .def_readonly("north_mps", &target_truth::north_mps);
 }
 
 } // namespace gr::gpuradar::bindings

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from ..keys.common import AZIMUTH, ELEVATION
 from ..keys.reader import Section, Tables, When, without
 from ..keys.values import (
     STANDARD_INPUT,
@@ -21,12 +20,10 @@ from ..keys.values import (
 )
 from ..support import limits
 from ..support.errors import InputError
+from .scene import LEVEL, Clutter, Target
 
 __all__ = ["STANDARD_INPUT", "Clutter", "Input", "Simulation", "Target"]
 
-RANGE = Number(0, 1e13, "m")
-RANGE_RATE = Number(-1e6, 1e6, "m/s")
-LEVEL = Number(-200, 200, "dB")
 PATHS = Several(File(or_standard_input=True), limits.CHANNELS)
 PARTS = Several(File(), 1 << 20)
 AXES = ("frame", "channel", "pulse", "sample", "iq")
@@ -112,32 +109,6 @@ class Input(Source):
             )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Target(Section):
-    range_m: Annotated[float, RANGE]
-    range_rate_mps: Annotated[float, RANGE_RATE] = 0.0
-    snr_db: Annotated[float | None, LEVEL, without("rcs_m2", needed=True)] = None
-    rcs_m2: Annotated[float | None, Number(1e-12, 1e18, "m²")] = None
-    swerling: Annotated[int, Whole(0, 4)] = 0
-    azimuth_deg: Annotated[float, AZIMUTH] = 0.0
-    elevation_deg: Annotated[float, ELEVATION] = 0.0
-    start_time: Annotated[float, Number(0, 1e9, "s")] = 0.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Clutter(Section):
-    cnr_db: Annotated[float, LEVEL] = 40.0
-    width_mps: Annotated[float, Number(0, 1e4, "m/s")] = 0.3
-    range_rate_mps: Annotated[float, RANGE_RATE] = 0.0
-    min_range_m: Annotated[float, RANGE] = 0.0
-    max_range_m: Annotated[float | None, RANGE] = None
-
-    def check(self, name: str) -> None:
-        if self.max_range_m is not None and self.max_range_m <= self.min_range_m:
-            wanted = f"beyond min_range_m, which is {self.min_range_m:g}"
-            raise refusal(f"{name} max_range_m", self.max_range_m, wanted)
-
-
 SAMPLE_TYPE = Choice("complex64", "float32", "int16", "complex_int16")
 
 
@@ -149,6 +120,7 @@ class Simulation(Source):
     sample_type: Annotated[str, SAMPLE_TYPE] = "complex64"
     receiver: Annotated[str | None, Choice("same", "monopulse", "array")] = None
     beamwidth_deg: Annotated[float | None, Number(1e-3, 360, "degrees")] = None
+    moving_beam: Annotated[bool | None, Flag()] = None
     peak_power_w: Annotated[float, Number(1e-12, 1e12, "W")] = 1e3
     antenna_gain_db: Annotated[float, LEVEL] = 30.0
     noise_figure_db: Annotated[float, Number(0, 100, "dB")] = 3.0

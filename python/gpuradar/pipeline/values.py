@@ -3,9 +3,10 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from .. import gpuradar_python as blocks
-from ..description import Antenna, Description, Waveform
+from ..description import Antenna, Clutter, Description, Target, Waveform
 from ..recordings import load_replica
 
 
@@ -42,14 +43,18 @@ def _slope_of(curve: Sequence[Sequence[float]] | None) -> float | None:
     return (high - low) / (second - first)
 
 
+def _set_keys(table: Target | Clutter) -> dict[str, Any]:
+    return {key: value for key, value in asdict(table).items() if value not in (None, ())}
+
+
 def scene_of(description: Description) -> blocks.scene:
     """The [simulation], seen through the receiver that the other sections imply."""
     given, ddc = description.simulation, description.ddc
     beamformer, monopulse = description.beamformer, description.monopulse
     assert given is not None
     scene = blocks.scene(
-        targets=[blocks.target(**asdict(target)) for target in given.targets],
-        clutters=[blocks.clutter(**asdict(clutter)) for clutter in given.clutter],
+        targets=[blocks.target(**_set_keys(target)) for target in given.targets],
+        clutters=[blocks.clutter(**_set_keys(clutter)) for clutter in given.clutter],
         equation=blocks.radar_equation(
             peak_power_w=given.peak_power_w,
             antenna_gain_db=given.antenna_gain_db,
@@ -63,7 +68,11 @@ def scene_of(description: Description) -> blocks.scene:
         beamwidth_deg=given.beamwidth_deg,
         fmcw=description.radar.mode == "fmcw",
     )
-    if scene.receiver == "array":
+    antennas_width = description.antenna.beamwidth_deg if description.antenna else None
+    scene.moving_beam = bool(antennas_width) if given.moving_beam is None else given.moving_beam
+    if scene.receiver != "array":  # an array's elements are wider than its beams
+        scene.beamwidth_deg = given.beamwidth_deg or antennas_width
+    else:
         assert description.radar.carrier_frequency
         half_wavelength = description.radar.wave_speed / description.radar.carrier_frequency / 2
         line = beamformer or description.array

@@ -11,23 +11,24 @@ from ..gpuradar_python import layout, simulator, target_truth
 from ..reports import CLUTTER_MAP
 from ..support.files import append_whole
 
-COLUMNS = (
+FIRST_COLUMNS = (  # of every version
     *("cpi", "target", "time_s", "range_m", "doppler_hz", "range_rate_mps"),
     *("snr_db", "azimuth_deg", "elevation_deg"),
 )
-HEADING = ",".join(COLUMNS)
+COLUMNS = (*FIRST_COLUMNS, "mid_time_s", "east_m", "north_m", "height_m", "east_mps", "north_mps")
 CPIS_A_WRITE = 16
 
 
 def is_ours(path: Path) -> bool:
     """Whether a file is one that `write_truth` began."""
+    heading = ",".join(FIRST_COLUMNS).encode()
     with path.open("rb") as file:
-        return file.read(len(HEADING)) in (HEADING.encode(), b"")
+        return file.read(len(heading)) in (heading, b"")
 
 
 def write_truth(path: Path, source: simulator, cpis: range) -> None:
     """Writes the true targets of `cpis` as CSV. If a write fails, the file has whole CPIs."""
-    append_whole(path, HEADING + "\n")
+    append_whole(path, ",".join(COLUMNS) + "\n")
     for first in range(0, len(cpis), CPIS_A_WRITE):
         targets = (true for cpi in cpis[first:][:CPIS_A_WRITE] for true in source.truth(cpi))
         rows = (",".join(str(getattr(true, name)) for name in COLUMNS) for true in targets)
@@ -37,8 +38,10 @@ def write_truth(path: Path, source: simulator, cpis: range) -> None:
 def nearest_plot(true: target_truth, plots: NDArray[Any], stream: layout) -> Any | None:
     """The strongest plot within two cells of a target, whose Doppler may be folded or unknown."""
     cells = (plots["range_m"] - true.range_m) / stream.range_step
-    folded = (plots["doppler_hz"] - true.doppler_hz + stream.prf / 2) % stream.prf - stream.prf / 2
-    near = plots[np.hypot(cells, np.nan_to_num(folded) / stream.doppler_hz(1)) < 2]
+    prf = stream.prf_at(true.cpi)
+    folded = (plots["doppler_hz"] - true.doppler_hz + prf / 2) % prf - prf / 2
+    bins = np.nan_to_num(folded) / (stream.doppler_hz(1) * prf / stream.prf)
+    near = plots[np.hypot(cells, bins) < 2]
     return near[near["snr_db"].argmax()] if len(near) else None
 
 
