@@ -71,6 +71,18 @@ parameters:
     dtype: int
     default: '0'
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: spiky_clutter
+    label: Spiky clutter
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+    hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: min_speed_mps
+    label: Minimum speed (m/s)
+    dtype: real
+    default: '0'
+    hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: mask
     label: Mask output
     dtype: bool
@@ -145,6 +157,7 @@ outputs:
 asserts:
 - ${ settings == 'radar' or 0 < pfa <= 0.5 }
 - ${ settings == 'radar' or train_range != 0 or train_doppler > 0 }
+- ${ settings == 'radar' or min_speed_mps >= 0 }
 - ${ device >= 0 and lane >= 0 }
 
 templates:
@@ -157,6 +170,7 @@ templates:
             guard_range=${guard_range}, train_doppler=${train_doppler},
             guard_doppler=${guard_doppler}, multiplier='${multiplier}', os_rank=${os_rank},
             capacity=${capacity}, mask=${mask}, threshold=${threshold},
+            spiky_clutter=${spiky_clutter}, min_speed_mps=${min_speed_mps},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.cfar(${radar}.layouts['maps'], mask=${mask}, threshold=${threshold},
@@ -173,6 +187,9 @@ documentation: |-
     detections for each CPI and, if asked, a mask and a threshold for each searched channel. The \
     exact multiplier allows for the correlation that windows and cancellers put between cells. \
     Pfa can change while running.
+
+    Spiky clutter raises the threshold where the map's tail is heavier than noise's, so that Pfa \
+    holds there too. Doppler rows under the minimum speed aren't searched.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

@@ -61,6 +61,11 @@ parameters:
     dtype: int
     default: '-1'
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: range_walk_mps
+    label: 'Range walk (m/s, [from, to]; []: none)'
+    dtype: raw
+    default: '[]'
+    hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: role
     label: Role
     dtype: enum
@@ -125,7 +130,7 @@ templates:
         % if settings == 'own':
         gpuradar.mtd(${layout}, window='${window}', sidelobe_db=${sidelobe_db}, bins=${bins},
             canceller_pulses=${canceller_pulses}, canceller_taps=${canceller_taps},
-            output='${output}', central_bins=${central_bins},
+            output='${output}', central_bins=${central_bins}, range_walk_mps=${range_walk_mps},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.${role}(${radar}.${"layouts['mti']" if role == 'mtd_after_mti' else "input_of('mtd')"},
@@ -136,6 +141,9 @@ documentation: |-
     Doppler filtering by a windowed FFT down each range cell. An output item is one Doppler bin, \
     from the most negative; Doppler is positive when approaching. The output is power, or \
     complex for monopulse.
+
+    Range walk undoes motion through the cells for the range rates given. The map then has a row \
+    for every unfolded Doppler bin among them.
 
     Role: "Main" includes the Radar's MTI and follows its MTD method. "After an MTI block" \
     leaves the canceller out. "For the clutter map" gives the bins near zero Doppler, \

@@ -8,6 +8,7 @@
 #include <cub/block/block_scan.cuh>
 
 #include <cstring>
+#include <functional>
 
 /*
  * From cells over their threshold to ordered reports. A detector's kernel only sets a bit for each
@@ -179,10 +180,12 @@ public:
               "cudaMemsetAsync");
     }
 
-    //! Turns the hits that queued kernels add into reports, and waits for them.
+    //! Turns the hits that queued kernels add into reports, and waits for them. \p sift may first
+    //! queue kernels that take some out, on the stream that it is given.
     template <typename Level, typename More = nothing_more>
     void collect(const map_batch& maps, int cpis, const Level& level, detector_kind detector,
-                 const cube& reports, const More& more = {}, earlier_search search = {})
+                 const cube& reports, const More& more = {}, earlier_search search = {},
+                 const std::function<void(const context&)>& sift = {})
     {
         // These kernels are small and wait on memory, so the lane's next ones may as well run
         // beside them. But a lone small CPI has no next ones, and changing streams would only delay
@@ -196,6 +199,8 @@ public:
                       "cudaEventRecord");
             check(cudaStreamWaitEvent(d_aside.enter(), search.done), "cudaStreamWaitEvent");
         }
+        if (sift)
+            sift(writer);
         const hit_list found = hits(search.slot);
         launch(writer, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, found, d_reports);
         launch(writer, write_records<Level, More>,

@@ -219,6 +219,24 @@ def fft_bank(pulses, name="hamming", bins=None, sidelobe_db=35.0):
     return mtd(np.eye(pulses), name, bins, sidelobe_db)
 
 
+def unfolded_mtd(z, doppler_bins, bins, walk, pulses, name="hamming", off_centre=False):
+    """The rows `doppler_bins` of a map whose range walk is undone, by ideal interpolation.
+
+    A target in bin b recedes by b·`walk` cells in the CPI's `pulses`, of which cancellers have left
+    z. A range FFT's band is `off_centre` by half of the cells' rate.
+    """
+    size, cells = int(np.clip(1 / abs(walk), 1, bins)), z.shape[-1]
+    middles = (doppler_bins + size // 2) // size * size
+    time = (np.arange(z.shape[-2]) - z.shape[-2] / 2) / pulses
+    turn = (-1.0) ** (np.arange(cells) * off_centre)
+    spectra, rows = np.fft.fft(_double(z) * turn, 4 * cells), []
+    for middle in np.unique(middles):
+        ramps = np.exp(2j * np.pi * np.outer(middle * walk * time, np.fft.fftfreq(4 * cells)))
+        plain = mtd(np.fft.ifft(spectra * ramps)[..., :cells] * turn, name, bins)
+        rows.append(plain[..., (doppler_bins[middles == middle] + bins // 2) % bins, :])
+    return np.concatenate(rows, axis=-2)
+
+
 def mtd_bank(z, bank):
     """Row r is Σ bank[r, n]·z[n]."""
     return _double(bank) @ _double(z)
@@ -301,6 +319,49 @@ def cfar_noise(p, kind="go", train=(16, 0), guard=(3, 0), os_rank=0.75, gain=Non
         return gain * np.take_along_axis(np.sort(cells), rank - 1, axis=-1)[..., 0]
     nearer, farther = _mean(cells[..., offsets[:, 1] < 0]), _mean(cells[..., offsets[:, 1] > 0])
     return gain * {"go": np.fmax, "so": np.fmin}[kind](nearer, farther)
+
+
+SPIKE_RUNGS = np.array([-1, 0, 1, 2, 3, 5, 8])
+
+
+def _rungs_up(over, cells, usual_rung):
+    """How far the line through the rungs that a tenth and a hundredth pass is over noise's."""
+    rarity = np.log(-np.log(np.clip(over / cells, 1e-6, 0.99)))
+    apart = 1e-3 * np.arange(len(rarity))
+    rarity = np.maximum.accumulate(rarity - apart) + apart
+    tenth, hundredth = np.interp(np.log(np.log([10, 100])), rarity, SPIKE_RUNGS)
+    return tenth + (hundredth - tenth - 1) * usual_rung
+
+
+def spiky_raise(heights, step, usual_rung, clumps=(1.0, 1.0)):
+    """The factor on each threshold of one map [row, cell] in spiky clutter.
+
+    `heights` are powers over the thresholds that noise passes a hundredth of the time, which are
+    `step` times those for a tenth. `clumps` are the cells and the rows that pass one together.
+    """
+    rows, cells = heights.shape
+    ramps = (heights[..., None] / step ** (SPIKE_RUNGS - 1.0) - 1) * 16 / np.log(step) + 0.5
+    counted = np.dstack([ramps.clip(0, 1), np.ones(heights.shape)])
+    tiles = np.add.reduceat(counted, np.arange(0, cells, 64), axis=1)
+    widest = min(math.ceil(8192 / min(cells, 512)), 256)
+    rungs = np.zeros(tiles.shape[:2])
+    for row, strip in np.ndindex(rungs.shape):
+        down = np.minimum((np.arange(rows) - row) % rows, (row - np.arange(rows)) % rows)
+        along = abs(np.arange(tiles.shape[1]) - strip)
+        belief = most = 0.0
+        for reach, strips in ((r, s) for r in (0, 1, widest // 4, widest) for s in (3, 8)):
+            whole, clump = (reach, strips) == (widest, 8), clumps[0] * clumps[1] ** (reach > 0)
+            region = tiles[down <= reach][:, (along <= strips) & (whole | (along > 0))]
+            over, (count,) = np.split(region.sum((0, 1)), [-1])
+            if whole or count >= 200 * clump:
+                rest = max(over[2] - min(2 * over[3], 0.008 * count + 3 * clump), 0)
+                deviations = 2 * (math.sqrt(rest) - math.sqrt(count / 100)) / math.sqrt(clump)
+                belief = max(belief, min(deviations - 2, 1))
+                most = max(most, _rungs_up(over, count, usual_rung))
+        over, (count,) = np.split(tiles[row, along <= 8].sum(0), [-1])
+        bound = (np.sqrt(over) + (SPIKE_RUNGS >= 1) * 1.5 * math.sqrt(clumps[0])) ** 2
+        rungs[row, strip] = belief * np.clip(_rungs_up(bound, count, usual_rung), 0, most)
+    return np.repeat(step**rungs, 64, axis=1)[:, :cells]
 
 
 def _solve(false_alarm_rate, pfa):

@@ -18,15 +18,25 @@ public:
      * \param output "power" or "complex"
      * \param central_bins keep only so many bins on each side of zero; −1 for all
      * \param fused false takes cuFFT even where a fused kernel would serve, for comparison
+     * \param range_walk_mps the least and the greatest range rate for which motion through the
+     * cells is undone, or none. The map's rows then run on past the folds of Doppler to cover them,
+     *        from the layout's first_bin, and its ranges hold at the CPI's middle
      */
     static sptr make(const layout& input, const std::string& window = "hamming",
                      double sidelobe_db = 35.0, int bins = 0, int canceller_pulses = 0,
                      const real_taps& canceller_taps = {}, const std::string& output = "power",
-                     int central_bins = -1, bool fused = true, const placement& where = {});
+                     int central_bins = -1, bool fused = true, const placement& where = {},
+                     const real_taps& range_walk_mps = {});
     //! The shape of its output; see radar_block.
     static layout shape(const layout& input, const std::string& window, double sidelobe_db,
                         int bins, int canceller_pulses, const real_taps& canceller_taps,
-                        const std::string& output, int central_bins, bool fused);
+                        const std::string& output, int central_bins, bool fused,
+                        const real_taps& range_walk_mps = {});
+
+    //! How many range cells on each side go into a cell of \p map: 0 unless range walk is undone.
+    static int range_reach(const layout& map);
+    //! The cells of walk in a CPI by which one fold of \p map differs from the next.
+    static double fold_walk(const layout& map);
 };
 
 } // namespace gr::gpuradar

@@ -3,12 +3,15 @@
 
 #include "detect/map_searcher.h"
 #include "detect/reports.h"
+#include "detect/slow_rows.h"
 #include "device/cuda/kernel_compiler.h"
+#include "dsp/range_walk.h"
 #include "pipeline/arguments.h"
 #include "pipeline/schedule.h"
 #include "stages/cfar/fusion.h"
 #include "stages/cfar/main_lobe.h"
 #include "stages/cfar/masking.h"
+#include "stages/cfar/spikes.h"
 #include "stages/cfar/staged.h"
 #include "transport/fusion_switch.h"
 #include "transport/stream_block.h"
@@ -32,9 +35,12 @@ struct cfar_setting {
     design::cfar_window window;
     double pfa;
     bool exact;
+    bool spiky;
+    double min_speed_mps;
     uint64_t pulse_id = 0;
     bool may_compile = true;
     std::shared_ptr<const design::cfar_multipliers> multipliers{};
+    std::shared_ptr<const engine::spike_rungs> rungs{};
     std::shared_ptr<engine::detector> detector{};
 };
 
@@ -43,8 +49,15 @@ void check_window(const layout& map, const design::cfar_window& window)
     check_range("train_range", window.train_range, 0, limits::cfar_reach);
     check_range("guard_range", window.guard_range, 0, limits::cfar_reach - window.train_range);
     // The window may not wrap onto itself, nor wrap at all where bins are left out.
+    const int bins = map.doppler.bins;
     const int room =
-        map.rows == map.doppler.bins ? std::min((map.rows - 1) / 2, limits::cfar_reach) : 0;
+        map.rows >= bins && bins > 0 ? std::min((bins - 1) / 2, limits::cfar_reach) : 0;
+    // Undoing range walk fills in a canceller's notch, so the rows there can't be levelled.
+    require(!design::is_unfolded(map) || map.doppler.canceller.size() == 1 ||
+                window.doppler_reach() == 0,
+            "train_doppler is {} and guard_doppler is {}, but both must be 0 with range_walk_mps "
+            "behind a canceller",
+            window.train_doppler, window.guard_doppler);
     check_range("train_doppler", window.train_doppler, 0, room);
     check_range("guard_doppler", window.guard_doppler, 0, room - window.train_doppler);
     check_range("os_rank", window.os_rank, 1e-3, 1.0);
@@ -80,6 +93,27 @@ bool is_exact(const std::string& multiplier)
     return check_choice("multiplier", multiplier, {"exact", "textbook"}) == 0;
 }
 
+//! The slowest Doppler bin of \p map that is searched, counted from zero.
+int slowest_bin_of(const layout& map, double min_speed_mps)
+{
+    if (check_range("min_speed_mps", min_speed_mps, 0.0, 3e8) == 0)
+        return 0;
+    require(map.carrier_frequency > 0, "carrier_frequency is 0, but min_speed_mps needs it");
+    const double step = std::abs(map.range_rate_mps(1));
+    const int fastest = std::min(map.rows, map.doppler.bins) / 2;
+    const double slowest = std::max(std::ceil(min_speed_mps / step - 1e-9), 1.0);
+    require(
+        slowest <= fastest,
+        "min_speed_mps is {}, which leaves no Doppler row to search; the fastest is at {:g} m/s",
+        min_speed_mps, step * fastest);
+    return static_cast<int>(slowest);
+}
+
+bool is_searched(const layout& map, int row, int slowest)
+{
+    return slowest == 0 || !is_too_slow(map.doppler.first_bin + row, map.doppler.bins, slowest);
+}
+
 //! Why nothing is fused on \p where, whatever the sizes; empty if something may be.
 std::string why_never_fused(const engine::processor& where)
 {
@@ -94,8 +128,10 @@ public:
     cfar_impl(const cfar_setting& first, const std::vector<layout>& outputs, const placement& where)
         : gr::block("cfar", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {first.map}, outputs), d_reports(outputs[0]),
-          d_cells(searched_cells(first.map, first.map.rows)), d_begun(slots_to_fuse(first.map)),
-          d_settings(solve(first))
+          d_slowest(slowest_bin_of(first.map, first.min_speed_mps)),
+          d_cells(searched_cells(
+              first.map, static_cast<int>(searched_bins(first.map, first.min_speed_mps).size()))),
+          d_begun(slots_to_fuse(first.map)), d_settings(solve(first))
     {
     }
 
@@ -153,7 +189,8 @@ private:
             engine::why_not_fused(setting.map, setting.window, processor()->capability()).empty();
         const engine::cfar_spec spec{
             setting.map,        setting.window, *setting.multipliers,
-            d_reports.capacity, max_cpis(),     fuses ? static_cast<int>(d_begun.size()) : 0};
+            d_reports.capacity, max_cpis(),     fuses ? static_cast<int>(d_begun.size()) : 0,
+            setting.rungs};
         const bool staged = processor()->has_own_memory() && processor()->capability() == 0;
         return staged ? make_staged(*processor(), spec) : make_engine(*processor(), spec);
     }
@@ -161,10 +198,20 @@ private:
     cfar_setting solve(cfar_setting setting) const
     {
         setting.pulse_id = transport::changed_pulse::id_of(setting.map.range);
-        setting.multipliers = std::make_shared<design::cfar_multipliers>(design::solve_cfar(
-            setting.map, setting.window,
-            check_range("pfa", setting.pfa, limits::least_pfa, limits::most_pfa), setting.exact));
-        design::check_finds_peaks(setting.map, setting.window, *setting.multipliers);
+        const auto solve_for = [&](double pfa) {
+            return design::solve_cfar(setting.map, setting.window, pfa, setting.exact);
+        };
+        design::cfar_multipliers solved =
+            solve_for(check_range("pfa", setting.pfa, limits::least_pfa, limits::most_pfa));
+        design::check_finds_peaks(setting.map, setting.window, solved);
+        for (int row = 0; row < setting.map.rows; ++row)
+            if (!is_searched(setting.map, row, d_slowest))
+                std::fill_n(&solved.multiplier[size_t{1} * row * solved.clippings],
+                            solved.clippings, INFINITY);
+        setting.multipliers = std::make_shared<design::cfar_multipliers>(std::move(solved));
+        if (setting.spiky && !setting.rungs)
+            setting.rungs = std::make_shared<engine::spike_rungs>(
+                engine::spike_rungs{solve_for(0.1), solve_for(0.01)});
         setting.detector = detector_for(setting);
         return setting;
     }
@@ -172,6 +219,7 @@ private:
     cfar_setting refit(cfar_setting setting, const range_filters& filters, bool stream_waits) const
     {
         setting.map.range = filters;
+        setting.rungs = nullptr;
         design::cfar_window& window = setting.window;
         const int reach = window.range_reach();
         window = setting.given.window_on(setting.map, window.kind, window.os_rank);
@@ -246,11 +294,15 @@ private:
             d_was_fused = false;
             d_settings.current().detector->run(in[0], d_outputs, cpis);
         }
-        for (int i = 0; i < cpis.count; ++i)
-            label_report(*out[0].row<report_header>(0, i), d_reports, cpis.index(i), d_cells);
+        for (int i = 0; i < cpis.count; ++i) {
+            report_header& report = *out[0].row<report_header>(0, i);
+            label_report(report, d_reports, cpis.index(i), d_cells);
+            note_slowest_bin(report, d_slowest);
+        }
     }
 
     layout d_reports;
+    int d_slowest;
     uint64_t d_cells;
     //! For each slot of the input's ring, the detector that MTD's thread began its CPI with. The
     //! ring orders the two threads' use of a slot.
@@ -291,6 +343,24 @@ std::array<int, 4> cfar::window_cells(const layout& input, std::optional<int> tr
             guard, train_doppler, guard_doppler};
 }
 
+std::vector<int> cfar::searched_bins(const layout& input, double min_speed_mps)
+{
+    const int slowest = slowest_bin_of(input, min_speed_mps);
+    std::vector<int> bins;
+    for (int row = 0; row < input.rows; ++row)
+        if (is_searched(input, row, slowest))
+            bins.push_back(input.doppler.first_bin + row);
+    return bins;
+}
+
+std::pair<int, int> cfar::spiky_region(int first, int last)
+{
+    constexpr int strip = engine::spike_rule::strip_cells;
+    constexpr int beside = engine::spike_rule::far_strips;
+    check_range("last", last, check_range("first", first, 0, limits::cells), limits::cells);
+    return {(first / strip - beside) * strip, (last / strip + beside + 1) * strip - 1};
+}
+
 std::string cfar::why_not_fused(const layout& input, const std::string& kind,
                                 const std::array<int, 4>& cells, const placement& where)
 {
@@ -305,13 +375,15 @@ std::string cfar::why_not_fused(const layout& input, const std::string& kind,
 layout cfar::shape(const layout& input, const std::string& kind, double pfa,
                    std::optional<int> train_range, std::optional<int> guard_range,
                    int train_doppler, int guard_doppler, const std::string& multiplier,
-                   double os_rank, int capacity, bool /*mask*/, bool /*threshold*/)
+                   double os_rank, int capacity, bool /*mask*/, bool /*threshold*/,
+                   bool /*spiky_clutter*/, double min_speed_mps)
 {
     const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
     const design::cfar_window window = given.window_on(check_map(input), kind_of(kind), os_rank);
     is_exact(multiplier);
     design::check_finds_peaks(input, window,
                               check_range("pfa", pfa, limits::least_pfa, limits::most_pfa));
+    slowest_bin_of(input, min_speed_mps);
     return detections_layout(input, input.rows, capacity);
 }
 
@@ -319,10 +391,11 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
                       std::optional<int> train_range, std::optional<int> guard_range,
                       int train_doppler, int guard_doppler, const std::string& multiplier,
                       double os_rank, int capacity, bool mask, bool threshold,
-                      const placement& where)
+                      const placement& where, bool spiky_clutter, double min_speed_mps)
 {
-    const layout reports = shape(input, kind, pfa, train_range, guard_range, train_doppler,
-                                 guard_doppler, multiplier, os_rank, capacity, mask, threshold);
+    const layout reports =
+        shape(input, kind, pfa, train_range, guard_range, train_doppler, guard_doppler, multiplier,
+              os_rank, capacity, mask, threshold, spiky_clutter, min_speed_mps);
     const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
     const design::cfar_window window = given.window_on(input, kind_of(kind), os_rank);
     std::vector<layout> outputs{reports};
@@ -331,7 +404,8 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
         if (wanted)
             outputs.emplace_back(input.first_channels(input.searched)).type = type;
     return gnuradio::make_block_sptr<cfar_impl>(
-        cfar_setting{input, given, window, pfa, is_exact(multiplier)}, outputs, where);
+        cfar_setting{input, given, window, pfa, is_exact(multiplier), spiky_clutter, min_speed_mps},
+        outputs, where);
 }
 
 } // namespace gr::gpuradar

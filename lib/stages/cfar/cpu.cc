@@ -4,9 +4,11 @@
 #include "device/cpu/rows.h"
 #include "device/cpu/simd.h"
 #include "stages/cfar/cell.h"
+#include "stages/cfar/cpu_spikes.h"
 #include "stages/cfar/spec.h"
 #include "stages/cfar/surveyor.h"
 
+#include <optional>
 #include <utility>
 #include <volk/volk_alloc.hh>
 
@@ -87,6 +89,8 @@ public:
           d_spare(d_doubled), d_threshold(d_cells),
           d_powers(d_rule.shape.is_complex ? size_t{1} * spec.input.rows * d_cells : 0)
     {
+        if (spec.rungs)
+            d_spikes.emplace(spec);
     }
 
     void run(const cube& maps, const detector_outputs& out, const batch& cpis) override
@@ -98,11 +102,15 @@ public:
             bool finite = true;
             for (int channel = 0; channel < shape.searched; ++channel) {
                 const map_plane map = as_power(report.plane(channel));
+                if (d_spikes)
+                    d_spikes->begin_map();
                 for (int row = 0; row < shape.rows; ++row) {
                     with_wide_loops([&]() GPURADAR_INLINE {
                         finite = finite && all_finite(map, row, d_cells);
                         find_thresholds(map, row, !out.threshold.channel.empty());
                     });
+                    if (d_spikes)
+                        raise_thresholds(map, row, out);
                     report_row(map, channel, row, size_t{1} * cpi * shape.rows + row, out, report);
                 }
             }
@@ -143,6 +151,33 @@ private:
         }
     }
 
+    //! Raises a row's thresholds for spiky clutter, unless that can change no output.
+    void raise_thresholds(const map_plane& map, int row, const detector_outputs& out)
+    {
+        const float* power = map.at(row, 0);
+        const bool everywhere = !out.threshold.channel.empty();
+        bool needed = everywhere;
+        with_wide_loops([&]() GPURADAR_INLINE {
+            needed = needed || any_over(power, d_threshold.data(), 0, d_cells);
+        });
+        if (!needed)
+            return;
+        const auto thresholds_of = [&](int other) {
+            with_wide_loops([&]() GPURADAR_INLINE { find_thresholds(map, other, true); });
+            return d_threshold.data();
+        };
+        d_spikes->count_around(map, row, thresholds_of);
+        d_spikes->apply(row, power, thresholds_of(row), everywhere);
+    }
+
+    cell_level level(const map_plane& map, int row, int cell) const
+    {
+        cell_level found = d_rule.level(map, row, cell);
+        if (d_spikes)
+            found.threshold *= d_spikes->raise(row, cell);
+        return found;
+    }
+
     void report_row(const map_plane& map, int channel, int row, size_t output_row,
                     const detector_outputs& out, report_writer& report)
     {
@@ -160,7 +195,7 @@ private:
                                 GPURADAR_INLINE { any = any_over(power, threshold, begin, end); });
             for (int cell = begin; any && cell < end; ++cell)
                 if (power[cell] > threshold[cell])
-                    report.add(channel, row, cell, [&] { return d_rule.level(map, row, cell); });
+                    report.add(channel, row, cell, [&] { return level(map, row, cell); });
         }
         if (!out.mask.channel.empty())
             std::transform(power, power + d_cells, threshold,
@@ -270,6 +305,7 @@ private:
     row_sum d_near, d_far;
     volk::vector<float> d_doubled, d_spare, d_threshold;
     std::vector<float> d_powers;
+    std::optional<spike_gauge> d_spikes;
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "stages/cfar/cell.h"
 #include "stages/cfar/fused.cuh"
 #include "stages/cfar/spec.h"
+#include "stages/cfar/spikes.cuh"
 #include "stages/cfar/surveyor.cuh"
 
 namespace gr::gpuradar::engine::cuda {
@@ -287,6 +288,7 @@ public:
                  d_inverse_gains.get()},
           d_collector(gpu, spec.input, spec.capacity, spec.max_cpis, spec.slots + spec.max_cpis),
           d_surveyor(gpu, spec),
+          d_spikes(spec.rungs ? std::make_unique<spike_gauge>(gpu, spec) : nullptr),
           d_fused(spec.slots > 0 ? fused_search::make(gpu, spec, d_inverse_gains.get()) : nullptr),
           d_batch_ends(d_fused ? spec.slots : 0)
     {
@@ -302,7 +304,7 @@ public:
                 device_cube(out.mask),
                 device_cube(out.threshold)},
                cpis.count);
-        collect(maps, out.reports, cpis.count, {});
+        collect(maps, out, cpis.count, {});
     }
 
     bool is_fused() const override { return d_fused != nullptr; }
@@ -328,10 +330,23 @@ public:
     {
         if (!d_fused)
             return run(maps, out, cpis);
-        collect(maps, out.reports, cpis.count,
+        const bool wants_thresholds = !out.threshold.channel.empty();
+        if (wants_thresholds && d_spikes) {
+            // They are raised as the hits are collected, which must therefore wait for them.
+            write_thresholds(maps, out, cpis.count);
+            return collect(maps, out, cpis.count, {slot, nullptr});
+        }
+        collect(maps, out, cpis.count,
                 {slot, d_searched[d_batch_ends[slot + cpis.count - 1]].get()});
-        if (out.threshold.channel.empty())
-            return;
+        if (wants_thresholds)
+            write_thresholds(maps, out, cpis.count);
+    }
+
+    void abandon() override { d_collector.clear(); }
+
+private:
+    void write_thresholds(const cube& maps, const detector_outputs& out, int cpis) const
+    {
         // A search of no cells, whose NaNs go to slots that are never collected.
         cfar_job job{{device_cube(maps), d_rule.shape},
                      d_rule,
@@ -339,12 +354,9 @@ public:
                      device_cube(out.mask),
                      device_cube(out.threshold)};
         job.rule.shape.own_end = 0;
-        search(job, cpis.count);
+        search(job, cpis);
     }
 
-    void abandon() override { d_collector.clear(); }
-
-private:
     void search(const cfar_job& job, int cpis) const
     {
         const map_shape& shape = d_rule.shape;
@@ -357,12 +369,20 @@ private:
             search_tiles(job, cpis);
     }
 
-    void collect(const cube& in, const cube& reports, int cpis, earlier_search search)
+    void collect(const cube& in, const detector_outputs& out, int cpis, earlier_search search)
     {
         const map_batch maps{device_cube(in), d_rule.shape};
-        d_collector.collect(maps, cpis, cfar_level{maps, d_rule}, detector_kind::cfar, reports,
-                            d_surveyor.measurer(maps), search);
-        d_surveyor.add_to(reports, cpis);
+        if (d_spikes) {
+            const spike_job job = d_spikes->job(maps, d_rule, d_collector.hits(search.slot), out);
+            d_collector.collect(maps, cpis, raised_level{job}, detector_kind::cfar, out.reports,
+                                d_surveyor.measurer(maps), search, [&](const context& gpu) {
+                                    spike_gauge::sift(gpu, job, out, cpis);
+                                });
+        } else {
+            d_collector.collect(maps, cpis, cfar_level{maps, d_rule}, detector_kind::cfar,
+                                out.reports, d_surveyor.measurer(maps), search);
+        }
+        d_surveyor.add_to(out.reports, cpis);
     }
 
     void search_tiles(const cfar_job& job, int cpis) const
@@ -390,6 +410,7 @@ private:
     cfar_rule d_rule;
     collector d_collector;
     device_surveyor d_surveyor;
+    std::unique_ptr<spike_gauge> d_spikes;
     std::unique_ptr<fused_search> d_fused;
     std::vector<int> d_batch_ends; //!< for each slot, the last one of the begin() that filled it
     std::vector<std::shared_ptr<CUevent_st>> d_searched; //!< behind the batch that ends in a slot

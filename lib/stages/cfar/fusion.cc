@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/cfar/fusion.h"
 
+#include "dsp/range_walk.h"
 #include "dsp/tables.h"
 
 #include <fmt/format.h>
@@ -23,6 +24,8 @@ std::string why_not_fused(const layout& map, const design::cfar_window& window, 
     constexpr int most_state = 150;
     const int bins = map.doppler.bins;
     const int most_bins = capability == 75 ? 256 : 512; // by shared memory
+    if (design::is_unfolded(map))
+        return "range walk is undone";
     if (map.doppler.mtd_canceller.empty() || map.rows != bins)
         return "the map isn't the whole of an mtd block's FFT";
     if (bins < 32 || bins > most_bins || (bins & (bins - 1)) != 0)

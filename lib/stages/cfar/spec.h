@@ -41,13 +41,19 @@ public:
     virtual void abandon() {}
 };
 
+//! The multipliers that noise passes a tenth and a hundredth of the time; see spikes.h.
+struct spike_rungs {
+    design::cfar_multipliers tenth, hundredth;
+};
+
 struct cfar_spec {
     layout input;
     design::cfar_window window;
-    design::cfar_multipliers multipliers;
+    design::cfar_multipliers multipliers; //!< infinite in the rows that aren't searched
     int capacity;
     int max_cpis;
     int slots; //!< the CPIs that may be between begin() and finish(); 0 if it isn't to be fused
+    std::shared_ptr<const spike_rungs> rungs{}; //!< only for spiky clutter
 };
 
 namespace cpu {

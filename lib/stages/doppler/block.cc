@@ -5,11 +5,13 @@
 #include <gnuradio/gpuradar/mti.h>
 
 #include "detect/map_searcher.h"
+#include "dsp/range_walk.h"
 #include "dsp/windows.h"
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/doppler/bank.h"
 #include "stages/doppler/spec.h"
+#include "stages/doppler/walk.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
@@ -141,7 +143,7 @@ mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, cons
 
 layout mtd::shape(const layout& input, const std::string& window, double sidelobe_db, int bins,
                   int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
-                  int central_bins, bool fused)
+                  int central_bins, bool fused, const real_taps& range_walk_mps)
 {
     const real_taps canceller =
         canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
@@ -156,16 +158,40 @@ layout mtd::shape(const layout& input, const std::string& window, double sidelob
         map.rows = 2 * central_bins + 1;
         map.doppler.first_bin = -central_bins;
     }
-    return map;
+    if (range_walk_mps.empty())
+        return map;
+    require(range_walk_mps.size() == 2,
+            "range_walk_mps has {} values, but must have two, such as [-300, 300]",
+            range_walk_mps.size());
+    require(central_bins < 0, "central_bins is {}, but must be -1 with range_walk_mps",
+            central_bins);
+    return engine::unfolded(map, range_walk_mps[0], range_walk_mps[1]);
+}
+
+int mtd::range_reach(const layout& map)
+{
+    return design::is_unfolded(map) ? engine::walk_reach(map) : 0;
+}
+
+double mtd::fold_walk(const layout& map)
+{
+    require(check_map(map).carrier_frequency > 0, "carrier_frequency is 0, but a walk needs it");
+    return std::abs(design::walk_bands(map).walk(map.doppler.bins));
 }
 
 mtd::sptr mtd::make(const layout& input, const std::string& window, double sidelobe_db, int bins,
                     int canceller_pulses, const real_taps& canceller_taps,
-                    const std::string& output, int central_bins, bool fused, const placement& where)
+                    const std::string& output, int central_bins, bool fused, const placement& where,
+                    const real_taps& range_walk_mps)
 {
     const layout map = shape(input, window, sidelobe_db, bins, canceller_pulses, canceller_taps,
-                             output, central_bins, fused);
+                             output, central_bins, fused, range_walk_mps);
     const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
+    if (design::is_unfolded(map))
+        return gnuradio::make_block_sptr<fixed_stage_block<mtd>>(
+            "mtd", where, input, map, [&](int max_cpis) {
+                return engine::walk_spec{{input, map, canceller, fused, max_cpis}};
+            });
     return gnuradio::make_block_sptr<mtd_impl>(engine::mtd_spec{input, map, canceller, fused, 0},
                                                where);
 }

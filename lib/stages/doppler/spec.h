@@ -22,6 +22,10 @@ struct mtd_spec {
     int max_cpis;
 };
 
+//! The same with range walk undone; see walk.h.
+struct walk_spec : mtd_spec {
+};
+
 //! Output row r is Σ matrix[r][n]·x[n].
 struct bank_spec {
     layout input;
@@ -32,12 +36,14 @@ struct bank_spec {
 namespace cpu {
 std::unique_ptr<transform> make(host, const mti_spec& spec);
 std::unique_ptr<transform> make(host, const mtd_spec& spec);
+std::unique_ptr<transform> make(host, const walk_spec& spec);
 std::unique_ptr<transform> make(host, const bank_spec& spec);
 } // namespace cpu
 
 namespace cuda {
 std::unique_ptr<transform> make(const context& gpu, const mti_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const mtd_spec& spec);
+std::unique_ptr<transform> make(const context& gpu, const walk_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const bank_spec& spec);
 //! For the sizes that the fused kernel doesn't take.
 std::unique_ptr<transform> make_with_cufft(const context& gpu, const mtd_spec& spec);

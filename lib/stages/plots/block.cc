@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/plot_extractor.h>
 
+#include "detect/slow_rows.h"
 #include "pipeline/arguments.h"
 #include "pipeline/bearings.h"
 #include "pipeline/schedule.h"
@@ -57,12 +58,14 @@ private:
             const report_header& detections = read_report(in[0].row<std::byte>(0, i), d_input);
             const std::vector<plot>& plots = d_finders.current().finder->find(
                 records_of<detection>(&detections), detections.stored,
-                design::surveys_of(detections), design::survey_count(detections));
+                design::surveys_of(detections), design::survey_count(detections),
+                slowest_bin(detections));
             report_header& report = *out[0].row<report_header>(0, i);
             report = detections;
             report.magic = plots_magic;
             report.found = report.stored = plots.size();
             design::clear_surveys(report);
+            note_slowest_bin(report, 0);
             const pointing looking = d_antenna.at(d_input, report.cpi);
             std::transform(plots.begin(), plots.end(), records_of<plot>(&report), [&](plot target) {
                 target.range_rate_mps = d_input.range_rate_mps(target.doppler_bin, report.cpi);

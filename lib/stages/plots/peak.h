@@ -15,6 +15,7 @@ struct peak {
     float level;   //!< power over the bin's noise gain, which compares across maps
     float leakage; //!< the amplitude that stronger targets may have put here
     const design::survey* survey = nullptr; //!< if the detector made one
+    float rank = 0.0F; //!< only peaks of a higher rank may explain it as their sidelobe
 };
 
 //! 0 for CFAR's map, 1 for the clutter map's.

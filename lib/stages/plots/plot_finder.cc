@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/plots/plot_finder.h"
 
+#include "detect/slow_rows.h"
 #include "pipeline/bearings.h"
 #include "stages/plots/clusters.h"
 #include "stages/plots/interpolation.h"
@@ -29,8 +30,8 @@ struct plot_finder::parts {
     parts(const layout& detections, double resolve_db, bool reject_sidelobes)
         : map(detections), targets(map), clusters(map, resolve_db, targets), gauge(map, targets)
     {
-        if (reject_sidelobes)
-            sidelobes.emplace(map, targets);
+        if (reject_sidelobes || targets.is_unfolded())
+            sidelobes.emplace(map, targets, !reject_sidelobes);
     }
 
     const design::survey* survey_of(const detection& cell) const
@@ -75,9 +76,13 @@ struct plot_finder::parts {
                               peak.range_cell >= period - 2);
     }
 
-    //! Whether this is only the slope of a peak outside the cells that are searched.
+    //! Whether this is only the slope of a peak outside the cells or the rows that are searched.
     bool is_off_limits(const detection& peak) const
     {
+        for (int side = 0; side < 2 && slowest_bin > 0 && map_of(peak) == 0; ++side)
+            if (is_too_slow(peak.doppler_bin + 2 * side - 1, map.doppler.bins, slowest_bin) &&
+                peak.neighbours[2 + side] > peak.power)
+                return true;
         return (peak.range_cell == map.search_begin && peak.neighbours[0] > peak.power) ||
                (peak.range_cell == map.search_end - 1 && peak.neighbours[1] > peak.power);
     }
@@ -100,6 +105,7 @@ struct plot_finder::parts {
     cluster_finder clusters;
     noise_gauge gauge;
     std::optional<sidelobe_filter> sidelobes;
+    int slowest_bin = 0;
     std::vector<const design::survey*> surveys; // in report order
     std::vector<peak> peaks;
     std::vector<plot> found;
@@ -113,8 +119,10 @@ plot_finder::plot_finder(const layout& detections, double resolve_db, bool rejec
 plot_finder::~plot_finder() = default;
 
 const std::vector<plot>& plot_finder::find(const detection* detections, size_t count,
-                                           const design::survey* surveys, size_t survey_count)
+                                           const design::survey* surveys, size_t survey_count,
+                                           int slowest_bin)
 {
+    d_parts->slowest_bin = slowest_bin;
     std::vector<const design::survey*>& sorted = d_parts->surveys;
     sorted.clear();
     std::for_each_n(surveys, survey_count, [&](const auto& made) { sorted.push_back(&made); });

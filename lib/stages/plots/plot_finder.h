@@ -20,9 +20,11 @@ public:
     plot_finder(const layout& detections, double resolve_db, bool reject_sidelobes);
     ~plot_finder();
 
-    //! The plots, in report order and with angles of NaN. Valid until the next call.
+    //! The plots, in report order and with angles of NaN. Valid until the next call. CFAR
+    //! searched no row that is nearer zero Doppler than \p slowest_bin.
     const std::vector<plot>& find(const detection* detections, size_t count,
-                                  const design::survey* surveys = nullptr, size_t survey_count = 0);
+                                  const design::survey* surveys = nullptr, size_t survey_count = 0,
+                                  int slowest_bin = 0);
 
 private:
     struct parts;

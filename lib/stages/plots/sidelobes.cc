@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/plots/sidelobes.h"
 
+#include "stages/plots/interpolation.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -20,12 +22,27 @@ void sort_descending(std::vector<peak>& peaks, Key key)
     });
 }
 
+// The top of a peak's lobe is highest in the fold whose walk is the target's. Over the noise, the
+// difference between two folds is their log likelihood ratio. The fold around zero Doppler has a
+// head start, so that a target whose fold can't be told keeps its folded Doppler.
+float fold_rank(const peak& top, int bins)
+{
+    constexpr float head_start = 2.0F;
+    const detection& cell = *top.cell;
+    const float* beside = cell.neighbours;
+    const float rank = top.power * std::exp(rise_to_top(beside[0], top.power, beside[1]) +
+                                            rise_to_top(beside[2], top.power, beside[3])) +
+                       (2 * std::abs(cell.doppler_bin) <= bins ? head_start * cell.noise : 0.0F);
+    return std::isnan(rank) ? 0.0F : rank;
+}
+
 } // namespace
 
-sidelobe_filter::sidelobe_filter(const layout& map, spread& targets) : d_targets(targets)
+sidelobe_filter::sidelobe_filter(const layout& map, spread& targets, bool only_folds)
+    : d_targets(targets), d_bins(map.doppler.bins), d_only_folds(only_folds)
 {
     const int cells = map.share.first_cell + map.cells;
-    d_zone_cells = std::max(targets.range().reach(), cells / most_zones) + 1;
+    d_zone_cells = std::max(targets.reach(), cells / most_zones) + 1;
     d_zones.resize(cells / d_zone_cells + 1);
     for (std::vector<source>& zone : d_zones)
         zone.reserve(most_sources);
@@ -35,7 +52,9 @@ sidelobe_filter::sidelobe_filter(const layout& map, spread& targets) : d_targets
 // in a canceller's notch, a sidelobe can stand higher over the noise than its target does.
 void sidelobe_filter::apply(std::vector<peak>& peaks)
 {
-    sort_descending(peaks, &peak::power);
+    for (peak& top : peaks)
+        top.rank = d_targets.is_unfolded() ? fold_rank(top, d_bins) : top.power;
+    sort_descending(peaks, &peak::rank);
     sweep(peaks, false);
     const auto maps_differ = [](const peak& first, const peak& second) {
         return map_of(*first.cell) != map_of(*second.cell);
@@ -72,7 +91,8 @@ bool sidelobe_filter::explained(peak& candidate, bool across_maps) const
     const int last = std::min(own + 1, static_cast<int>(d_zones.size()) - 1);
     for (int zone = std::max(own - 1, 0); zone <= last; ++zone)
         for (const source& from : d_zones[zone]) {
-            if ((from.map != map_of(cell)) != across_maps)
+            if ((from.map != map_of(cell)) != across_maps ||
+                (d_only_folds && 2 * std::abs(from.bin - cell.doppler_bin) <= d_bins))
                 continue;
             candidate.leakage += d_targets.leakage(from, cell);
             if (candidate.leakage > least && spare < margin * candidate.leakage)

@@ -4,6 +4,8 @@
 #include "dsp/fourier.h"
 #include "stages/plots/interpolation.h"
 
+#include <numeric>
+
 namespace gr::gpuradar::plots {
 
 namespace {
@@ -30,6 +32,14 @@ spread::spread(const layout& map) : d_range(map), d_doppler(doppler_responses(ma
     for (size_t index = 0; index < d_fits.size(); ++index)
         if (d_doppler[index].is_bank())
             d_fits[index].emplace(d_doppler[index], map.pulses_per_cpi);
+    const real_taps& window = map.doppler.window;
+    if (!design::is_unfolded(map) || window.empty())
+        return;
+    d_bands.emplace(map);
+    d_smear_reach = static_cast<int>(std::abs(d_bands->walk(map.rows)) / 2) + 2;
+    d_crest = static_cast<float>(*std::max_element(window.begin(), window.end()) * window.size() /
+                                 std::accumulate(window.begin(), window.end(), 0.0));
+    d_bins_for_cell = 1.0 * map.doppler.bins / map.pulses_per_cpi;
 }
 
 std::array<float, 2> spread::lobe_drops() const
@@ -46,6 +56,8 @@ double spread::doppler_bin(const peak& top, float noise)
         return NAN;
     const double bin = fit ? (*fit)(top, noise).bin
                            : cell.doppler_bin + double{doppler_offset(cell, lobe_drop(filters))};
+    if (is_unfolded())
+        return bin;
     const int bins = filters.bins();
     return 2 * bin < -bins ? bin + bins : 2 * bin >= bins ? bin - bins : bin;
 }
@@ -74,9 +86,34 @@ float spread::across(const source& from, int sign, size_t map, int bin) const
     return most;
 }
 
+// A target that crosses cells is in each for a part of the CPI. So it is weaker, and spreads over
+// as many Doppler resolutions as it crosses cells.
+float spread::smeared(const source& from, int sign, const detection& cell, double cells) const
+{
+    const auto half = static_cast<int>(std::ceil(cells / 2));
+    float most = 0.0F;
+    float sum = 0.0F;
+    for (int moved = -half; moved <= half; ++moved) {
+        const float level = d_range.at(cell.range_cell - sign * from.cell + moved, 1.0F);
+        most = std::max(most, level);
+        sum += level;
+    }
+    if (most == 0.0F)
+        return 0.0F;
+    const int bins =
+        std::min(static_cast<int>(std::ceil(cells / 2 * d_bins_for_cell)), d_doppler[0].bins() / 2);
+    float in_doppler = 0.0F;
+    for (int moved = -bins; moved <= bins; ++moved)
+        in_doppler =
+            std::max(in_doppler, across(from, sign, map_of(cell), cell.doppler_bin + moved));
+    return std::min(most, d_crest * sum / static_cast<float>(cells)) * in_doppler;
+}
+
 float spread::leakage(const source& from, const detection& cell) const
 {
     const auto part = [&](int sign) {
+        if (d_bands && d_bands->band_of(sign * from.bin) != d_bands->band_of(cell.doppler_bin))
+            return smeared(from, sign, cell, d_bands->walk_left(sign * from.bin, cell.doppler_bin));
         const float along = d_range.at(cell.range_cell - sign * from.cell, from.ringing);
         return along == 0.0F ? 0.0F : along * across(from, sign, map_of(cell), cell.doppler_bin);
     };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "dsp/range_walk.h"
 #include "stages/plots/bank_fit.h"
 #include "stages/plots/range_envelope.h"
 
@@ -28,6 +29,9 @@ public:
 
     const range_envelope& range() const { return d_range; }
     const doppler_response& doppler(size_t map) const { return d_doppler[map]; }
+    bool is_unfolded() const { return d_bands.has_value(); }
+    //! Nothing lies further than this many cells from a target's strongest.
+    int reach() const { return d_range.reach() + d_smear_reach; }
     //! For each map, the drop one Doppler bin from a centred target: offset()'s \c lobe_drop.
     std::array<float, 2> lobe_drops() const;
 
@@ -46,10 +50,16 @@ public:
 private:
     //! \p sign is −1 for the target's mirror image.
     float across(const source& from, int sign, size_t map, int bin) const;
+    //! One part of leakage(), in a row where the target still crosses so many \p cells.
+    float smeared(const source& from, int sign, const detection& cell, double cells) const;
 
     range_envelope d_range;
     std::array<doppler_response, 2> d_doppler;
     std::array<std::optional<bank_fit>, 2> d_fits;
+    std::optional<design::walk_bands> d_bands; //!< where range walk is undone
+    int d_smear_reach = 0;
+    float d_crest = 1.0F;         //!< the Doppler window's highest weight over its mean
+    double d_bins_for_cell = 1.0; //!< the width in Doppler of a cell's smear
 };
 
 } // namespace gr::gpuradar::plots

@@ -10,6 +10,7 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout, radar_block
+from ..pipeline.radar import Radar
 from . import matx, timing
 from .bench import US, Bench, Rows
 from .stock_chain import stock_time
@@ -36,6 +37,8 @@ def chains(bench: Bench) -> Rows:
         if workload is WIDE:
             described = timing.described_time(workload, bench.seconds, **bench.where)
             yield f"{name}: from a description, up to plots", described * US, "µs/CPI"
+        if workload is SEARCH:
+            yield from _hard_scenes(bench)
         if bench.backend == "cuda":
             plain = timing.resident_time(workload, bench.seconds, fused=False, **bench.where)
             yield f"{name}: on cuFFT", plain * US, "µs/CPI"
@@ -43,6 +46,23 @@ def chains(bench: Bench) -> Rows:
             if timed == name:
                 yield f"{name}: {peer}", taken * US, "µs/CPI"
                 yield f"{name}: {peer} over this module", taken / ours, "×"
+
+
+def _hard_scenes(bench: Bench) -> Rows:
+    """Search from a description, up to plots: plain, and with each of the keys for hard scenes."""
+    one_beam = replace(SEARCH, channels=1)
+    ways: dict[str, dict[str, dict[str, Any]]] = {
+        "plain": {},
+        "spiky_clutter": {"cfar": {"spiky_clutter": True}},
+        "range_walk_mps over five folds": {"mtd": {"range_walk_mps": [-600, 600]}},
+    }
+    for way, keys in ways.items():
+        radar = Radar({name: t | keys.get(name, {}) for name, t in one_beam.description.items()})
+        line = [blocks.repeat_source(radar.pulses, one_beam.data, **bench.where)]
+        for stage in radar.wired[1:]:
+            line.append(radar.block(stage.name, line[-1].output_layout(), **bench.where))
+        taken = timing.line_time(one_beam, line, bench.seconds)
+        yield f"{SEARCH.name}: one beam up to plots, {way}", taken * US, "µs/CPI"
 
 
 def _alone(

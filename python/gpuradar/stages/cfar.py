@@ -13,6 +13,7 @@ from ..keys.common import (
 from ..keys.reader import Section, when
 from ..keys.values import (
     Choice,
+    Flag,
     Number,
     Whole,
     refusal,
@@ -28,6 +29,7 @@ from .stage import (
     Setter,
     Stage,
     check_ranges,
+    needs_carrier,
     searched_ranges,
 )
 
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
 
 
 COUNTS = ("train_range", "guard_range", "train_doppler", "guard_doppler")
+FEW_FOR_SPIKES = 4000  # cells in a map
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +53,8 @@ class Cfar(Section):
     multiplier: Annotated[str, Choice("exact", "textbook")] = "exact"
     os_rank: Annotated[float, Number(1e-3, 1), when("kind", "os")] = 0.75
     capacity: Annotated[int | None, Whole(1, limits.REPORT_RECORDS)] = None
+    spiky_clutter: Annotated[bool, Flag()] = False
+    min_speed_mps: Annotated[float, Number(0, 1e5, "m/s")] = 0.0
 
     def check(self, name: str) -> None:
         if (reach := (self.train_range or 0) + (self.guard_range or 0)) > limits.CFAR_REACH:
@@ -109,6 +114,8 @@ def why_not_fused(radar: "Radar", backend: str, device: int) -> str:
 def _call(radar: "Radar", maps: layout) -> Call:
     cfar: Cfar = radar.description.cfar
     check_ranges(radar, maps)
+    if cfar.min_speed_mps:
+        needs_carrier(maps.carrier_frequency, "[cfar] min_speed_mps")
     rows = 2 * (cfar.train_doppler + cfar.guard_doppler) + 1
     if rows > maps.rows:
         raise InputError(
@@ -130,21 +137,29 @@ def _call(radar: "Radar", maps: layout) -> Call:
 
 
 def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
-    """Its window, and the cells in which a plot's noise is surveyed."""
+    """Its window, the cells in which a plot's noise is surveyed, and those that show spikes."""
     cfar = radar.description.cfar.on(maps)
     pulse = radar.input_of("compression").cells - maps.cells + 1
-    reach = max(cfar.train_range + cfar.guard_range, blocks.plot_extractor.noise_reach(pulse))
+    window = cfar.train_range + cfar.guard_range
+    reach = max(window, blocks.plot_extractor.noise_reach(pulse))
+    first, last = cells[0] - reach, cells[1] + reach
+    if cfar.spiky_clutter:
+        nearest, farthest = blocks.cfar.spiky_region(*cells)
+        first, last = min(first, nearest - window), max(last, farthest + window)
     # At least a whole window, so that every lane solves the same multipliers.
-    return min(cells[0] - reach, maps.cells - 2 * reach - 1), max(cells[1] + reach, 2 * reach)
+    return min(first, maps.cells - 2 * reach - 1), max(last, 2 * reach)
 
 
 def _lines(radar: "Radar", maps: layout) -> Lines:
-    cfar, cells = radar.description.cfar.on(maps), maps.searched * maps.rows
+    cfar = radar.description.cfar.on(maps)
+    bins = blocks.cfar.searched_bins(maps, cfar.min_speed_mps)
+    rows = len(bins)
+    cells = maps.searched * rows
     searched = searched_ranges(radar, maps)
     cells *= min(searched.search_end, maps.cells) - searched.search_begin
     # Until a mismatched filter is designed, the width of its peak is the matched one's.
     about = "about " if radar.description.pulse_compression.taps else ""
-    return {
+    lines = {
         "CFAR window": (
             f"{cfar.kind.upper()}, {about}{cfar.train_range} training and {cfar.guard_range} "
             f"guard cells on each side in range, {cfar.train_doppler} and "
@@ -152,6 +167,14 @@ def _lines(radar: "Radar", maps: layout) -> Lines:
         ),
         "False alarms": f"{cfar.pfa * cells / maps.time_s(1):.4g} a second, from CFAR on noise",
     }
+    if cfar.min_speed_mps:
+        slowest = abs(maps.range_rate_mps(min(bins, key=abs)))
+        lines["Slowest searched"] = f"{slowest:.4g} m/s, in {rows} of the {maps.rows} Doppler rows"
+    if cfar.spiky_clutter:
+        lines["Spiky clutter"] = "thresholds rise where a map's tail is heavier than noise's"
+        if rows * maps.cells < FEW_FOR_SPIKES:
+            lines["Spiky clutter"] += f", but {rows * maps.cells} cells show only strong spikes"
+    return lines
 
 
 CFAR: Stage = Stage(

@@ -19,6 +19,7 @@ from ..keys.values import (
     Array,
     Choice,
     Number,
+    Several,
     Whole,
     refusal,
 )
@@ -27,6 +28,7 @@ from ..support.errors import InputError
 from .stage import (
     MAPS,
     Call,
+    Cells,
     Lines,
     Stage,
     array_of,
@@ -65,6 +67,15 @@ class Mtd(Section):
         float | None, Number(0, 1e4, "m/s"), FIR, without("matrix", needed=True)
     ] = None
     clutter_to_noise_db: Annotated[float, Number(0, 120, "dB"), FIR, without("matrix")] = 50.0
+    range_walk_mps: Annotated[
+        tuple[float, ...] | None, Several(Number(-1e5, 1e5, "m/s"), 2), when("method", "fft")
+    ] = None
+
+    def check(self, name: str) -> None:
+        span = self.range_walk_mps
+        if span and not span[0] < span[-1]:
+            wanted = "a lower range rate and a higher one, such as [-300, 300]"
+            raise refusal(f"{name} range_walk_mps", list(span), wanted)
 
 
 def _mti(radar: "Radar", profiles: layout) -> Call:
@@ -105,7 +116,57 @@ def _mtd(radar: "Radar", profiles: layout) -> Call:
         )
     if mtd.bins < pulses:
         raise refusal("[mtd] bins", mtd.bins, f"at least the {pulses} pulses that reach the FFT")
-    return map_maker(blocks.mtd, radar, profiles, window=mtd.window, **canceller)
+    return map_maker(
+        blocks.mtd,
+        radar,
+        profiles,
+        window=mtd.window,
+        range_walk_mps=_walk_span(radar, profiles),
+        **canceller,
+    )
+
+
+def _walk_span(radar: "Radar", profiles: layout) -> tuple[float, ...]:
+    described = radar.description
+    span: tuple[float, ...] = described.mtd.range_walk_mps or ()
+    if not span:
+        return span
+    needs_carrier(profiles.carrier_frequency, "[mtd] range_walk_mps")
+    clashes = {
+        '[radar] mode = "cw"': described.radar.mode == "cw",
+        '[waveform] sweep = "triangle"': described.waveform.sweep == "triangle",
+        "[array] transmitters that take turns": described.transmitters > 1,
+    }
+    for other in filter(clashes.__getitem__, clashes):
+        raise InputError(f"[mtd] range_walk_mps can't go with {other}; remove it")
+    return span
+
+
+def _needs(radar: "Radar", _profiles: layout, cells: Cells) -> Cells:
+    reach = blocks.mtd.range_reach(radar.layouts["mtd"])
+    return cells[0] - reach, cells[1] + reach
+
+
+def _keeps(radar: "Radar", profiles: layout) -> int:
+    """With range walk: the cancelled and the moved pulses of a CPI, and their plain map."""
+    if not radar.description.mtd.range_walk_mps:
+        return 0
+    rows = 2 * profiles.rows + radar.layouts["mtd"].doppler.bins
+    return int(8 * profiles.channels * rows * profiles.cells)
+
+
+def _walk_lines(radar: "Radar") -> Lines:
+    if not radar.description.mtd.range_walk_mps:
+        return {}
+    maps = radar.layouts["mtd"]
+    first, folds = maps.doppler.first_bin, maps.rows / maps.doppler.bins
+    least, most = maps.range_rate_mps(first + maps.rows - 1), maps.range_rate_mps(first)
+    return {
+        "Range walk": (
+            f"undone from {least:.4g} to {most:.4g} m/s, in {folds:.3g} folds of Doppler that "
+            f"differ by {blocks.mtd.fold_walk(maps):.2g} cells in a CPI"
+        )
+    }
 
 
 def _bank(mtd: Mtd, profiles: layout, pulses: int) -> dict[str, Any]:
@@ -146,7 +207,7 @@ def _lines(radar: "Radar", _profiles: layout) -> Lines:
         "Speed resolution": both(maps.prf / integrated) + " before weighting",
         "Unambiguous speed": both(maps.prf / 2, "±"),
         "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
-    }
+    } | _walk_lines(radar)
 
 
 # No stage reads this one, as MTD has a canceller of its own. It is for flowgraphs drawn by hand.
@@ -157,6 +218,8 @@ MTD: Stage = Stage(
     _mtd,
     writes=MAPS,
     lines=_lines,
+    keeps=_keeps,
+    needs=_needs,
     planning="designing the Doppler filters",
     designs=lambda radar: radar.description.mtd.method == "fir",
 )
