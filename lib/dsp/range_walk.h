@@ -16,15 +16,17 @@ inline bool is_unfolded(const layout& map)
 
 /*!
  * The bands of an unfolded map's rows. All of a band's rows have the walk of its middle bin undone.
- * A band is one fold, or less if the walk would differ by over a cell across it. Band 0 is centred
- * on zero Doppler, so what stands still isn't moved.
+ * The walk differs by at most a cell across a band. A band is also at most half a fold, or a target
+ * at its edge would fit the next fold's as well. Band 0 is centred on zero Doppler, so what stands
+ * still isn't moved.
  */
 class walk_bands
 {
 public:
     explicit walk_bands(const layout& map)
         : d_step(map.range_rate_mps(1) * map.cpi_duration_s() / map.range_step),
-          d_rows(static_cast<int>(std::clamp<double>(1 / std::abs(d_step), 1, map.doppler.bins)))
+          d_rows(static_cast<int>(
+              std::clamp<double>(1 / std::abs(d_step), 1, (map.doppler.bins + 1) / 2)))
     {
     }
 

@@ -106,6 +106,14 @@ def test_one_target_gives_one_plot_with_its_unfolded_speed(backend, carrier, mor
         assert not np.rint(folds).any()
 
 
+def test_a_target_at_the_edge_of_a_fold_is_unfolded_too(backend):
+    blind = BLIND / 10  # folds differ by 0.38 cells
+    speeds = (np.arange(-20, 20, 3) + 0.5) * blind
+    cpis = [echo(100.3, speed, 50, 10e9) for speed in speeds]
+    plots = process(described(carrier=10e9), cpis, backend).plots
+    np.testing.assert_allclose(plots["range_rate_mps"], speeds, atol=0.3 * blind / PULSES)
+
+
 def test_a_fold_that_cannot_be_told_leaves_the_doppler_folded(backend):
     radar = described(carrier=10e9)
     radar["radar"] |= {"sample_rate": 1e5, "samples_per_pulse": 100}  # cells of 1.5 km

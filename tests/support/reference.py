@@ -225,9 +225,9 @@ def unfolded_mtd(z, doppler_bins, bins, walk, pulses, name="hamming", off_centre
     A target in bin b recedes by b·`walk` cells in the CPI's `pulses`, of which cancellers have left
     z. A range FFT's band is `off_centre` by half of the cells' rate.
     """
-    size, cells = int(np.clip(1 / abs(walk), 1, bins)), z.shape[-1]
+    size, cells = int(np.clip(1 / abs(walk), 1, (bins + 1) // 2)), z.shape[-1]
     middles = (doppler_bins + size // 2) // size * size
-    time = (np.arange(z.shape[-2]) - z.shape[-2] / 2) / pulses
+    time = (np.arange(z.shape[-2]) - (z.shape[-2] - 1) / 2) / pulses
     turn = (-1.0) ** (np.arange(cells) * off_centre)
     spectra, rows = np.fft.fft(_double(z) * turn, 4 * cells), []
     for middle in np.unique(middles):

@@ -20,7 +20,7 @@ public:
      * \param fused false takes cuFFT even where a fused kernel would serve, for comparison
      * \param range_walk_mps the least and the greatest range rate for which motion through the
      * cells is undone, or none. The map's rows then run on past the folds of Doppler to cover them,
-     *        from the layout's first_bin, and its ranges hold at the CPI's middle
+     *        from the layout's first_bin, and its ranges hold at the middle pulse
      */
     static sptr make(const layout& input, const std::string& window = "hamming",
                      double sidelobe_db = 35.0, int bins = 0, int canceller_pulses = 0,

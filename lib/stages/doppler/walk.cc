@@ -56,11 +56,11 @@ walk_plan::walk_plan(const walk_spec& spec, int channels, int max_cpis)
         const int band = all.band_of(bin);
         bands.push_back({bin - map.doppler.first_bin, std::min(all.first_bin(band + 1), end) - bin,
                          ((bin + bins / 2) % bins + bins) % bins});
-        // Cancellers take as many pulses from one end as from the other.
+        // About the window's centre, so that a wrong band blurs a target but doesn't move it.
         for (int pulse = 0; pulse < pulses; ++pulse)
-            shifts.push_back(
-                shift_by(all.walk(band * all.rows()) * (pulse - pulses / 2.0) / map.pulses_per_cpi,
-                         !map.range.fft_window.empty()));
+            shifts.push_back(shift_by(all.walk(band * all.rows()) * (pulse - (pulses - 1) / 2.0) /
+                                          map.pulses_per_cpi,
+                                      !map.range.fft_window.empty()));
     }
 }
 

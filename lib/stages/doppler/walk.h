@@ -7,7 +7,7 @@
 #include <optional>
 
 // Undoing range walk. For each band of the map's rows, every pulse is moved along range to where
-// the band's targets are at the CPI's middle, and the plain MTD of those pulses gives the rows. The
+// the band's targets are at the middle pulse, and the plain MTD of those pulses gives the rows. The
 // canceller comes first, as clutter that has been moved no longer cancels.
 namespace gr::gpuradar::engine {
 

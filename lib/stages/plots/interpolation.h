@@ -36,18 +36,6 @@ inline float offset(float before, float power, float after, float lobe_drop)
     return std::isnan(cells) ? 0.0F : std::clamp(cells, -1.0F, 1.0F);
 }
 
-//! How far, in nepers, the top of the lobe is over the cell of \p power.
-inline float rise_to_top(float before, float power, float after)
-{
-    if (before < 0 || after < 0)
-        return 0.0F;
-    const float cells = std::clamp(offset(before, power, after, 0.0F), -0.5F, 0.5F);
-    const float rise = drop(power, before);
-    const float fall = drop(power, after);
-    const float gain = cells * (rise - fall - cells * (rise + fall)) / 2;
-    return gain > 0 && gain < INFINITY ? gain : 0.0F;
-}
-
 inline float range_offset(const detection& cell)
 {
     return offset(cell.neighbours[0], cell.power, cell.neighbours[1], 0.0F);

@@ -53,6 +53,11 @@ struct plot_finder::parts {
         made.range_cell = cell.range_cell + double{range_offset(cell)};
         if (!std::isnan(made.doppler_hz))
             made.range_cell -= targets.range().coupling() * made.doppler_hz;
+        // The CPI's middle is half an interval after its middle pulse. A sweep's own is about
+        // there.
+        if (targets.is_unfolded() && map.range.fft_window.empty())
+            made.range_cell +=
+                design::walk_bands(map).walk(cell.doppler_bin) / (2 * map.pulses_per_cpi);
         made.range_m = map.range_m(made.range_cell);
         made.azimuth_deg = made.elevation_deg = NAN;
         made.power = cell.power;

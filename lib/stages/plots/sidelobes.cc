@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/plots/sidelobes.h"
 
-#include "stages/plots/interpolation.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -22,18 +20,15 @@ void sort_descending(std::vector<peak>& peaks, Key key)
     });
 }
 
-// The top of a peak's lobe is highest in the fold whose walk is the target's. Over the noise, the
-// difference between two folds is their log likelihood ratio. The fold around zero Doppler has a
-// head start, so that a target whose fold can't be told keeps its folded Doppler.
+// A peak is highest in the fold whose walk is the target's. Over the noise, the difference between
+// two folds is their log likelihood ratio. The fold around zero Doppler has a head start, so that a
+// target whose fold can't be told keeps its folded Doppler.
 float fold_rank(const peak& top, int bins)
 {
     constexpr float head_start = 2.0F;
     const detection& cell = *top.cell;
-    const float* beside = cell.neighbours;
-    const float rank = top.power * std::exp(rise_to_top(beside[0], top.power, beside[1]) +
-                                            rise_to_top(beside[2], top.power, beside[3])) +
-                       (2 * std::abs(cell.doppler_bin) <= bins ? head_start * cell.noise : 0.0F);
-    return std::isnan(rank) ? 0.0F : rank;
+    const bool favoured = 2 * std::abs(cell.doppler_bin) <= bins && cell.noise > 0;
+    return top.power + (favoured ? head_start * cell.noise : 0.0F);
 }
 
 } // namespace
