@@ -114,6 +114,14 @@ def test_a_target_at_the_edge_of_a_fold_is_unfolded_too(backend):
     np.testing.assert_allclose(plots["range_rate_mps"], speeds, atol=0.3 * blind / PULSES)
 
 
+def test_a_target_between_cells_on_both_axes_is_unfolded_too(backend):
+    step = BLIND / 10 / PULSES
+    speeds = (np.arange(-1300, 1300, 111) + 0.45) * step
+    cpis = [echo(100.45, speed, 60, 10e9) for speed in speeds]
+    plots = process(described(carrier=10e9), cpis, backend).plots
+    np.testing.assert_allclose(plots["range_rate_mps"], speeds, atol=0.3 * step)
+
+
 def test_a_fold_that_cannot_be_told_leaves_the_doppler_folded(backend):
     radar = described(carrier=10e9)
     radar["radar"] |= {"sample_rate": 1e5, "samples_per_pulse": 100}  # cells of 1.5 km
@@ -170,6 +178,16 @@ def test_an_fmcw_radars_walk_is_undone(backend):
 
     still = plot(0.0)
     assert min(plot(37.5), plot(-34.35)) > still * 10**-0.2
+
+
+def test_each_of_several_prfs_unfolds_the_target(backend):
+    tables = described()
+    tables["radar"] |= {"prf": [1130, 900, 1010]}
+    target = {"range_m": 300, "range_rate_mps": 290, "snr_db": 35}
+    tables["simulation"] = {"cpis": 3, "targets": [target]}
+    plots = gpuradar.process(tables, backend=backend).plots
+    np.testing.assert_allclose(plots["range_rate_mps"], [290] * 3, atol=1)
+    np.testing.assert_allclose(plots["range_m"], 300 + 290 * plots["mid_time_s"], atol=0.2 * CELL)
 
 
 @pytest.mark.parametrize("split", ["cpi", "range"])

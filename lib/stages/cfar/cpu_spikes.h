@@ -60,10 +60,14 @@ private:
         const int cells = rule.shape.cells;
         const float* scale = &d_scales[size_t{1} * row * d_clippings];
         float* __restrict height = d_heights.data();
+        const int reach = std::min(d_window.range_reach(), cells);
+        const float whole = scale[d_clippings / 2];
         for (int cell = 0; cell < cells; ++cell)
-            height[cell] = power[cell] / threshold[cell];
-        for (int cell = 0; cell < cells; ++cell)
-            height[cell] *= scale[d_window.clipping(cell, cells)];
+            height[cell] = power[cell] / threshold[cell] * whole;
+        for (const int first : {0, cells - reach})
+            for (int cell = first; cell < first + reach; ++cell)
+                height[cell] =
+                    power[cell] / threshold[cell] * scale[d_window.clipping(cell, cells)];
         for (int strip = 0; strip < rule.strips; ++strip) {
             const int begin = rule.strip_begin(strip);
             const int end = scale[0] > 0 ? rule.strip_begin(strip + 1) : begin;

@@ -73,8 +73,13 @@ layout unfolded(layout map, double least_mps, double most_mps)
     const int bins = map.doppler.bins;
     // A main lobe's width beyond each end, so that a target there has its neighbours.
     const double margin = 2 * std::ceil(1.0 * bins / map.pulses_per_cpi);
-    double first = std::floor(most_mps / map.range_rate_mps(1)) - margin;
-    double last = std::ceil(least_mps / map.range_rate_mps(1)) + margin;
+    // The lowest PRF needs the most rows. The others have as many, so that their reports merge.
+    double lowest = map.prf;
+    for (const round_entry& entry : map.round)
+        lowest = std::min(lowest, entry.prf);
+    const double step = -lowest / bins * map.wave_speed / map.carrier_frequency / 2;
+    double first = std::floor(most_mps / step) - margin;
+    double last = std::ceil(least_mps / step) + margin;
     const double lacking = std::max(std::ceil((bins + margin - (last - first)) / 2), 0.0);
     first -= lacking;
     last += lacking;

@@ -22,13 +22,18 @@ void sort_descending(std::vector<peak>& peaks, Key key)
 
 // A peak is highest in the fold whose walk is the target's. Over the noise, the difference between
 // two folds is their log likelihood ratio. The fold around zero Doppler has a head start, so that a
-// target whose fold can't be told keeps its folded Doppler.
+// target whose fold can't be told keeps its folded Doppler. A wrong fold also moves a peak a little
+// in Doppler, which the root of the squares of three rows hardly feels.
 float fold_rank(const peak& top, int bins)
 {
     constexpr float head_start = 2.0F;
     const detection& cell = *top.cell;
     const bool favoured = 2 * std::abs(cell.doppler_bin) <= bins && cell.noise > 0;
-    return top.power + (favoured ? head_start * cell.noise : 0.0F);
+    // fmax() passes over a neighbour that is off the map or NaN.
+    const double lower = std::fmax(cell.neighbours[2], 0.0F);
+    const double higher = std::fmax(cell.neighbours[3], 0.0F);
+    const double height = std::hypot(top.power, std::hypot(lower, higher));
+    return static_cast<float>(height) + (favoured ? head_start * cell.noise : 0.0F);
 }
 
 } // namespace
