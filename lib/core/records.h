@@ -12,15 +12,16 @@ namespace gr::gpuradar {
 struct record_kind {
     uint32_t magic;
     size_t size;        //!< of a record
+    const char* name;   //!< of a record
     const char* source; //!< for a message: what it is, and which block gives it
 };
 
 //! In the order of stream_kind.
 inline constexpr std::array<record_kind, 4> record_kinds{
-    {{detections_magic, sizeof(detection), "detections, from a detector"},
-     {plots_magic, sizeof(plot), "plots, from a plot extractor"},
-     {targets_magic, sizeof(target_record), "targets, from a target former"},
-     {tracks_magic, sizeof(track_record), "tracks, from a tracker"}}};
+    {{detections_magic, sizeof(detection), "detection", "detections, from a detector"},
+     {plots_magic, sizeof(plot), "plot", "plots, from a plot extractor"},
+     {targets_magic, sizeof(target_record), "target", "targets, from a target former"},
+     {tracks_magic, sizeof(track_record), "track", "tracks, from a tracker"}}};
 
 inline const record_kind& record_kind_of(stream_kind reports)
 {

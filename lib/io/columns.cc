@@ -45,6 +45,39 @@ std::array<double, 14> table<plot>::row(const layout& reports, const report_head
             found.range_m * std::sin(elevation)};
 }
 
+std::array<double, 10> table<target_record>::row(const layout& /*reports*/,
+                                                 const report_header& /*report*/,
+                                                 const target_record& found)
+{
+    return {static_cast<double>(found.look),
+            found.time_s,
+            found.range_m,
+            found.range_rate_mps,
+            found.azimuth_deg,
+            found.elevation_deg,
+            found.snr_db,
+            static_cast<double>(found.plots),
+            static_cast<double>(found.prfs),
+            static_cast<double>(found.unfolded)};
+}
+
+std::array<double, 11> table<track_record>::row(const layout& /*reports*/,
+                                                const report_header& /*report*/,
+                                                const track_record& found)
+{
+    return {static_cast<double>(found.look),
+            found.time_s,
+            static_cast<double>(found.track),
+            found.east_m,
+            found.north_m,
+            found.east_mps,
+            found.north_mps,
+            found.turn_deg_s,
+            found.position_sigma_m,
+            static_cast<double>(found.targets),
+            static_cast<double>(found.misses)};
+}
+
 template <typename Record>
 std::string csv_heading()
 {
@@ -72,7 +105,11 @@ void append_csv(std::string& text, const layout& reports, const report_header& r
 
 template std::string csv_heading<detection>();
 template std::string csv_heading<plot>();
+template std::string csv_heading<target_record>();
+template std::string csv_heading<track_record>();
 template void append_csv<detection>(std::string&, const layout&, const report_header&);
 template void append_csv<plot>(std::string&, const layout&, const report_header&);
+template void append_csv<target_record>(std::string&, const layout&, const report_header&);
+template void append_csv<track_record>(std::string&, const layout&, const report_header&);
 
 } // namespace gr::gpuradar::io

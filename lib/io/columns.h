@@ -61,6 +61,41 @@ struct table<plot> {
                                       const plot& found);
 };
 
+template <>
+struct table<target_record> {
+    static constexpr stream_kind kind = stream_kind::targets;
+    static constexpr std::array<column, 10> columns{{{"look", 0},
+                                                     {"time_s", 9},
+                                                     {"range_m", 4},
+                                                     {"range_rate_mps", 4},
+                                                     {"azimuth_deg", 4},
+                                                     {"elevation_deg", 4},
+                                                     {"snr_db", 4},
+                                                     {"plots", 0},
+                                                     {"prfs", 0},
+                                                     {"unfolded", 0}}};
+    static std::array<double, 10> row(const layout& reports, const report_header& report,
+                                      const target_record& found);
+};
+
+template <>
+struct table<track_record> {
+    static constexpr stream_kind kind = stream_kind::tracks;
+    static constexpr std::array<column, 11> columns{{{"look", 0},
+                                                     {"time_s", 9},
+                                                     {"track", 0},
+                                                     {"east_m", 4},
+                                                     {"north_m", 4},
+                                                     {"east_mps", 4},
+                                                     {"north_mps", 4},
+                                                     {"turn_deg_s", 3},
+                                                     {"position_sigma_m", 4},
+                                                     {"targets", 0},
+                                                     {"misses", 0}}};
+    static std::array<double, 11> row(const layout& reports, const report_header& report,
+                                      const track_record& found);
+};
+
 template <typename Record>
 std::string csv_heading();
 

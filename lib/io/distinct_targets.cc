@@ -29,13 +29,14 @@ int resolution_cells(const range_filters& filters)
 
 distinct_targets::distinct_targets(const layout& plots)
     : d_range_m(plots.searched > 1 ? resolution_cells(plots.range) * plots.range_step : 0.0),
-      d_doppler_hz(plots.prf / std::clamp(plots.doppler.bins, 1, plots.pulses_per_cpi)),
-      d_prf(plots.prf), d_beams_deg(plots.beam_angles_deg)
+      d_plots(plots), d_beams_deg(plots.beam_angles_deg)
 {
 }
 
 const std::vector<const plot*>& distinct_targets::of(const report_header& report)
 {
+    d_prf = d_plots.prf_at(report.cpi);
+    d_doppler_hz = d_prf / std::clamp(d_plots.doppler.bins, 1, d_plots.pulses_per_cpi);
     d_by_range.clear();
     d_kept.clear();
     std::for_each_n(records_of<plot>(&report), report.stored, [this](const plot& found) {

@@ -22,8 +22,9 @@ private:
     template <typename Visit>
     void around(const plot& centre, Visit visit) const;
 
-    double d_range_m, d_doppler_hz; // the resolution
-    double d_prf;
+    double d_range_m, d_doppler_hz = 0.0; // the resolution
+    double d_prf = 0.0;
+    layout d_plots;
     std::vector<double> d_beams_deg;
     std::vector<const plot*> d_by_range, d_kept;
     std::vector<bool> d_settled;

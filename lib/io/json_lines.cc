@@ -20,19 +20,30 @@ std::string quoted_utc(double start_time, double time_s)
                        static_cast<int>(time - seconds * 1e6L));
 }
 
-} // namespace
+double time_of(const layout& reports, const report_header& report, const plot& /*found*/)
+{
+    return mid_time_s(reports, report);
+}
 
-packets json_lines(const layout& plots, const report_header& report,
-                   std::optional<double> start_time)
+template <typename Record>
+double time_of(const layout& /*reports*/, const report_header& /*report*/, const Record& found)
+{
+    return found.time_s;
+}
+
+template <typename Record>
+packets lines_of(const layout& reports, const report_header& report,
+                 std::optional<double> start_time)
 {
     packets lines;
-    const std::string utc =
-        start_time ? quoted_utc(*start_time, mid_time_s(plots, report)) : "null";
     for (uint64_t record = 0; record < report.stored; ++record) {
-        const auto values = table<plot>::row(plots, report, records_of<plot>(&report)[record]);
+        const Record& found = records_of<Record>(&report)[record];
+        const std::string utc =
+            start_time ? quoted_utc(*start_time, time_of(reports, report, found)) : "null";
+        const auto values = table<Record>::row(reports, report, found);
         std::string line = "{";
         for (size_t i = 0; i < values.size(); ++i) {
-            const auto [name, decimals] = table<plot>::columns[i];
+            const auto [name, decimals] = table<Record>::columns[i];
             line += std::isfinite(values[i])
                         ? fmt::format("\"{}\":{:.{}f},", name, values[i], decimals)
                         : fmt::format("\"{}\":null,", name);
@@ -40,6 +51,18 @@ packets json_lines(const layout& plots, const report_header& report,
         pack(lines, line.append("\"utc\":").append(utc).append("}\n"));
     }
     return lines;
+}
+
+} // namespace
+
+packets json_lines(const layout& reports, const report_header& report,
+                   std::optional<double> start_time)
+{
+    if (reports.kind == stream_kind::targets)
+        return lines_of<target_record>(reports, report, start_time);
+    if (reports.kind == stream_kind::tracks)
+        return lines_of<track_record>(reports, report, start_time);
+    return lines_of<plot>(reports, report, start_time);
 }
 
 } // namespace gr::gpuradar::io

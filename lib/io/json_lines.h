@@ -11,7 +11,7 @@
 namespace gr::gpuradar::io {
 
 //! A line for each of a report's plots. \p start_time is time 0, in seconds since 1970 UTC.
-packets json_lines(const layout& plots, const report_header& report,
+packets json_lines(const layout& reports, const report_header& report,
                    std::optional<double> start_time);
 
 } // namespace gr::gpuradar::io

@@ -16,11 +16,17 @@ namespace gr::gpuradar {
 
 namespace {
 
+const layout& check_exported(const layout& reports)
+{
+    return check_input(reports, {stream_kind::plots, stream_kind::targets, stream_kind::tracks}, {},
+                       "plots, from a plot extractor, or targets or tracks");
+}
+
 class encoding_sink : public transport::cpi_block
 {
 protected:
     encoding_sink(const layout& plots, const std::string& path, const placement& where)
-        : cpi_block(where, {check_reports(plots, stream_kind::plots)}, {}), d_plots(plots)
+        : cpi_block(where, {check_exported(plots)}, {}), d_plots(plots)
     {
         message_port_register_out(d_port);
         if (!path.empty())
@@ -79,9 +85,10 @@ class asterix_sink_impl : public asterix_sink, public encoding_sink
 {
 public:
     asterix_sink_impl(const layout& plots, const std::string& path, io::asterix_radar radar,
-                      const placement& where)
+                      antenna pointing, std::optional<site> place, const placement& where)
         : gr::block("asterix_sink", transport::no_ports(), transport::no_ports()),
-          encoding_sink(plots, path, where), d_radar(radar), d_targets(plots)
+          encoding_sink(plots, path, where), d_radar(radar), d_antenna(std::move(pointing)),
+          d_site(place), d_targets(plots)
     {
     }
 
@@ -96,9 +103,13 @@ private:
     {
         const std::lock_guard lock(d_mutex);
         const asterix_totals before = d_totals;
-        const std::vector<const plot*>& targets = d_targets.of(report);
-        d_totals.repeated += report.stored - targets.size();
-        io::packets blocks = io::cat048(d_radar, io::mid_time_s(plots, report), targets, d_totals);
+        io::packets blocks;
+        if (plots.kind == stream_kind::plots)
+            add_plots(blocks, plots, report);
+        else if (plots.kind == stream_kind::targets)
+            add_targets(blocks, plots, report);
+        else
+            add_tracks(blocks, report);
         if (before.without_azimuth == 0 && d_totals.without_azimuth > 0)
             d_logger->warn(
                 "CPI {:d} has a plot with no azimuth, which CAT048 needs; such plots are "
@@ -111,7 +122,42 @@ private:
         return blocks;
     }
 
+    void add_plots(io::packets& blocks, const layout& plots, const report_header& report)
+    {
+        const std::vector<const plot*>& distinct = d_targets.of(report);
+        d_totals.repeated += report.stored - distinct.size();
+        for (const plot* each : distinct) {
+            target_record found{};
+            found.time_s = io::mid_time_s(plots, report);
+            found.range_m = each->range_m;
+            found.range_rate_mps = each->range_rate_mps;
+            found.azimuth_deg = each->azimuth_deg;
+            io::add_cat048(blocks, d_radar, found, d_totals);
+        }
+    }
+
+    void add_targets(io::packets& blocks, const layout& targets, const report_header& report)
+    {
+        for (uint64_t i = 0; i < report.stored; ++i)
+            io::add_cat048(blocks, d_radar, records_of<target_record>(&report)[i], d_totals);
+        if (d_antenna.rpm() != 0 && std::exchange(d_marked_cpi, report.cpi) != report.cpi)
+            io::add_cat034(blocks, d_radar, d_antenna, targets.time_s(report.cpi),
+                           targets.time_s(report.cpi + 1));
+    }
+
+    void add_tracks(io::packets& blocks, const report_header& report)
+    {
+        for (uint64_t i = 0; i < report.stored; ++i) {
+            const track_record& each = records_of<track_record>(&report)[i];
+            io::add_cat062(blocks, d_radar, d_site, each, each.track > d_newest_track, d_totals);
+            d_newest_track = std::max(d_newest_track, each.track);
+        }
+    }
+
     io::asterix_radar d_radar;
+    antenna d_antenna;
+    std::optional<site> d_site;
+    uint64_t d_marked_cpi = UINT64_MAX, d_newest_track = 0;
     plots::distinct_targets d_targets;
     mutable std::mutex d_mutex;
     asterix_totals d_totals;
@@ -137,9 +183,22 @@ asterix_sink::sptr asterix_sink::make(const layout& plots, const std::string& pa
                                       std::optional<double> start_time, int sac, int sic,
                                       bool simulated, const placement& where)
 {
+    return make(plots, path, start_time, sac, sic, simulated, antenna(), std::nullopt, where);
+}
+
+asterix_sink::sptr asterix_sink::make(const layout& reports, const std::string& path,
+                                      std::optional<double> start_time, int sac, int sic,
+                                      bool simulated, const antenna& pointing,
+                                      std::optional<site> place, const placement& where)
+{
+    if (place) {
+        check_range("latitude_deg", place->latitude_deg, -90, 90);
+        check_range("longitude_deg", place->longitude_deg, -180, 180);
+    }
     const io::asterix_radar radar{check_range("sac", sac, 0, 255), check_range("sic", sic, 0, 255),
                                   simulated, check_start_time(start_time)};
-    return gnuradio::make_block_sptr<asterix_sink_impl>(plots, path, radar, where);
+    return gnuradio::make_block_sptr<asterix_sink_impl>(reports, path, radar, pointing, place,
+                                                        where);
 }
 
 } // namespace gr::gpuradar

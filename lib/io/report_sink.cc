@@ -3,6 +3,7 @@
 
 #include "core/checks.h"
 #include "core/clock.h"
+#include "core/records.h"
 #include "io/columns.h"
 #include "io/file.h"
 #include "pipeline/arguments.h"
@@ -31,7 +32,8 @@ pmt::pmt_t make_pdu(const layout& reports, const report_header& report)
     for (size_t i = 0; i < columns.size(); ++i)
         put(table::columns[i].name, pmt::init_f64vector(columns[i].size(), columns[i]));
     put("cpi", pmt::from_uint64(report.cpi));
-    put("time_s", pmt::from_double(report.time_s));
+    if (table::kind < stream_kind::targets)
+        put("time_s", pmt::from_double(report.time_s));
     put("status", pmt::from_long(report.status));
     put("found", pmt::from_uint64(report.found));
     return pmt::cons(
@@ -41,13 +43,14 @@ pmt::pmt_t make_pdu(const layout& reports, const report_header& report)
 template <typename Record>
 class report_sink_impl : public report_sink<Record>, public transport::cpi_block
 {
-    static constexpr bool of_plots = std::is_same_v<Record, plot>;
+    static constexpr stream_kind kind = io::table<Record>::kind;
+    static constexpr bool warns = kind == stream_kind::detections;
 
 public:
     report_sink_impl(const layout& input, const std::string& path, int keep, const placement& where)
-        : gr::block(of_plots ? "plot_sink" : "detection_sink", transport::no_ports(),
+        : gr::block(std::string(record_kind_of(kind).name) + "_sink", transport::no_ports(),
                     transport::no_ports()),
-          cpi_block(where, {check_reports(input, io::table<Record>::kind)}, {}), d_input(input),
+          cpi_block(where, {check_reports(input, kind)}, {}), d_input(input),
           d_keep(check_range("keep", keep, -1, INT32_MAX))
     {
         message_port_register_out(d_port);
@@ -84,7 +87,7 @@ private:
                 io::append_csv<Record>(d_text, d_input, report);
                 d_file->append(d_text);
             }
-            if (has_subscribers)
+            if (has_subscribers && (kind != stream_kind::targets || report.stored > 0))
                 message_port_pub(d_port, make_pdu<Record>(d_input, report));
             count(report, arrival);
         }
@@ -95,10 +98,9 @@ private:
         const std::lock_guard lock(d_mutex);
         const bool spoilt = (report.status & status::not_finite) != 0;
         ++(spoilt ? d_totals.cpis_not_finite : d_totals.cpis);
-        if (spoilt && d_totals.cpis_not_finite == 1 && !of_plots)
+        if (spoilt && d_totals.cpis_not_finite == 1 && warns)
             d_logger->warn("CPI {:d} has a NaN or an infinity; such CPIs are dropped", report.cpi);
-        if ((report.status & status::overflowed) != 0 && ++d_totals.cpis_overflowed == 1 &&
-            !of_plots)
+        if ((report.status & status::overflowed) != 0 && ++d_totals.cpis_overflowed == 1 && warns)
             d_logger->warn("CPI {:d} has {:d} detections, of which {:d} fit its report: raise the "
                            "detector's capacity, or lower its pfa",
                            report.cpi, report.found, report.stored);
@@ -106,6 +108,10 @@ private:
         d_totals.found += report.found;
         d_totals.stored += report.stored;
         d_totals.last_arrival = arrival;
+        if constexpr (kind == stream_kind::tracks)
+            if (report.stored > 0)
+                d_totals.tracks =
+                    std::max(d_totals.tracks, records_of<Record>(&report)[report.stored - 1].track);
         if (d_keep == 0)
             return;
         if (d_kept.size() == static_cast<size_t>(d_keep))
@@ -137,5 +143,7 @@ typename report_sink<Record>::sptr report_sink<Record>::make(const layout& input
 
 template class report_sink<detection>;
 template class report_sink<plot>;
+template class report_sink<target_record>;
+template class report_sink<track_record>;
 
 } // namespace gr::gpuradar

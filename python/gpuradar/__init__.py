@@ -10,11 +10,12 @@ from .description import Description, load_description
 from .gpuradar_python import *  # noqa: F403
 from .gpuradar_python import __version__, take_faults
 from .network.link import link_sink, link_source
-from .pipeline.chain import Chain, Stream
+from .pipeline.chain import Chain
 from .pipeline.lanes import Lane, choose_lanes
 from .pipeline.notebook import Results, process
 from .pipeline.radar import Radar
 from .pipeline.receiver import receiver
+from .pipeline.stream import Stream
 from .radio.calibrator import LoopbackCalibrator
 from .radio.setup import UsrpSetup
 from .recordings.source import recording_source

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Reports as NumPy arrays. The record types mirror include/gnuradio/gpuradar/report.h."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 
 from .gpuradar_python import layout
 
+PLOTS_MAGIC, VERSION = 0x544C5047, 1
 NOT_FINITE = 1  # bits of a header's status
 OVERFLOWED = 2
+ENDS_LOOK = 4
 CFAR, CLUTTER_MAP = 0, 1  # a record's detector
 
 HEADER = np.dtype(
@@ -56,13 +59,33 @@ PLOT = np.dtype(
         ("detector", "<u2"),
     ]
 )
+TARGET = np.dtype(
+    [
+        ("look", "<i8"),
+        *((name, "<f8") for name in ("time_s", "range_m", "range_rate_mps")),
+        *((name, "<f8") for name in ("azimuth_deg", "elevation_deg")),
+        ("snr_db", "<f4"),
+        *((name, "<u4") for name in ("plots", "prfs", "unfolded")),
+    ]
+)
+TRACK = np.dtype(
+    [
+        ("look", "<i8"),
+        ("time_s", "<f8"),
+        ("track", "<i8"),
+        *((name, "<f8") for name in ("east_m", "north_m", "east_mps", "north_mps")),
+        *((name, "<f8") for name in ("turn_deg_s", "position_sigma_m")),
+        *((name, "<i8") for name in ("targets", "misses")),
+    ]
+)
+RECORDS = {"detections": DETECTION, "plots": PLOT, "targets": TARGET, "tracks": TRACK}
 
 
 @dataclass(frozen=True)
 class Reports:
     """What a sink has kept."""
 
-    headers: NDArray[Any]  # one for each CPI
+    headers: NDArray[Any]  # one for each report
     arrivals: NDArray[np.float64]  # of each, on time.monotonic()'s clock
     records: NDArray[Any]  # of all CPIs, with the record's fields and the CSV file's columns
 
@@ -71,7 +94,9 @@ class Reports:
         stream: layout, headers: bytes, arrivals: list[float], records: bytes
     ) -> "Reports":
         heads = np.frombuffer(headers, HEADER)
-        raw = np.frombuffer(records, PLOT if stream.kind == "plots" else DETECTION)
+        raw = np.frombuffer(records, RECORDS[stream.kind])
+        if stream.kind in ("targets", "tracks"):  # whose records are their CSV files' rows
+            return Reports(heads, np.array(arrivals), raw.copy())
         owner = np.repeat(heads[["cpi", "time_s"]], heads["stored"].astype(int))
         columns = {"cpi": owner["cpi"].astype(np.int64), "time_s": owner["time_s"]}
         columns |= {name: raw[name] for name in raw.dtype.names or ()}
@@ -89,6 +114,15 @@ class Reports:
         for name, column in columns.items():
             table[name] = column
         return Reports(heads, np.array(arrivals), table)
+
+    def as_sent(self, stream: layout) -> Iterator[bytes]:
+        """Each report's header and records, as a port carries them."""
+        raw = np.empty(len(self.records), RECORDS[stream.kind])
+        for name in raw.dtype.names or ():
+            raw[name] = self.records[name]
+        ends = np.cumsum(self.headers["stored"]).tolist()
+        for header, begin, end in zip(self.headers, [0, *ends], ends, strict=False):
+            yield header.tobytes() + raw[begin:end].tobytes()
 
 
 def _prfs(stream: layout, cpis: NDArray[Any]) -> NDArray[Any]:

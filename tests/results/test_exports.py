@@ -167,7 +167,7 @@ def test_the_program_warns_of_plots_beyond_cat048(tmp_path, capfd):
     done = run_program(write_cube(tmp_path, CUBE[0], radar={"window_delay": 4e-3}), "--asterix")
     assert done.summary["asterix_out_of_range"] == done.summary["plots"] > 0
     assert (done.status, (done.folder / "plots.ast").read_bytes()) == (0, b"")
-    assert "were left out of plots.ast" in capfd.readouterr().err
+    assert "were left out of ASTERIX" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("start", [START, None])

@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from flights import looks_at, places, straight, turning
 from gnuradio.gpuradar.keys.reader import keys_of
+from gnuradio.gpuradar.reports import TRACK
+from gnuradio.gpuradar.stages.tracker import Tracker
 from gnuradio.gpuradar.tracking import target_file
-from gnuradio.gpuradar.tracking.main import HEADING, main
-from gnuradio.gpuradar.tracking.section import Tracker
+from gnuradio.gpuradar.tracking.main import main
 from harness import ROOT, program
 from manual import fenced, shell_lines
 
+HEADING = ",".join(TRACK.names)
 PAGE = ROOT / "docs/tracking.md"
 (DESCRIPTION,) = fenced(PAGE, "ini")
 PATHS = [straight(20e3 + 10e3j, -120 + 160j), turning(-25e3j, 180, 3, 20, 50)]

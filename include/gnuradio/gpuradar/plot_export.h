@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/gpuradar/antenna.h>
 #include <gnuradio/gpuradar/radar_block.h>
 
 #include <optional>
 
-// Sinks that hand plots to other programs. Each writes a file, and publishes the same bytes on its
-// message port "pdus", in PDUs that fit an Ethernet datagram and hold only whole plots.
+// Sinks that hand plots, targets or tracks to other programs. Each writes a file, and publishes the
+// same bytes on its message port "pdus", in PDUs that fit an Ethernet datagram and hold only whole
+// records.
 namespace gr::gpuradar {
 
-//! \brief Plots as JSON lines: an object for each, with the columns of plots.csv and "utc", which
-//! is the middle of the CPI. What nothing supplies is null.
+//! \brief JSON lines: an object for each record, with the columns of its CSV file and "utc", which
+//! is when its position holds. What nothing supplies is null.
 class GPURADAR_API json_sink : virtual public radar_block
 {
 public:
@@ -22,17 +24,23 @@ public:
                      std::optional<double> start_time = {}, const placement& where = {});
 };
 
-//! What CAT048 could and couldn't carry, over all runs.
+//! Where a radar stands, on WGS 84.
+struct site {
+    double latitude_deg;
+    double longitude_deg;
+};
+
+//! What ASTERIX could and couldn't carry, over all runs.
 struct asterix_totals {
-    uint64_t plots = 0;           //!< encoded
-    uint64_t out_of_range = 0;    //!< left out: not from 0 to 256 NM
+    uint64_t plots = 0;           //!< encoded, as are targets and tracks
+    uint64_t out_of_range = 0;    //!< left out: not from 0 to 256 NM, or a track past 4,194 km
     uint64_t too_fast = 0;        //!< encoded with no speed: not from −512 to 511 m/s
     uint64_t without_azimuth = 0; //!< left out: a record must have one
     uint64_t repeated = 0; //!< left out: a stronger plot in another channel is the same target
 };
 
-//! \brief Plots as ASTERIX CAT048 data blocks, with the items 010, 140, 020, 040 and 120. A
-//! target that several channels or beams detect is sent once.
+//! \brief ASTERIX data blocks. Plots and targets become CAT048, and tracks CAT062. An object that
+//! has plots in several channels or beams is sent once.
 class GPURADAR_API asterix_sink : virtual public radar_block
 {
 public:
@@ -47,6 +55,12 @@ public:
     static sptr make(const layout& plots, const std::string& path = "",
                      std::optional<double> start_time = {}, int sac = 0, int sic = 0,
                      bool simulated = false, const placement& where = {});
+    //! \param pointing if it turns, targets come with CAT034 north markers and sector crossings
+    //! \param place gives tracks their latitude and longitude
+    static sptr make(const layout& reports, const std::string& path,
+                     std::optional<double> start_time, int sac, int sic, bool simulated,
+                     const antenna& pointing, std::optional<site> place,
+                     const placement& where = {});
 
     virtual asterix_totals totals() const = 0;
 };

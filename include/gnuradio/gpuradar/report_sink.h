@@ -15,6 +15,7 @@ struct sink_totals {
     uint64_t found = 0;
     uint64_t stored = 0;
     double last_arrival = 0.0; //!< s on the monotonic clock
+    uint64_t tracks = 0;       //!< the highest track number
 };
 
 template <typename Record>
@@ -29,7 +30,8 @@ struct kept_report {
  *
  * The message port "pdus" has a PDU for each CPI: a dictionary of cpi, time_s, status and found,
  * with a vector for each CSV column, and the records as bytes. The file only ever holds whole
- * lines.
+ * lines. Targets have a PDU only when there are some, and tracks one for each look. In those,
+ * time_s is a column like the others.
  */
 template <typename Record>
 class GPURADAR_API report_sink : virtual public radar_block
@@ -49,5 +51,7 @@ public:
 
 using detection_sink = report_sink<detection>;
 using plot_sink = report_sink<plot>;
+using target_sink = report_sink<target_record>;
+using track_sink = report_sink<track_record>;
 
 } // namespace gr::gpuradar

@@ -75,7 +75,7 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
         run.add_report_sinks(folder.path, keep=1)
         if outputs.maps:
             run.add_map_sink(folder.path)
-    exported = exports.Exports(run, folder.path, outputs)
+    exported = exports.Exports(run.radar, folder.path, outputs)
     total, is_checked = check.cpis_expected(run.radar), False
     with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
 
@@ -86,7 +86,7 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
                 folder.discard_earlier()
             bar.update(done - bar.n)
 
-        run.execute(watch, armed=_unlogged()(exported.connect))
+        run.execute(watch, armed=_unlogged()(lambda: exported.connect_to(run)))
         watch(least=1)
     return run.summary() | exported.summary()
 

@@ -52,10 +52,13 @@ void bind_sinks(py::module& module)
         .def_readonly("cells_tested", &sink_totals::cells_tested)
         .def_readonly("found", &sink_totals::found)
         .def_readonly("stored", &sink_totals::stored)
+        .def_readonly("tracks", &sink_totals::tracks)
         .def_readonly("last_arrival", &sink_totals::last_arrival);
     bind_report_sink<detection>(module, "detection_sink",
                                 "Writes, keeps and publishes detections.");
     bind_report_sink<plot>(module, "plot_sink", "Writes, keeps and publishes plots.");
+    bind_report_sink<target_record>(module, "target_sink", "Writes, keeps and publishes targets.");
+    bind_report_sink<track_record>(module, "track_sink", "Writes, keeps and publishes tracks.");
 
     bind_block(module, "map_sink", "Writes maps as a .npy file.", &map_sink::make, "input"_a,
                "path"_a, "index_path"_a = "");

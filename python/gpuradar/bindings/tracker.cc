@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "bindings.h"
 
-#include <gnuradio/gpuradar/tracker.h>
+#include <gnuradio/gpuradar/target_former.h>
+#include <gnuradio/gpuradar/target_tracker.h>
 
 namespace gr::gpuradar::bindings {
 namespace {
@@ -34,20 +35,19 @@ void bind_tracker(py::module& module)
 {
     PYBIND11_NUMPY_DTYPE(track, number, east_m, north_m, east_mps, north_mps, turn_deg_s,
                          position_sigma_m, targets, misses);
-    py::class_<tracker>(module, "tracker", "Follows objects in the plane from look to look.")
-        .def(py::init([](double look_s, double range_sigma_m, double azimuth_sigma_deg,
-                         double range_rate_sigma_mps, double max_speed_mps, double max_turn_deg_s,
-                         double max_acceleration_mps2, double max_gap_s,
-                         double detection_probability, std::optional<double> false_targets) {
-                 return tracker({look_s, range_sigma_m, azimuth_sigma_deg, range_rate_sigma_mps,
-                                 max_speed_mps, max_turn_deg_s, max_acceleration_mps2, max_gap_s,
-                                 detection_probability, false_targets});
-             }),
+    py::class_<tracker_settings>(module, "tracker_settings")
+        .def(py::init<double, double, double, double, double, double, double, double, double,
+                      std::optional<double>>(),
              py::kw_only(), "look_s"_a, "range_sigma_m"_a, "azimuth_sigma_deg"_a,
              "range_rate_sigma_mps"_a, "max_speed_mps"_a, "max_turn_deg_s"_a,
              "max_acceleration_mps2"_a, "max_gap_s"_a,
              "detection_probability"_a = tracker_settings().detection_probability,
-             "false_targets_per_look"_a = py::none())
+             "false_targets_per_look"_a = py::none());
+    py::class_<tracker>(module, "tracker", "Follows objects in the plane from look to look.")
+        .def(py::init([](const py::kwargs& keys) {
+                 return tracker(py::type::of<tracker_settings>()(**keys).cast<tracker_settings>());
+             }),
+             "Takes the keywords of tracker_settings.")
         .def(
             "look",
             [](tracker& self, double end_s, const target_rows& targets) {
@@ -64,6 +64,14 @@ void bind_tracker(py::module& module)
              "How many tracks are in memory: tentative, confirmed and lost.")
         .def_readonly_static("most_targets", &tracker::most_targets)
         .def_readonly_static("most_range_m", &tracker::most_range_m);
+
+    bind_stage(module, "target_former", "Makes one target of an object's plots in a look.",
+               &target_former::make, "input"_a, "antenna"_a = antenna(), "beamwidth_deg"_a = 0.0,
+               "max_range_m"_a = 0.0, "max_speed_mps"_a = 0.0, "agree"_a = 0, "min_plots"_a = 1,
+               "size_m"_a = 0.0)
+        .def_static("agreeing", &target_former::agreeing, "input"_a, "max_range_m"_a);
+    bind_stage(module, "target_tracker", "Reports the tracks at the end of each look.",
+               &target_tracker::make, "input"_a, "settings"_a);
 }
 
 } // namespace gr::gpuradar::bindings

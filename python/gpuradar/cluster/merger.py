@@ -2,23 +2,27 @@
 """Joins chunks, which come in order, into the result files of one run."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..pipeline.radar import Radar
+from ..pipeline.request import Outputs
 from ..recordings import streamed_part
 from ..support.errors import writing
 from ..support.files import append_whole
 from .chunks import Chunk, warm_up_cpis
-from .worker import JSON_LINES, Processed
+from .follower import Follower
+from .worker import Processed
 
 ENDINGS = ("samples_left_over", "bytes_left_over")
 LOSSES = ("cpis_dropped", "gaps", "samples_lost", *ENDINGS)
+ROWS_A_WRITE = 1 << 20
 
 
 class Merger:
@@ -27,8 +31,9 @@ class Merger:
     With several recordings, each row says which one it is from.
     """
 
-    def __init__(self, folder: Path, radars: Sequence[Radar]) -> None:
-        self._folder, self._radars = folder, radars
+    def __init__(self, folder: Path, radars: Sequence[Radar], outputs: Outputs) -> None:
+        self._folder, self._radars, self._outputs = folder, radars, outputs
+        self._followers: dict[int, Follower] = {}  # by recording, until its targets are written
         self._counts = [Counter(dict.fromkeys(LOSSES, 0)) for _ in radars]
         self._firsts: dict[int, dict[str, Any]] = {}  # each recording's first chunk's summary
         self._workers: dict[str, dict[str, Any]] = {}  # each one's last summary
@@ -40,9 +45,11 @@ class Merger:
         for name, lines in done.tables.items():
             self._append_rows(self._folder / name, lines, chunk.recording)
         for name, data in done.exports.items():
-            if name == JSON_LINES and len(self._radars) > 1:
-                data = data.replace(b"}\n", b',"recording":%d}\n' % chunk.recording)
-            append_whole(self._folder / name, data)
+            self._append_export(self._folder / name, data, chunk.recording)
+        if (radar := self._radars[chunk.recording]).description.targets:
+            if chunk.recording not in self._followers:
+                self._followers[chunk.recording] = Follower(radar, self._folder)
+            self._followers[chunk.recording].add(done.plots)
         for name, array in done.arrays.items():
             _append_array(self._folder / name, array)
         self._counts[chunk.recording].update(done.counts)
@@ -53,6 +60,22 @@ class Merger:
         self.faults += [f"worker {done.worker}: {fault}" for fault in done.summary["faults"]]
         if chunk.is_last and not self.faults:
             self._count_losses(chunk.recording, done.summary)
+            self.follow()
+
+    def follow(self) -> None:
+        """Writes the targets and tracks of the plots so far: at a recording's end, or the run's."""
+        while self._followers:
+            recording, follower = self._followers.popitem()
+            with TemporaryDirectory(dir=self._folder) as temporary:
+                followed = follower.write(Path(temporary), self._outputs)
+                for path in Path(temporary).iterdir():
+                    if path.suffix == ".csv":
+                        with path.open() as lines:
+                            self._append_rows(self._folder / path.name, lines, recording)
+                    else:
+                        self._append_export(self._folder / path.name, path.read_bytes(), recording)
+            self._counts[recording].update(followed.counts)
+            self.faults += followed.faults
 
     def summary(self) -> dict[str, Any]:
         """The summary of all chunks so far. At least one must have been added."""
@@ -80,12 +103,19 @@ class Merger:
             ],
         }
 
-    def _append_rows(self, path: Path, lines: list[str], recording: int) -> None:
-        heading, *rows = lines
-        if len(self._radars) > 1:
-            heading = f"{heading.rstrip()},recording\n"
-            rows = [f"{row.rstrip()},{recording}\n" for row in rows]
-        append_whole(path, "".join(rows if self.chunks else [heading, *rows]))
+    def _append_rows(self, path: Path, lines: Iterable[str], recording: int) -> None:
+        """The first of `lines` is the heading."""
+        rows, is_one = iter(lines), len(self._radars) == 1
+        heading, ending = next(rows).rstrip(), "\n" if is_one else f",{recording}\n"
+        if not path.exists():
+            append_whole(path, heading + ("\n" if is_one else ",recording\n"))
+        while text := "".join(row.rstrip() + ending for row in islice(rows, ROWS_A_WRITE)):
+            append_whole(path, text)
+
+    def _append_export(self, path: Path, data: bytes, recording: int) -> None:
+        if path.suffix == ".jsonl" and len(self._radars) > 1:
+            data = data.replace(b"}\n", b',"recording":%d}\n' % recording)
+        append_whole(path, data)
 
     def _count_losses(self, recording: int, summary: dict[str, Any]) -> None:
         """Counts losses over the whole recording, since a gap may be in several chunks or none."""

@@ -43,10 +43,13 @@ def run(request: Request) -> None:
     with connected(request.cluster, len(job.devices)) as client, claim as folder:
         print(f"Running {len(chunks)} chunks on {len(client.nthreads())} workers", flush=True)
         warn_of_settings(first, maps)
-        stopped, merger, began = threading.Event(), Merger(folder.path, radars), time.monotonic()
+        merger = Merger(folder.path, radars, request.outputs)
+        stopped, began = threading.Event(), time.monotonic()
         ending.stop_on_signals(stopped.set)
         picture = (folder.path, maps) if request.outputs.picture else None
         _gather(client, chunks, job, merger, stopped, picture, folder.discard_earlier)
+        with ending.noting_failure(merger.faults):
+            merger.follow()
         timing = {"seconds": round(time.monotonic() - began, 6), "interrupted": stopped.is_set()}
         summary = merger.summary() | timing if merger.chunks else {}
         if summary and picture and not merger.faults:

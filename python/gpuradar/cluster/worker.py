@@ -4,7 +4,7 @@
 import threading
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -16,19 +16,17 @@ from gnuradio import gr
 from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
-from ..pipeline.chain import Stream
 from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.radar import Radar
 from ..pipeline.request import Outputs
 from ..pipeline.run import Run, map_files
+from ..pipeline.stream import Stream
 from ..reports import HEADER, NOT_FINITE, OVERFLOWED
-from ..results.exports import Exports
+from ..results.exports import Exports, exported_files
 from ..results.folder import TABLES
 from ..support.errors import InputWarning
 from .chunks import Chunk, with_warm_up
-
-JSON_LINES, ASTERIX = "plots.jsonl", "plots.ast"
 
 _one_run = threading.Lock()  # a worker's threads share one device's memory
 
@@ -54,6 +52,7 @@ class Processed:
     counts: dict[str, int]  # those of the summary that add up over chunks
     summary: dict[str, Any]  # of the whole run, warm-up and all
     gaps: list[tuple[int, int]]  # the samples that its lost packets cover, likewise
+    plots: list[bytes]  # with [targets], each CPI's report
 
 
 class _FromCpi(gr.basic_block):
@@ -87,7 +86,10 @@ def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
 
 
 def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool) -> Processed:
-    worker, radar = get_worker(), Radar(chunk.description)
+    # Targets and tracks span chunks, so the program makes them from all chunks' plots.
+    worker, radar = get_worker(), Radar(chunk.description.but(targets=None, tracker=None))
+    is_followed = chunk.description.targets is not None
+    outputs = replace(outputs, asterix=outputs.asterix and not is_followed)
     with TemporaryDirectory(dir=worker.local_directory) as temporary:
         folder = Path(temporary)
         check_memory(radar, lanes)
@@ -98,12 +100,11 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         probe = run.add_picture_probe() if with_frame else None
         if outputs.json_lines or outputs.asterix:
             _leave_out_warm_up(run, chunk.first_cpi)
-        exported = Exports(run, folder, outputs)
-        run.execute(armed=exported.connect)
+        exported = Exports(radar, folder, outputs)
+        run.execute(armed=lambda: exported.connect_to(run))
 
         tables = {table: _lines(folder / table, chunk.first_cpi) for table in TABLES}
-        paths = (folder / JSON_LINES, folder / ASTERIX)
-        exports = {path.name: path.read_bytes() for path in paths if path.exists()}
+        exports = {n: (folder / n).read_bytes() for n in exported_files(outputs, radar.description)}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
         arrays = _maps(folder, radar.pulses.entries, chunk.first_cpi) if outputs.maps else {}
@@ -117,6 +118,7 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
             counts,
             run.summary(),
             gaps,
+            _plots(run, chunk.first_cpi) if is_followed else [],
         )
 
 
@@ -129,6 +131,12 @@ def _leave_out_warm_up(run: Run, first_cpi: int) -> None:
     gate = _FromCpi(plots.layout, first_cpi)
     run.graph.connect(*plots.ports, gate)
     run.chain.plots = Stream(gate, plots.layout)
+
+
+def _plots(run: Run, first_cpi: int) -> list[bytes]:
+    kept = run.plots.take()
+    warm_up = np.count_nonzero(kept.headers["cpi"] < first_cpi)
+    return list(kept.as_sent(run.chain.plots.layout))[warm_up:]
 
 
 def _frame(probe: blocks.map_probe | None) -> SimpleNamespace | None:

@@ -10,6 +10,7 @@ from ..keys.values import refusal
 from ..stages.stage import check_cpi_samples, needs_carrier
 from ..support.errors import InputError
 from .radar import Description
+from .tracking import with_tracking
 
 
 def timed(description: Description, sample_rate: float) -> Description:
@@ -38,15 +39,29 @@ def timed(description: Description, sample_rate: float) -> Description:
 
 
 def complete(description: Description) -> Description:
-    """Fills in [radar] channels, [mtd] bins and [cfar] where they were left to follow the rest."""
+    """Fills in [radar] channels, [mtd] bins, [cfar], the beamwidth and [tracker], where they were
+    left to follow the rest."""
     radar, mtd = description.radar, description.mtd
     pulses = max(radar.pulses_per_cpi // (2 if description.waveform.sweep == "triangle" else 1), 1)
     bins = pulses if mtd.matrix is None else len(load_array(mtd, "matrix"))
-    return description.but(
+    filled = _with_one_beam(description).but(
         radar=replace(radar, channels=radar.channels or _implied_channels(description)),
         mtd=replace(mtd, bins=mtd.bins or bins),
         cfar=description.cfar.in_mode(radar.mode, mtd.bins or bins, pulses),
     )
+    return with_tracking(filled)
+
+
+def _with_one_beam(description: Description) -> Description:
+    """A simulation has the antenna's beam, and its targets know of the simulated one."""
+    antenna, simulation = description.antenna, description.simulation
+    if not (antenna and simulation):
+        return description
+    if simulation.beamwidth_deg is None:
+        return description.but(simulation=replace(simulation, beamwidth_deg=antenna.beamwidth_deg))
+    if antenna.beamwidth_deg is None and description.targets:
+        return description.but(antenna=replace(antenna, beamwidth_deg=simulation.beamwidth_deg))
+    return description
 
 
 def _implied_channels(description: Description) -> int:

@@ -9,7 +9,7 @@ from ..support.errors import InputError
 if TYPE_CHECKING:
     from .radar import Description
 
-NOT_IN_CW = ("simulation", "ddc", "array", "clutter_map", "antenna")
+NOT_IN_CW = ("simulation", "ddc", "array", "clutter_map", "antenna", "tracker", "targets")
 
 
 def check_mode(description: "Description") -> None:

@@ -171,7 +171,8 @@ def _read_tables(document: object, folder: Path, samples: Path | None = None) ->
     if "config" in entries(tables.get("radar", {}), "[radar]"):
         sections["own_input"] = entries(tables.get("input", {}), "[input]")
         tables = with_config(tables, folder, samples)
-    tables = {name: {} for name in ALWAYS_ON} | tables
+    implied = [*ALWAYS_ON, *(["targets"] if "tracker" in tables else [])]
+    tables = {name: {} for name in implied} | tables
     radar = entries(tables["radar"], "[radar]")
     if spelling(radar.get("mode")) == "cw":
         if tables.pop("waveform"):

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from ..gpuradar_python import layout
 from ..stages.cfar import Cfar
+from ..stages.targets import agreeing
 from ..support import limits
 from ..support.errors import InputError
+from .prf_set import PrfSet
 from .radar import Radar
 
 
@@ -42,6 +44,9 @@ def check_some_done(summary: dict[str, Any], radar: Radar) -> None:
 def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
     described = radar.description
     yield from _self_masking(maps, described.cfar.on(maps))
+    if described.targets and radar.pulses.entries > 1:
+        yield from PrfSet(radar).cautions()
+        yield from _too_few_in_the_beam(radar)
     if described.radar.mode != "fmcw":
         return
     window, sweep = radar.pulses.cells / radar.pulses.sample_rate, radar.waveform.duration
@@ -49,6 +54,19 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
         yield (
             f"the window of {window:.4g} s outlasts the sweep of {sweep:.4g} s; check [waveform] "
             "duration, as bandwidth / duration sets every range"
+        )
+
+
+def _too_few_in_the_beam(radar: Radar) -> Iterator[str]:
+    antenna, pulses = radar.description.antenna, radar.pulses
+    if not (antenna and antenna.rpm and antenna.beamwidth_deg):
+        return
+    cpi_s = pulses.time_s(pulses.entries) / pulses.entries
+    cpis, agree = antenna.beamwidth_deg / (6 * abs(antenna.rpm)) / cpi_s, agreeing(radar)
+    if cpis < agree:
+        yield (
+            f"the beam passes in {cpis:.2g} CPIs, but {agree} PRFs must agree, so weak objects "
+            "give no target; lower [radar] pulses_per_cpi, [antenna] rpm or [targets] agree"
         )
 
 

@@ -2,7 +2,7 @@
 """Wires a radar's stages into a flowgraph, on one lane or several."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from gnuradio import gr
@@ -10,31 +10,12 @@ from gnuradio import gr
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
 from ..stages.cfar import threshold_layout
-from ..stages.stage import DETECTIONS, MAPS, PLOTS, SAMPLES, Place, Stage
+from ..stages.stage import DETECTIONS, MAPS, PLOTS, SAMPLES, TARGETS, TRACKS, Place, Stage
 from .lanes import Lane, shares
 from .radar import Radar
 from .setters import Setters, change
-
-ON_HOST: dict[str, Any] = {"backend": "cpu"}  # for the blocks that only see reports
-
-
-@dataclass(frozen=True)
-class Stream:
-    """A block's output ports from `first_port` on, and what they carry."""
-
-    block: Any
-    layout: layout
-    first_port: int = 0
-
-    @property
-    def ports(self) -> list[tuple[Any, int]]:
-        return [(self.block, self.first_port + port) for port in range(self.layout.ports)]
-
-    def into(self, graph: gr.hier_block2, *others: "Stream", block: Any) -> "Stream":
-        """Connects these ports, and then the others', to a block. Returns the block's output."""
-        for index, port in enumerate(p for stream in (self, *others) for p in stream.ports):
-            graph.connect(port, (block, index))
-        return Stream(block, block.output_layout())
+from .stream import ON_HOST, Stream
+from .surveillance import follow
 
 
 class _Branch:
@@ -53,7 +34,7 @@ class _Branch:
         self._by_cpi, self._options = split == "cpi", options
         self.stages: dict[str, list[Any]] = {}
         self._buses: dict[str, list[Stream]] = {}  # a stream for each lane, until they are merged
-        framer, *rest = radar.wired
+        framer, *rest = (stage for stage in radar.wired if stage.place is not Place.LAST)
         self._frame(framer, source, shares(radar, len(lanes), split))
         for stage in rest:
             self._add(stage)
@@ -114,12 +95,14 @@ class _Branch:
 
 
 class Chain(Setters):
-    """The blocks from a source's samples to plots.
+    """The blocks from a source's samples to plots, and to any targets and tracks.
 
     `source` has an output for each of the framer's inputs. Connect `detections` and `plots` to
-    sinks, and `maps` if it is wanted. `max_length` is the samples in the longest waveform that
-    `set_waveform` will be given. With `thresholds`, the CFAR's are a stream of that name, which
-    must be connected. With several PRFs, `maps` and `thresholds` are of the first one's CPIs.
+    sinks, as also `targets` and `tracks` unless they are None, and `maps` if it is wanted.
+    `max_length` is the samples in the longest waveform that `set_waveform` will be given. With
+    `thresholds`, the CFAR's are a stream of that name, which must be connected.
+
+    With several PRFs, `maps` and `thresholds` are of the first one's CPIs.
     """
 
     def __init__(
@@ -146,6 +129,8 @@ class Chain(Setters):
         self.lane_maps, self._maps = first.lane_maps, dict[int, Stream]()
         self.detections, self.plots = self._in_turn(DETECTIONS), self._in_turn(PLOTS)
         self.thresholds = first.thresholds() if thresholds else None
+        self.followed = follow(graph, radar, self.plots)
+        self.targets, self.tracks = self.followed.get(TARGETS), self.followed.get(TRACKS)
 
     def maps_of(self, entry: int) -> Stream:
         """One PRF's whole maps. Asking for them makes the lanes copy theirs to the first."""

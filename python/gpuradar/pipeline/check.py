@@ -10,6 +10,7 @@ from ..sensors import description_of
 from ..stages import cfar
 from .lanes import Lane, shares
 from .memory import MEBIBYTE, memory_needed
+from .prf_set import PrfSet
 from .radar import Radar
 
 
@@ -38,14 +39,17 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
     lines: dict[str, str] = {}
     for stage in radar.wired:
         lines |= stage.lines(radar, radar.input_of(stage.name))
+    if radar.pulses.entries > 1:
+        lines |= PrfSet(radar).lines()
     memory, cpis = memory_needed(radar, lanes, split).items(), cpis_expected(radar)
     pulses = radar.pulses
     every = f", every {pulses.frame_period * 1e3:.6g} ms" if radar.description.radar.pause else ""
+    lasts = [f"{pulses.rows / pulses.prf_at(i) * 1e3:.6g}" for i in range(pulses.entries)]
     if (layout := _configured_format(radar)) is not None:
         lines["Capture's format"] = layout
     lines |= {
         "Fused": _fused(radar, lanes),
-        "CPI": f"{pulses.rows} pulses, {pulses.cpi_duration_s() * 1e3:.6g} ms{every}",
+        "CPI": f"{pulses.rows} pulses, {', '.join(lasts)} ms{every}",
         "CPIs": "until the source ends" if cpis is None else str(cpis),
         "Data rate": _data_rate(radar),
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),

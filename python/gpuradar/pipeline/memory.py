@@ -60,7 +60,7 @@ def _of_stages(radar: Radar, lanes: Sequence[Lane], split: str) -> Counter[str]:
     places = {Place.EACH_LANE: lanes, Place.FIRST_LANE: lanes[:1], Place.HOST: [host]}
     for stage in radar.wired:
         output, kept = radar.layouts[stage.name], stage.keeps(radar, radar.input_of(stage.name))
-        for lane in places[stage.place]:
+        for lane in places.get(stage.place, []):  # the last stages' reports are small
             needed[_place(lane)] += kept
             holder = host if output.kind in (DETECTIONS, PLOTS) else lane
             ring = _sizes(output, holder).ring

@@ -22,7 +22,7 @@ from .run import Run, map_files
 
 @dataclass(frozen=True)
 class Results:
-    """Detections and plots are structured arrays, with the CSV files' columns and more."""
+    """The reports are structured arrays, with the CSV files' columns and more."""
 
     # Power, as [CPI, searched channel, Doppler row, range cell], and the index of each map. With
     # several PRFs, each is a list with an array for each PRF.
@@ -31,6 +31,8 @@ class Results:
     detections: NDArray[Any]
     plots: NDArray[Any]
     summary: dict[str, Any]  # as summary.json
+    targets: NDArray[Any] | None = None  # with [targets]
+    tracks: NDArray[Any] | None = None  # with [tracker]
 
 
 def process(
@@ -75,6 +77,7 @@ def process(
             run.detections.take().records,
             run.plots.take().records,
             summary,
+            **{bus: sink.take().records for bus, sink in run.followers.items()},
         )
 
 

@@ -15,7 +15,7 @@ from ..gpuradar_python import layout, radar_block
 from ..radio.calibration import load_calibration
 from ..recordings import Recording, fitted, resolve, streamed_part
 from ..recordings.source import recording_source
-from ..stages.stage import DETECTIONS, MAPS, PLOTS, SAMPLES, Stage
+from ..stages.stage import DETECTIONS, MAPS, PLOTS, SAMPLES, TARGETS, TRACKS, Place, Stage
 from ..stages.table import STAGES
 from ..support.errors import InputError
 from .planning import section, telling_if_slow
@@ -215,8 +215,8 @@ class Radar:
 
     @property
     def wired(self) -> list[Stage]:
-        """The stages that plots and detections depend on, in order."""
-        needed, wanted = [], {PLOTS, DETECTIONS}
+        """The stages that the reports depend on, in order."""
+        needed, wanted = [], {PLOTS, DETECTIONS, TARGETS, TRACKS}
         for stage in reversed(self.stages.values()):
             if stage.writes in wanted:
                 needed.append(stage)
@@ -225,7 +225,8 @@ class Radar:
 
     @cached_property
     def layouts(self) -> dict[str, layout]:
-        """What each stage gives, and the final "maps", "detections" and "plots".
+        """What each stage gives, and the final "maps", "detections", "plots", "targets" and
+        "tracks".
 
         A stage that is off, and that only changes its bus, gives what it is given.
         """
@@ -259,9 +260,12 @@ class Radar:
             is_on = stage.name in self.stages
             if is_on or stage.reads == (stage.writes,):
                 given = [buses[bus] for bus in stage.reads]
+                if stage.place is Place.LAST:
+                    given = [each.cpi_share(0, 1) for each in given]
                 output = (on if is_on else off)(stage, given if len(given) > 1 else given[0])
                 outputs[stage.name] = buses[stage.name] = buses[stage.writes] = output
-        return outputs | {bus: buses[bus] for bus in (MAPS, DETECTIONS, PLOTS)}
+        last = (MAPS, DETECTIONS, PLOTS, TARGETS, TRACKS)
+        return outputs | {bus: buses[bus] for bus in last if bus in buses}
 
     def _shape(self, stage: Stage, given: Any) -> layout:
         with section(stage.title):

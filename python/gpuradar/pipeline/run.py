@@ -12,9 +12,11 @@ from typing import Any
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from .chain import ON_HOST, Chain
+from . import surveillance
+from .chain import Chain
 from .lanes import Lane
 from .radar import Radar
+from .stream import ON_HOST
 
 RESULTS_FORMAT = 1
 
@@ -70,7 +72,7 @@ class Run:
         self.seconds = 0.0
 
     def add_report_sinks(self, folder: Path | None, keep: int = 0) -> None:
-        """Every run needs these. A folder gets detections.csv, plots.csv and any recording."""
+        """Every run needs these. A folder gets the CSV files and any recording."""
 
         def path(name: str) -> str:
             return str(folder / name) if folder else ""
@@ -82,6 +84,7 @@ class Run:
         self.plots = blocks.plot_sink(plots.layout, path("plots.csv"), keep, **ON_HOST)
         detections.into(self.graph, block=self.detections)
         plots.into(self.graph, block=self.plots)
+        self.followers = surveillance.add_sinks(self.graph, self.chain.followed, folder, keep)
         if folder and (usrp := self.radar.description.usrp) and usrp.record:
             self.source.record(self.graph, folder, self.radar.pulses)
 
@@ -143,6 +146,7 @@ class Run:
             "detections": found.stored,
             "detections_lost": found.found - found.stored,
             "plots": self.plots.totals().stored,
+            **surveillance.counts(self.followers),
             "gaps": framed.gaps,
             "samples_lost": framed.samples_lost,
             "samples_left_over": framed.samples_left_over,

@@ -1,20 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """point_cloud.png: a run's plots from above."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..support.errors import writing
+from ..support.files import write_whole
 from .folder import CLOUD
-from .last_plots import last_plots
+from .last_rows import last_rows
 
 COLUMNS = ("x_m", "y_m", "range_rate_mps")
 
 
 def draw_cloud(folder: Path, from_north: bool) -> None:
-    table = last_plots(folder, COLUMNS)
+    table = last_rows(folder / "plots.csv", COLUMNS)
     x, y, rate = np.nan_to_num(table[~np.isnan(table[:, 0])]).T
     fastest = max(abs(rate).max(initial=0), 1e-3)
 
@@ -28,5 +29,5 @@ def draw_cloud(folder: Path, from_north: bool) -> None:
     across, along = ("East", "North") if from_north else ("Right", "Ahead")
     axes.set(xlabel=f"{across} (m)", ylabel=f"{along} (m)", title=f"{len(x)} plots from above")
     figure.colorbar(dots, label="Range rate (m/s), + receding")
-    with writing(folder / CLOUD):
-        figure.savefig(folder / CLOUD)
+    figure.savefig(png := BytesIO(), format="png")
+    write_whole(folder / CLOUD, png.getvalue())

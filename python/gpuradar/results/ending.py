@@ -12,6 +12,7 @@ from typing import Any
 from ..description import Description
 from ..gpuradar_python import layout, map_frame
 from . import exports
+from .folder import CLOUD, SPEEDS, TRACK_PICTURE, pictures_of
 
 LOSSES = {
     "cpis_dropped": "CPIs were dropped, for missing samples or a NaN or an infinity",
@@ -67,10 +68,11 @@ def raise_first_fault(faults: Sequence[str], folder: Path) -> None:
 
 
 def tell(summary: dict[str, Any], folder: Path) -> None:
+    kinds = [kind for kind in ("detections", "plots", "targets", "tracks") if kind in summary]
     print(
         f"{'Interrupted after ' if summary['interrupted'] else ''}{summary['cpis']} CPIs in "
-        f"{summary['seconds']:.2f} s: {summary['detections']} detections, {summary['plots']} "
-        f"plots. The results are in {folder}"
+        f"{summary['seconds']:.2f} s: {', '.join(f'{summary[kind]} {kind}' for kind in kinds)}. "
+        f"The results are in {folder}"
     )
     for key, words in LOSSES.items():
         if summary.get(key):
@@ -78,15 +80,20 @@ def tell(summary: dict[str, Any], folder: Path) -> None:
 
 
 def draw_plots(folder: Path, radar: Description) -> None:
-    """Draws the whole run's plots: from above if an [array] gave them angles, or CW's in time."""
-    if radar.radar.mode == "cw":
-        from .speed_picture import draw_speeds  # Matplotlib is slow to load
+    """Draws the pictures of the whole run. Matplotlib is slow to load, so only these do that."""
+    names = pictures_of(radar)
+    if SPEEDS in names:
+        from .speed_picture import draw_speeds
 
         draw_speeds(folder)
-    if radar.array:
-        from . import cloud_picture  # Matplotlib is slow to load
+    if CLOUD in names:
+        from .cloud_picture import draw_cloud
 
-        cloud_picture.draw_cloud(folder, bool(radar.antenna and radar.antenna.azimuth_deg))
+        draw_cloud(folder, bool(radar.antenna and radar.antenna.azimuth_deg))
+    if TRACK_PICTURE in names:
+        from .track_picture import draw_tracks
+
+        draw_tracks(folder, radar.tracker is not None)
 
 
 def draw_picture(folder: Path, frame: map_frame, maps: layout) -> None:

@@ -17,27 +17,22 @@ from typing import IO, Any
 from ..description import Description
 from ..pipeline.request import Outputs
 from ..pipeline.run import map_files
+from ..stages.stage import PLOTS, TARGETS, TRACKS
 from ..support import limits
 from ..support.errors import InputError
 from ..support.files import write_whole
 from . import truth
+from .exports import buses_of, exported_files
 
 SUMMARY, TRUTH = "summary.json", "truth.csv"
 TABLES = ("detections.csv", "plots.csv")  # every run writes them
-OPTIONAL = {  # by the field of Outputs that asks for them
-    "json_lines": ("plots.jsonl",),
-    "asterix": ("plots.ast",),
-    "picture": ("range_doppler.png",),
-}
-CLOUD, SPEEDS = "point_cloud.png", "speed_time.png"
+MAP_PICTURE, CLOUD, SPEEDS = "range_doppler.png", "point_cloud.png", "speed_time.png"
+TRACK_PICTURE = "tracks.png"
 RESULT_FILES = (
     *TABLES,
-    SUMMARY,
-    TRUTH,
-    CLOUD,
-    SPEEDS,
+    *(f"{bus}.{kind}" for bus in (PLOTS, TARGETS, TRACKS) for kind in ("csv", "jsonl", "ast")),
     *(name for prfs in (1, limits.PRFS) for names in map_files(prfs) for name in names),
-    *(name for names in OPTIONAL.values() for name in names),
+    *(SUMMARY, TRUTH, MAP_PICTURE, CLOUD, SPEEDS, TRACK_PICTURE),
 )
 RECORDED_SAMPLES = "recording.sigmf-data"
 EARLIER, DISCARDED = ".earlier-results", ".discarded-results"
@@ -113,16 +108,21 @@ def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Ite
                 print(f"warning: no CPI was done, so {path} keeps its results", file=sys.stderr)
 
 
+def pictures_of(radar: Description) -> list[str]:
+    """Those of the whole run."""
+    shown = {CLOUD: radar.array, SPEEDS: radar.radar.mode == "cw", TRACK_PICTURE: radar.targets}
+    return [name for name, is_drawn in shown.items() if is_drawn]
+
+
 def _names_written(outputs: Outputs, radar: Description) -> set[str]:
-    asked = (name for flag, names in OPTIONAL.items() if getattr(outputs, flag) for name in names)
     return {
         *TABLES,
         SUMMARY,
-        *asked,
+        *(f"{bus}.csv" for bus in buses_of(radar)),
+        *exported_files(outputs, radar),
         *(name for names in map_files(len(radar.radar.entries)) for name in names if outputs.maps),
         *([TRUTH] if radar.simulation else []),
-        *([CLOUD] if radar.array and outputs.picture else []),
-        *([SPEEDS] if radar.radar.mode == "cw" and outputs.picture else []),
+        *([MAP_PICTURE, *pictures_of(radar)] if outputs.picture else []),
     }
 
 

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from ..support.files import write_whole
 from .folder import SPEEDS
-from .last_plots import last_plots
+from .last_rows import last_rows
 
 COLUMNS = ("mid_time_s", "doppler_hz", "range_rate_mps", "snr_db")
 
 
 def draw_speeds(folder: Path) -> None:
-    table = last_plots(folder, COLUMNS)
+    table = last_rows(folder / "plots.csv", COLUMNS)
     time, doppler, rate, snr = table[table[:, -1].argsort()].T  # the strongest on top
     in_speed = not np.isnan(rate).any()
 

@@ -10,10 +10,11 @@ import numpy as np
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
-from ..pipeline.chain import ON_HOST, Chain
+from ..pipeline.chain import Chain
 from ..pipeline.lanes import Lane
 from ..pipeline.memory import MEBIBYTE, resident_bytes
 from ..pipeline.radar import Radar
+from ..pipeline.stream import ON_HOST
 from . import scene
 from .ledger import Ledger, expect
 from .source import OverflowingSource

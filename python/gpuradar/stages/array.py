@@ -43,6 +43,15 @@ class Array(Section):
         return tuple((n * self.spacing, 0.0) for n in range(channels // self.turns))
 
 
+def beamwidths_deg(array: Array, channels: int, wavelength: float) -> list[float | None]:
+    """In azimuth and in elevation. None where the array has no length."""
+    receivers = np.array(array.receivers_of(channels) or [(0, 0)])
+    places = (np.array(array.transmitters or [(0, 0)])[:, None] + receivers).reshape(-1, 2)
+    # A filled line of N elements has a variance of (N² − 1)/12 spacings squared.
+    lengths = np.sqrt(12) * places.std(axis=0) / wavelength
+    return [min(math.degrees(0.886 / each), 180) if each > 1e-3 else None for each in lengths]
+
+
 def is_summed(radar: "Radar") -> bool:
     return bool(radar.description.array) or radar.description.waveform.sweep == "triangle"
 
@@ -67,16 +76,12 @@ def _angles(radar: "Radar", inputs: list[layout]) -> Call:
 
 def _lines(radar: "Radar", inputs: list[layout]) -> Lines:
     given, maps = radar.description.array, inputs[1]
-    receivers = np.array(given.receivers_of(radar.description.radar.channels or 1))
-    places = (np.array(given.transmitters or [(0, 0)])[:, None] + receivers).reshape(-1, 2)
-    # A filled line of N elements has a variance of (N² − 1)/12 spacings squared.
-    lengths = np.sqrt(12) * places.std(axis=0) * maps.carrier_frequency / maps.wave_speed
-    widths = (
-        f"{min(math.degrees(0.886 / length), 180):.3g}° in {name}"
-        for name, length in zip(("azimuth", "elevation"), lengths, strict=True)
-        if length > 1e-3
-    )
-    return {"Array": f"{len(places)} elements, with a beam of about {' and '.join(widths)}"}
+    channels = radar.description.radar.channels or 1
+    widths = beamwidths_deg(given, channels, maps.wave_speed / maps.carrier_frequency)
+    named = zip(("azimuth", "elevation"), widths, strict=True)
+    beam = " and ".join(f"{width:.3g}° in {name}" for name, width in named if width)
+    elements = len(given.receivers_of(channels)) * given.turns
+    return {"Array": f"{elements} elements, with a beam of about {beam}"}
 
 
 POWER_SUM: Stage = Stage(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..pipeline.radar import Radar
 
 SAMPLES, MAPS, DETECTIONS, PLOTS = "samples", "maps", "detections", "plots"  # buses
+TARGETS, TRACKS = "targets", "tracks"
 
 Call = partial[Any]  # of a block's class, with all its arguments but the placement
 Cells = tuple[int, int]  # the first and the last
@@ -28,6 +29,7 @@ class Place(Enum):
     EACH_LANE = auto()
     FIRST_LANE = auto()  # for a stage that must see every CPI whole, in order
     HOST = auto()
+    LAST = auto()  # on the host, once the PRFs have met, and on a cluster the chunks too
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from . import (
     monopulse,
     plots,
     range_fft,
+    targets,
+    tracker,
     turns,
 )
 
@@ -39,4 +41,6 @@ STAGES = (
     monopulse.MONOPULSE,
     cw.MOVING_DETECTIONS,
     cw.MOVING_PLOTS,
+    targets.TARGET_FORMER,
+    tracker.TARGET_TRACKER,
 )

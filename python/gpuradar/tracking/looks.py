@@ -52,7 +52,7 @@ def looks_of(targets: Targets, described: Described) -> Looks:
             f"line {extra['line']:.0f}: look {extra['look']:.0f} has over {tracker.most_targets} "
             "targets; raise the detector's threshold"
         )
-    rpm, round_s = described.antenna.rpm, described.round_s
+    rpm, round_s = described.antenna.rpm, described.watch.look_s
     if rpm:
         look_s = 60 / abs(rpm)
         turned = np.sign(rpm) * described.antenna.azimuth_deg[0] % 360 / 360  # from north at time 0

@@ -6,29 +6,30 @@ import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import rename_fields
 from numpy.typing import NDArray
 
 from ..app.console import exit_status
 from ..app.options import Parser
+from ..description.tracking import with_defaults
 from ..gpuradar_python import __version__, tracker
 from ..pipeline.planning import section
+from ..reports import TRACK
+from ..results.folder import TRACK_PICTURE as PICTURE
+from ..results.track_picture import Picture
 from ..support.errors import InputError, reading, writing
 from ..support.files import partial_of, write_whole
 from .described import Described, load
 from .looks import looks_of
-from .picture import Picture
-from .section import Scale, settings_of
 from .target_file import RATE, Targets, read_targets
 
-TRACKS, PICTURE = "tracks.csv", "tracks.png"
-HEADING = (
-    "look,time_s,track,east_m,north_m,east_mps,north_mps,turn_deg_s,position_sigma_m,targets,misses"
-)
-TRACK = "%d,%.4f,%.4f,%.4f,%.4f,%.3f,%.4f,%d,%d\n"  # the fields of a track, in their order
+TRACKS = "tracks.csv"
+FIELDS = "%d,%.4f,%.4f,%.4f,%.4f,%.3f,%.4f,%d,%d\n"  # of a track, after its look and time
 
 Tracked = Iterable[tuple[int, float, NDArray[Any]]]  # each look's number, end and tracks
 
@@ -82,8 +83,14 @@ def _tracked(targets: Targets, described: Described, path: Path) -> Tracked:
     rates = np.abs(targets[RATE][~np.isnan(targets[RATE])])
     # Quantiles, so that a few wild rows don't set the scale.
     fastest = float(np.quantile(rates, 0.99)) if len(rates) else None
-    scale = Scale(looks.look_s, float(np.quantile(targets["range_m"], 0.99)), fastest)
-    settings = settings_of(described.tracker, described.resolution, scale)
+    watch = replace(described.watch, look_s=looks.look_s)
+    if watch.farthest_m is None:
+        farthest = float(np.quantile(targets["range_m"], 0.99))
+        watch = replace(watch, farthest_m=farthest, fastest_rate_mps=fastest)
+    keys = asdict(with_defaults(described.tracker, watch))
+    settings = {"look_s": looks.look_s} | {
+        k: value for k, value in keys.items() if value is not None
+    }
     with section("tracker"):
         follower = tracker(**settings)
     print(*(f"{key} = {value:.4g}" for key, value in settings.items()), sep="\n")
@@ -94,11 +101,11 @@ def _write_tracks(path: Path, tracked: Tracked, picture: Picture) -> int:
     """Returns how many tracks there were."""
     count = 0
     with path.open("w") as file:
-        file.write(HEADING + "\n")
+        file.write(",".join(TRACK.names or ()) + "\n")
         for look, end_s, tracks in tracked:
-            row = f"{look},{end_s:.6f},{TRACK}"
+            row = f"{look},{end_s:.9f},{FIELDS}"
             file.writelines(row % track for track in tracks.tolist())
-            picture.add(tracks)
+            picture.add(rename_fields(tracks, {"number": "track"}))
             count = int(tracks["number"].max(initial=count))
     return count
 

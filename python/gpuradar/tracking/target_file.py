@@ -20,13 +20,13 @@ from ..support.errors import InputError, reading
 
 MOST_BYTES = 1 << 30
 HEADING_LINES = 20  # in which the heading is sought
-RATE = "range_rate_mps"
+RATE, AZIMUTH, UNFOLDED = "range_rate_mps", "azimuth_deg", "unfolded"
 BOUNDS = {
     "look": (0, 10**15),
     "time_s": (-1e12, 1e12),
     "range_m": (0, tracker.most_range_m),
     RATE: (-3e8, 3e8),
-    "azimuth_deg": (-720, 720),
+    AZIMUTH: (-720, 720),
 }
 TARGET = np.dtype([(name, float) for name in (*BOUNDS, "line")])
 Targets = NDArray[Any]  # of TARGET
@@ -36,7 +36,7 @@ GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def read_targets(path: Path) -> Targets:
-    """The file's targets by look, whatever the order of its rows."""
+    """The file's targets by look, whatever the order of its rows. A folded rate is left out."""
     with reading(path):
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"is over {MOST_BYTES >> 30} GiB; split it by look")
@@ -84,6 +84,8 @@ def _numbers(lines: Iterator[str]) -> "array[float]":
                         "row or remove it"
                     )
                 numbers.extend([_value(name, row[at], marks, line) for name, at in places.items()])
+                if UNFOLDED in names[: len(row)] and _is_zero(row[names.index(UNFOLDED)]):
+                    numbers[list(BOUNDS).index(RATE) - len(BOUNDS)] = math.nan
                 numbers.append(line)
             line = above + rows.line_num + 1
     except InputError as error:
@@ -93,6 +95,10 @@ def _numbers(lines: Iterator[str]) -> "array[float]":
     if separator != ";":
         marks.check_commas_are_decimal()
     return numbers
+
+
+def _is_zero(field: str) -> bool:
+    return re.fullmatch(r"0([.,]0*)?|false", field.strip().lower()) is not None
 
 
 class _DecimalMarks:

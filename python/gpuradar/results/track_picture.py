@@ -3,12 +3,16 @@
 
 from collections import deque
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import unstructured_to_structured
 from numpy.typing import NDArray
 
-from .target_file import Targets
+from ..support.files import write_whole
+from .folder import TRACK_PICTURE
+from .last_rows import last_rows
 
 MOST_POINTS = 200_000  # of targets, and of trails: the last ones
 MOST_NUMBERS = 200  # those of the longest trails
@@ -20,7 +24,7 @@ class Picture:
         self._points = 0
 
     def add(self, tracks: NDArray[Any]) -> None:
-        """Takes one look's tracks."""
+        """Takes the tracks of one look or more."""
         if len(tracks):
             self._looks.append(tracks)
             self._points += len(tracks)
@@ -32,17 +36,20 @@ class Picture:
         if not self._looks:
             return []
         rows = np.concatenate(self._looks)
-        rows = rows[np.argsort(rows["number"], kind="stable")]
-        trails = np.split(rows, np.flatnonzero(np.diff(rows["number"])) + 1)
+        rows = rows[np.argsort(rows["track"], kind="stable")]
+        trails = np.split(rows, np.flatnonzero(np.diff(rows["track"])) + 1)
         return sorted(trails, key=len, reverse=True)
 
-    def png(self, targets: Targets) -> bytes:
+    def png(self, targets: NDArray[Any]) -> bytes:
         from matplotlib.figure import Figure  # slow to import, so only once the input is good
 
         shown, trails = targets[-MOST_POINTS:], self._trails()
         farthest = shown["range_m"].max(initial=0)
         unit, metres = ("km", 1e3) if farthest > 5e3 else ("m", 1.0)
-        ranges, azimuths = shown["range_m"] / metres, np.radians(shown["azimuth_deg"])
+        ranges, azimuths = (
+            shown["range_m"] / metres,
+            np.radians(np.nan_to_num(shown["azimuth_deg"])),
+        )
 
         figure = Figure(figsize=(9, 9), dpi=120, constrained_layout=True)
         axes = figure.add_subplot(aspect="equal", adjustable="datalim")
@@ -68,7 +75,7 @@ def _draw_trails(axes: Any, trails: list[NDArray[Any]], metres: float, farthest:
     from matplotlib.collections import LineCollection
 
     last = np.concatenate([trail[-1:] for trail in trails])
-    colours = [f"C{'012345689'[int(number) % 9]}" for number in last["number"]]  # C7 is grey
+    colours = [f"C{'012345689'[int(number) % 9]}" for number in last["track"]]  # C7 is grey
     lines = [np.c_[trail["east_m"], trail["north_m"]] / metres for trail in trails]
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.2, zorder=3))
     fastest = np.hypot(last["east_mps"], last["north_mps"]).max()
@@ -78,7 +85,20 @@ def _draw_trails(axes: Any, trails: list[NDArray[Any]], metres: float, farthest:
     axes.quiver(*heads.T, *vectors.T, angles="xy", scale_units="xy", scale=1, width=0.002, zorder=4)
     axes.scatter(*heads.T, 14, colours, zorder=5)
     axes.update_datalim(heads + vectors)
-    for number, head, colour in zip(last["number"][:MOST_NUMBERS], heads, colours, strict=False):
+    for number, head, colour in zip(last["track"][:MOST_NUMBERS], heads, colours, strict=False):
         style = {"color": colour, "weight": "bold", "zorder": 6, "in_layout": False}
-        axes.annotate(str(number), head, (4, 4), textcoords="offset points", **style)
+        axes.annotate(f"{number:.0f}", head, (4, 4), textcoords="offset points", **style)
     return seconds
+
+
+def draw_tracks(folder: Path, has_tracks: bool) -> None:
+    """From a run's targets.csv and tracks.csv."""
+
+    def table(name: str, *columns: str) -> NDArray[Any]:
+        rows = last_rows(folder / name, columns, MOST_POINTS)
+        return np.asarray(unstructured_to_structured(rows, names=columns))
+
+    picture = Picture()
+    if has_tracks:
+        picture.add(table("tracks.csv", "track", "east_m", "north_m", "east_mps", "north_mps"))
+    write_whole(folder / TRACK_PICTURE, picture.png(table("targets.csv", "range_m", "azimuth_deg")))

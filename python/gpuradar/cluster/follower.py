@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Makes a recording's targets and tracks on the program's own machine, from its chunks' plots."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+from gnuradio import gr
+
+from .. import gpuradar_python as blocks
+from ..pipeline import surveillance
+from ..pipeline.radar import Radar
+from ..pipeline.request import Outputs
+from ..pipeline.run import stated_start
+from ..pipeline.stream import Stream
+from ..reports import HEADER, PLOT
+from ..results.exports import Exports
+from ..stages.stage import PLOTS
+
+
+@dataclass(frozen=True)
+class Followed:
+    counts: dict[str, int]  # for the summary
+    faults: list[str]
+
+
+class Follower:
+    """Keeps the plots in a nameless file in `folder`, so that memory doesn't grow with them."""
+
+    def __init__(self, radar: Radar, folder: Path) -> None:
+        self._radar, self._kept = radar, TemporaryFile(dir=folder)  # noqa: SIM115
+
+    def add(self, reports: Iterable[bytes]) -> None:
+        self._kept.writelines(reports)
+
+    def write(self, folder: Path, outputs: Outputs) -> Followed:
+        """Writes the files of the targets and tracks. It takes no more plots after that."""
+        roomiest = max(self._radar.entries(), key=lambda radar: radar.shapes[PLOTS].capacity)
+        graph, plots = gr.top_block("targets"), roomiest.layouts[PLOTS].cpi_share(0, 1)
+        with self._kept:
+            source = surveillance.report_source(plots, self._reports())
+            streams = surveillance.follow(graph, self._radar, Stream(source, plots))
+            sinks = surveillance.add_sinks(graph, streams, folder)
+            exported = Exports(self._radar, folder, outputs)
+            exported.connect(graph, streams, stated_start(self._radar))
+            graph.run()
+        return Followed(surveillance.counts(sinks) | exported.summary(), blocks.take_faults(graph))
+
+    def _reports(self) -> Iterator[bytes]:
+        self._kept.seek(0)
+        while header := self._kept.read(HEADER.itemsize):
+            stored = int(np.frombuffer(header, HEADER)["stored"][0])
+            yield header + self._kept.read(stored * PLOT.itemsize)
