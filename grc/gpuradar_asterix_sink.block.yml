@@ -22,6 +22,13 @@ parameters:
     dtype: ${ 'raw' if settings == 'own' else 'string' }
     default: radar.layouts['plots']
     hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: stream
+    label: Reports
+    dtype: enum
+    default: plots
+    options: [plots, targets, tracks]
+    option_labels: [Plots, Targets, Tracks]
+    hide: ${ 'none' if settings == 'radar' else 'all' }
 -   id: path
     label: File
     dtype: file_save
@@ -58,7 +65,7 @@ parameters:
     hide: all
 
 inputs:
--   label: plots
+-   label: reports
     domain: stream
     dtype: ${ ports(locals())['in'].dtype }
     vlen: ${ ports(locals())['in'].vlen }
@@ -75,16 +82,18 @@ templates:
     imports: |-
         from gnuradio import gpuradar
         from gnuradio.gpuradar import companion
-        from gnuradio.gpuradar.results.exports import start_seconds
+        from gnuradio.gpuradar.results.exports import site_of, start_seconds
     make: |-
-        gpuradar.asterix_sink(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
+        gpuradar.asterix_sink(${layout if settings == 'own' else f"{radar}.layouts['{stream}']"},
             ${path}, ${start_time if settings == 'own' else f"start_seconds({radar})"},
-            ${sac}, ${sic}, ${simulated}, backend='cpu')
+            ${sac}, ${sic}, ${simulated},
+            ${'' if settings == 'own' else f'{radar}.antenna, site_of({radar}), '}backend='cpu')
 
 documentation: |-
-    Writes plots as ASTERIX CAT048, with range, azimuth, time of day and range rate. A plot \
-    outside 0 to 256 NM is left out, a speed outside −512 to 511 m/s is omitted, and an unknown \
-    azimuth is sent as north. In Python, totals() counts each.
+    Writes plots or targets as ASTERIX CAT048, and tracks as CAT062. A turning antenna's \
+    targets come with CAT034 north markers and sector crossings. A report outside 0 to 256 NM \
+    or with no azimuth is left out, and a speed outside −512 to 511 m/s is omitted. In Python, \
+    totals() counts each.
 
     The same bytes leave as PDUs of at most 1400 bytes, which a Socket PDU block sends as they \
     are. Leave the file empty for none; a file that exists is replaced. Time 0 is the Radar's \

@@ -22,6 +22,13 @@ parameters:
     dtype: ${ 'raw' if settings == 'own' else 'string' }
     default: radar.layouts['plots']
     hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: stream
+    label: Reports
+    dtype: enum
+    default: plots
+    options: [plots, targets, tracks]
+    option_labels: [Plots, Targets, Tracks]
+    hide: ${ 'none' if settings == 'radar' else 'all' }
 -   id: path
     label: File
     dtype: file_save
@@ -43,7 +50,7 @@ parameters:
     hide: all
 
 inputs:
--   label: plots
+-   label: reports
     domain: stream
     dtype: ${ ports(locals())['in'].dtype }
     vlen: ${ ports(locals())['in'].vlen }
@@ -59,13 +66,13 @@ templates:
         from gnuradio.gpuradar import companion
         from gnuradio.gpuradar.results.exports import start_seconds
     make: |-
-        gpuradar.json_sink(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
+        gpuradar.json_sink(${layout if settings == 'own' else f"{radar}.layouts['{stream}']"},
             ${path}, ${start_time if settings == 'own' else f"start_seconds({radar})"},
             backend='cpu')
 
 documentation: |-
-    Writes plots as JSON lines: an object for each, with the columns of plots.csv and its UTC \
-    time. What nothing supplies is null.
+    Writes plots, targets or tracks as JSON lines: an object for each, with the columns of its \
+    CSV file and its UTC time. What nothing supplies is null.
 
     The same bytes leave as PDUs of at most 1400 bytes, which a Socket PDU block sends as they \
     are. Leave the file empty for none; a file that exists is replaced. Time 0 is the Radar's \

@@ -22,6 +22,23 @@ parameters:
     dtype: ${ 'raw' if settings == 'own' else 'string' }
     default: radar.layouts['plots']
     hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: shown
+    label: Inputs
+    dtype: enum
+    default: plots
+    options: [plots, targets, tracks]
+    option_labels: [Plots, Plots and targets, 'Plots, targets and tracks']
+    hide: part
+-   id: targets_layout
+    label: Targets' layout
+    dtype: ${ 'raw' if settings == 'own' and shown != 'plots' else 'string' }
+    default: radar.layouts['targets']
+    hide: ${ 'none' if settings == 'own' and shown != 'plots' else 'all' }
+-   id: tracks_layout
+    label: Tracks' layout
+    dtype: ${ 'raw' if settings == 'own' and shown == 'tracks' else 'string' }
+    default: radar.layouts['tracks']
+    hide: ${ 'none' if settings == 'own' and shown == 'tracks' else 'all' }
 -   id: antenna
     label: Antenna pointing
     dtype: raw
@@ -62,6 +79,16 @@ inputs:
     domain: stream
     dtype: ${ ports(locals())['in'].dtype }
     vlen: ${ ports(locals())['in'].vlen }
+-   label: targets
+    domain: stream
+    dtype: ${ ports(locals())['targets'].dtype }
+    vlen: ${ ports(locals())['targets'].vlen }
+    hide: ${ shown == 'plots' }
+-   label: tracks
+    domain: stream
+    dtype: ${ ports(locals())['tracks'].dtype }
+    vlen: ${ ports(locals())['tracks'].vlen }
+    hide: ${ shown != 'tracks' }
 
 asserts:
 - ${ persistence > 0 }
@@ -75,7 +102,14 @@ templates:
     make: |-
         displays.plan_view(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
             ${antenna if settings == 'own' else f'{radar}.antenna'}, ${persistence}, ${title},
-            ${interval})
+            ${interval},
+        % if shown != 'plots':
+            targets=${targets_layout if settings == 'own' else f"{radar}.layouts['targets']"},
+        % endif
+        % if shown == 'tracks':
+            tracks=${tracks_layout if settings == 'own' else f"{radar}.layouts['tracks']"},
+        % endif
+        )
         ${gui_hint() % f'self.{id}.widget'}
     callbacks:
     - companion.attempt(self.${id}.set_persistence, ${persistence})
@@ -83,7 +117,8 @@ templates:
 documentation: |-
     Plots by range and azimuth, north up, with the beam's direction. They fade over the \
     persistence, in the radar's time: red from the CFAR, yellow from the clutter map. A plot \
-    with no azimuth is drawn due north.
+    with no azimuth is drawn due north. Targets are white rings, and tracks have their \
+    numbers, trails and speed vectors.
 
     It draws the newest data from a timer, and skips the rest, so it never holds back the chain.
 

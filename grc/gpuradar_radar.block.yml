@@ -20,11 +20,11 @@ parameters:
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_carrier_frequency, label: Carrier (Hz), dtype: raw, default: 3e9,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: radar_prf, label: PRF (Hz), dtype: real, default: '5000',
+- {id: radar_prf, label: 'PRF, or a list (Hz)', dtype: raw, default: '5000',
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_pulses_per_cpi, label: Pulses per CPI, dtype: int, default: '128',
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: radar_samples_per_pulse, label: Samples per pulse, dtype: int, default: '1024',
+- {id: radar_samples_per_pulse, label: Samples per pulse, dtype: raw, default: '1024',
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_window_delay, label: Window delay (s), dtype: real, default: '0',
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
@@ -263,6 +263,28 @@ parameters:
    default: None, hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
 - {id: antenna_rpm, label: 'Rotation (rpm, None: none)', category: Angles, dtype: raw,
    default: None, hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+- {id: antenna_beamwidth_deg, label: 'Beamwidth (deg, None: unknown)', category: Angles,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+
+- {id: use_targets, label: Targets, category: Tracking, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: targets_max_range_m, label: 'Unfold range to (m, None: not at all)', category: Tracking,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_targets else 'all' }"}
+- {id: targets_max_speed_mps, label: 'Unfold speed to (m/s, None: not at all)', category: Tracking,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_targets else 'all' }"}
+- {id: targets_agree, label: 'PRFs that must agree (None: the usual)', category: Tracking,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_targets else 'all' }"}
+- {id: use_tracker, label: Tracker, category: Tracking, dtype: bool, default: 'False',
+   options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: tracker_max_speed_mps, label: 'Fastest object (m/s, None: by the radar)', category: Tracking,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and use_tracker else 'all' }"}
 
 value: ${ companion.checked_radar(locals()) }
 
@@ -357,6 +379,14 @@ templates:
         % if described_by == 'fields' and use_antenna():
             'antenna_azimuth_deg': ${antenna_azimuth_deg},
             'antenna_elevation_deg': ${antenna_elevation_deg}, 'antenna_rpm': ${antenna_rpm},
+            'antenna_beamwidth_deg': ${antenna_beamwidth_deg},
+        % endif
+        % if described_by == 'fields' and use_targets():
+            'use_targets': True, 'targets_max_range_m': ${targets_max_range_m},
+            'targets_max_speed_mps': ${targets_max_speed_mps}, 'targets_agree': ${targets_agree},
+        % endif
+        % if described_by == 'fields' and use_tracker():
+            'use_tracker': True, 'tracker_max_speed_mps': ${tracker_max_speed_mps},
         % endif
         })
     callbacks:

@@ -35,6 +35,8 @@ ARRAY = {
     "array_spacing": 0.05,
 }
 TRIANGLE = ARRAY | {"source": "stream", "radar_mode": "fmcw", "waveform_sweep": "triangle"}
+TRACKING = {"use_targets": True, "targets_max_speed_mps": 300, "use_tracker": True}
+PRFS = TRACKING | {"radar_prf": [5000, 6000], "radar_samples_per_pulse": [300, 1500]}
 # Each block, with what it needs of the Radar, and its own parameters.
 CASES = [
     *((name, {}, {}) for name in ("simulator", "pulse_framer", "stream_ddc", "beamformer")),
@@ -55,6 +57,13 @@ CASES = [
     ("monopulse", MONOPULSE, {}),
     ("repeat_source", {}, {"data": "numpy.zeros((1, 4, 16, 300), 'complex64')"}),
     ("range_merger", {}, {}),
+    *(
+        (name, PRFS, {})
+        for name in ("target_former", "target_tracker", "target_sink", "track_sink")
+    ),
+    *(("receiver", PRFS, {"maps": maps}) for maps in ("none", "thresholds")),
+    ("plan_view", PRFS, {"shown": "tracks"}),
+    *((name, TRACKING, {"stream": "tracks"}) for name in ("json_sink", "asterix_sink")),
     ("receiver", MONOPULSE, {"maps": "thresholds", "devices": ["cpu"] * 3, "split": "range"}),
 ]
 
@@ -162,6 +171,7 @@ def test_the_radar_shows_why_a_value_is_refused(platform, fields, message):
     [
         ("cfar", {"settings": "own", "train_doppler": 500}, "train_doppler is 500"),
         ("ddc", {}, "the Radar has no [ddc]"),
+        ("track_sink", {}, "the Radar has no [tracker]"),
         ("range_fft", {}, "use the Pulse Compression block"),
         ("plot_sink", {"settings": "own", "layout": "radar.pulses"}, "must be of plots"),
         ("receiver", {"devices": ["gpu"]}, "CUDA device numbers"),

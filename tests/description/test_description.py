@@ -163,10 +163,11 @@ def test_a_bad_file_is_named(tmp_path, content, words):
 
 
 def test_the_manual_names_every_key_under_its_section():
-    manual = (Path(__file__).parents[2] / "docs/description.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[2] / "docs"
     kinds = SECTIONS | {"[simulation.targets]": Target, "[simulation.clutter]": Clutter}
     for name, kind in kinds.items():
-        part = manual.split(f"## `[{name}]`")[1].split("\n#")[0]
+        page = docs / ("simulator.md" if "simulation" in name else "description.md")
+        part = page.read_text(encoding="utf-8").split(f"## `[{name}]`")[1].split("\n#")[0]
         assert [key for key in keys_of(kind) if f"`{key}`" not in part] == []
 
 

@@ -79,7 +79,8 @@ def words_in(text):
 
 
 def test_each_key_is_described_under_its_section():
-    parts = re.split(r"^#+ `(\[.*\])`$", (ROOT / "docs/description.md").read_text(), flags=re.M)
+    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("description", "simulator"))
+    parts = re.split(r"^#+ `(\[.*\])`$", text, flags=re.M)
     sections = dict(zip(parts[1::2], map(words_in, parts[2::2]), strict=True))
     keys = map(str.split, surface.description())
     assert not [(section, key) for section, key in keys if key not in sections[section]]

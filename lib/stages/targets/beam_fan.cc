@@ -110,6 +110,7 @@ beam_fan::source beam_fan::one_source(const std::vector<sample>& near, double ce
                                       double floor) const
 {
     constexpr int steps = 12;
+    constexpr double masked = 0.5; // a beam may also lack its plot as another object masks it
     source best{centre, 0.0};
     double least = INFINITY;
     for (const double reach : {d_width, d_width / steps, d_width / steps / steps}) {
@@ -126,8 +127,9 @@ beam_fan::source beam_fan::one_source(const std::vector<sample>& near, double ce
             double misfit = squared(0.1 * floor * (sine - centre) / d_width);
             for (const sample& each : near) {
                 const double expected = along / norm * std::abs(gain(each.sine - sine));
-                misfit += squared(each.amplitude > 0 ? expected - each.amplitude
-                                                     : std::max(expected - floor, 0.0));
+                misfit += squared(each.amplitude > 0
+                                      ? expected - each.amplitude
+                                      : masked * std::clamp(expected - floor, 0.0, 5 * floor));
             }
             if (misfit < least) {
                 least = misfit;

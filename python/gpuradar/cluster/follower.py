@@ -37,8 +37,7 @@ class Follower:
 
     def write(self, folder: Path, outputs: Outputs) -> Followed:
         """Writes the files of the targets and tracks. It takes no more plots after that."""
-        roomiest = max(self._radar.entries(), key=lambda radar: radar.shapes[PLOTS].capacity)
-        graph, plots = gr.top_block("targets"), roomiest.layouts[PLOTS].cpi_share(0, 1)
+        graph, plots = gr.top_block("targets"), self._radar.layouts[PLOTS]
         with self._kept:
             source = surveillance.report_source(plots, self._reports())
             streams = surveillance.follow(graph, self._radar, Stream(source, plots))

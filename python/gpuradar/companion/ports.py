@@ -101,6 +101,10 @@ def repeat_source(given: Given) -> Ports:
 @Sizer
 def pulse_framer(given: Given) -> Ports:
     pulses = input_layout(given, "framer")
+    if not given.by_hand and pulses.entries > 1:
+        raise InputError(
+            "the Radar has several PRFs, each with stages of its own; use the Radar Receiver"
+        )
     if not given.by_hand:
         return {"in": samples(given.radar), "out": rows(pulses)}
     ports = _stage(given, "", blocks.pulse_framer, "format interleave swap_iq gains first_cpi cpis")
@@ -227,6 +231,21 @@ def plot_extractor(given: Given) -> Ports:
     return _stage(given, "plot_extractor", blocks.plot_extractor, keys)
 
 
+@Sizer
+def target_former(given: Given) -> Ports:
+    _needs(given, "targets")
+    keys = "antenna beamwidth_deg max_range_m max_speed_mps agree min_plots size_m"
+    return _stage(given, "target_former", blocks.target_former, keys)
+
+
+@Sizer
+def target_tracker(given: Given) -> Ports:
+    _needs(given, "tracker")
+    if given.by_hand:
+        given.settings = blocks.tracker_settings(**given.tracker)
+    return _stage(given, "target_tracker", blocks.target_tracker, "settings")
+
+
 def _merger(make: Any, parts: list[layout]) -> Ports:
     whole = make.shape(parts)
     if len({rows(part) for part in parts}) != 1:
@@ -259,7 +278,8 @@ def receiver(given: Given) -> Ports:
         )
     shares(given.radar, len(lanes) or 1, given.split)
     layouts = given.radar.layouts
-    return {name: rows(layouts[name]) for name in ("plots", "detections", "maps")} | {
+    outputs = ("plots", "detections", "maps", "targets", "tracks")
+    return {name: rows(layouts[name]) for name in outputs if name in layouts} | {
         "in": samples(given.radar),
         "threshold": Port("float", layouts["maps"].cells, layouts["maps"].searched),
     }
@@ -267,7 +287,8 @@ def receiver(given: Given) -> Ports:
 
 def _reader(given: Given, stream: str, *kinds: str) -> Ports:
     if not given.by_hand and stream not in given.radar.layouts:
-        raise InputError("the Radar has no [clutter_map]; add it there, or choose another stream")
+        section = {"targets": "targets", "tracks": "tracker"}.get(stream, "clutter_map")
+        raise InputError(f"the Radar has no [{section}]; add it there, or choose another stream")
     taken = input_layout(given, stream)
     if taken.kind not in kinds:
         raise InputError(f"Input layout is of {taken.kind}, but must be of {' or '.join(kinds)}")
@@ -281,7 +302,26 @@ def detections(given: Given) -> Ports:
 
 @Sizer
 def plots(given: Given) -> Ports:
-    return _reader(given, "plots", "plots")
+    """Of a block that reads plots. The exporters may read later reports instead, and the plan view
+    as well."""
+    reports = ("plots", "targets", "tracks")
+    if hasattr(given, "stream"):
+        return _reader(given, given.stream, *reports)
+    ports = _reader(given, "plots", "plots")
+    for stream in reports[1 : reports.index(getattr(given, "shown", "plots")) + 1]:
+        own = getattr(given, f"{stream}_layout")
+        ports[stream] = rows(own) if given.by_hand else _reader(given, stream, stream)["in"]
+    return ports
+
+
+@Sizer
+def targets(given: Given) -> Ports:
+    return _reader(given, "targets", "targets")
+
+
+@Sizer
+def tracks(given: Given) -> Ports:
+    return _reader(given, "tracks", "tracks")
 
 
 @Sizer

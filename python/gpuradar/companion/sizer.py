@@ -9,6 +9,7 @@ from typing import Any
 
 from ..gpuradar_python import layout, pulse_framer
 from ..recordings import Recording
+from ..reports import RECORDS
 from ..support.errors import InputError
 from .live import LiveRadar
 
@@ -83,7 +84,7 @@ def input_layout(given: Given, stream: str) -> layout:
 
 def rows(stream: layout) -> Port:
     """The ports of a stream of rows or of reports."""
-    if stream.kind in ("detections", "plots"):
+    if stream.kind in RECORDS:
         return Port("byte", stream.item_size)
     return Port(GRC_TYPES[stream.type], stream.cells, stream.ports)
 

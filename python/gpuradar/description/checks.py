@@ -53,15 +53,15 @@ def complete(description: Description) -> Description:
 
 
 def _with_one_beam(description: Description) -> Description:
-    """A simulation has the antenna's beam, and its targets know of the simulated one."""
+    """Targets are formed with the simulated beam's width, if the antenna's isn't given."""
     antenna, simulation = description.antenna, description.simulation
-    if not (antenna and simulation):
+    if not (description.targets and antenna and simulation) or antenna.beamwidth_deg:
         return description
-    if simulation.beamwidth_deg is None:
-        return description.but(simulation=replace(simulation, beamwidth_deg=antenna.beamwidth_deg))
-    if antenna.beamwidth_deg is None and description.targets:
-        return description.but(antenna=replace(antenna, beamwidth_deg=simulation.beamwidth_deg))
-    return description
+    beam = replace(antenna, beamwidth_deg=simulation.beamwidth_deg)
+    # An [antenna] beamwidth would otherwise set the simulated beam moving.
+    return description.but(
+        antenna=beam, simulation=replace(simulation, moving_beam=bool(simulation.moving_beam))
+    )
 
 
 def _implied_channels(description: Description) -> int:

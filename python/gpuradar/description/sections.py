@@ -32,7 +32,7 @@ from ..support.errors import InputError
 
 CODES = ("barker", "frank", "p4")
 BARKER_LENGTHS = (2, 3, 4, 5, 7, 11, 13)
-KNOWN = When("once it is known", lambda radar: radar.prf > 0)
+KNOWN = When("once it is known", lambda radar: bool(radar.prf))
 
 
 @dataclass(frozen=True, kw_only=True)

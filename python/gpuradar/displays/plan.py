@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The plan view of plots."""
+"""The plan view of plots, targets and tracks."""
 
 import math
 from typing import Any
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..gpuradar_python import antenna, layout, plot_sink
+from ..gpuradar_python import antenna, layout, plot_sink, target_sink, track_sink
+from ..reports import TARGET, Reports
 from .display import Display, colours, new_plot, pg, round_step
+from .track_layer import TrackLayer
 
-KEPT_REPORTS = 1024
+KEPT_REPORTS, KEPT_LOOKS = 1024, 4
 MOST_PLOTS = 2000  # the newest; more would slow the screen
 SHADES = 8
 
@@ -18,7 +20,8 @@ SHADES = 8
 class plan_view(Display):
     """Plots by range and azimuth, north up, fading over `persistence` seconds of the radar's time.
 
-    A plot with no azimuth is drawn due north. `pointing` draws the beam's direction.
+    A plot with no azimuth is drawn due north. `pointing` draws the beam's direction. Given
+    their layouts, targets and then tracks are further inputs.
     """
 
     def __init__(
@@ -28,16 +31,23 @@ class plan_view(Display):
         persistence: float = 10.0,
         title: str = "Plots",
         interval: float = 0.1,
+        targets: layout | None = None,
+        tracks: layout | None = None,
     ) -> None:
         sink = plot_sink(plots, keep=KEPT_REPORTS, backend="cpu")
         pointing = pointing or antenna()
         # An array on a fixed mount sees only what is ahead.
         ahead = plots.summed > 1 and math.isnan(pointing.at(plots, 0).azimuth_deg)
         axes = ("Right (m)", "Ahead (m)") if ahead else ("East (m)", "North (m)")
-        super().__init__([sink], new_plot(title, *axes), interval)
+        self._target_sink = targets and target_sink(targets, keep=KEPT_REPORTS, backend="cpu")
+        self._track_sink = tracks and track_sink(tracks, keep=KEPT_LOOKS, backend="cpu")
+        sinks = [each for each in (sink, self._target_sink, self._track_sink) if each]
+        super().__init__(sinks, new_plot(title, *axes), interval)
         self._sink, self._stream, self._pointing = sink, plots, pointing
         self._plots = sink.take().records
         self._reach = plots.range_m(min(plots.cells, plots.search_end))
+        self._targets: NDArray[Any] = np.zeros(0, TARGET)
+        self.tracks = TrackLayer(self.widget, self._reach, persistence) if tracks else None
         self._brushes: dict[tuple[str, int], Any] = {}
         self.set_persistence(persistence)
 
@@ -46,13 +56,21 @@ class plan_view(Display):
         self.beam = self.widget.plot(pen="#40d070")
         self.marks = pg.ScatterPlotItem(size=6, pen=None)
         self.widget.addItem(self.marks)
-        across = (-self._reach, self._reach)
-        self.widget.setRange(xRange=across, yRange=(0, self._reach) if ahead else across)
+        self.rings = pg.ScatterPlotItem(size=11, pen="#ffffff", brush=None)
+        self.widget.addItem(self.rings)
+        self._ahead = ahead
+        self._show_to(self._reach)
+
+    def _show_to(self, reach: float) -> None:
+        self._reach, across = reach, (-reach, reach)
+        self.widget.setRange(xRange=across, yRange=(0, reach) if self._ahead else across)
 
     def set_persistence(self, seconds: float) -> None:
         if not seconds > 0:
             raise ValueError(f"persistence is {seconds}, but must be above 0 s")
         self._persistence = seconds
+        if self.tracks:
+            self.tracks.trail_s = seconds
 
     def _draw_rings(self) -> None:
         step = round_step(self._reach / 3)
@@ -62,6 +80,10 @@ class plan_view(Display):
             self.widget.plot(*_east_north(np.array([0, self._reach]), azimuth), pen="#282828")
 
     def refresh(self) -> None:
+        if self._target_sink:
+            self._draw_targets(self._target_sink.take())
+        if self._track_sink and self.tracks:
+            self.tracks.show(self._track_sink.take())
         reports = self._sink.take()
         if not len(reports.headers):
             return
@@ -77,6 +99,16 @@ class plan_view(Display):
         azimuth = self._pointing.at(self._stream, int(newest["cpi"])).azimuth_deg
         if not math.isnan(azimuth):
             self.beam.setData(*_east_north(np.array([0, self._reach]), azimuth))
+
+    def _draw_targets(self, reports: Reports) -> None:
+        if not len(reports.headers):
+            return
+        targets = np.concatenate([self._targets, reports.records])[-MOST_PLOTS:]
+        age = reports.headers["time_s"][-1] - targets["time_s"]
+        self._targets = targets = targets[abs(age) < self._persistence]
+        self.rings.setData(*_east_north(targets["range_m"], np.nan_to_num(targets["azimuth_deg"])))
+        if (farthest := targets["range_m"].max(initial=0)) > self._reach:  # an unfolded range
+            self._show_to(1.2 * farthest)
 
     def _brush(self, colour: str, shade: int) -> Any:
         # pyqtgraph renders a symbol once for each brush object.

@@ -58,9 +58,9 @@ def _of_stages(radar: Radar, lanes: Sequence[Lane], split: str) -> Counter[str]:
     for lane in lanes:
         needed[_place(lane)] += 2 * _sizes(radar.pulses, lane).upload // parts
     places = {Place.EACH_LANE: lanes, Place.FIRST_LANE: lanes[:1], Place.HOST: [host]}
-    for stage in radar.wired:
+    for stage in (each for each in radar.wired if each.place in places):  # the last keep little
         output, kept = radar.layouts[stage.name], stage.keeps(radar, radar.input_of(stage.name))
-        for lane in places.get(stage.place, []):  # the last stages' reports are small
+        for lane in places[stage.place]:
             needed[_place(lane)] += kept
             holder = host if output.kind in (DETECTIONS, PLOTS) else lane
             ring = _sizes(output, holder).ring

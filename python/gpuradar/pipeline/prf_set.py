@@ -66,7 +66,8 @@ class Trial:
 
 class PrfSet:
     def __init__(self, radar: Radar) -> None:
-        self._prfs = [_Prf(entry.shapes[PLOTS]) for entry in radar.entries()]
+        self._prfs = [_Prf(entry.shapes["plot_extractor"]) for entry in radar.entries()]
+        self._plots = radar.shapes[PLOTS]
         self._given: Targets = radar.description.targets or Targets()
         self._agree, self._has_speeds = agreeing(radar), bool(radar.pulses.carrier_frequency)
         self._slowest = getattr(radar.description.cfar, "min_speed_mps", 0) or 0
@@ -105,14 +106,12 @@ class PrfSet:
 
     def trial(self) -> Trial | None:
         """Gives the target former the plots of random objects. None if nothing is unfolded."""
-        given, first = self._given, self._prfs[0]
+        given, first, plots = self._given, self._prfs[0], self._plots
         if not (given.max_range_m or given.max_speed_mps) or not self._has_speeds:
             return None
         random, size = np.random.default_rng(0), (TRIAL_LOOKS, TRIAL_OBJECTS)
         ranges = random.uniform(first.window_m[0], self._farthest, size)
         rates = random.uniform(-1, 1, size) * (given.max_speed_mps or first.blind_mps / 2)
-        plots = max((prf.plots for prf in self._prfs), key=lambda each: each.capacity)
-        plots = plots.cpi_share(0, 1)
         bounds = (given.max_range_m or 0, given.max_speed_mps or 0, given.agree or 0)
         former = blocks.target_former(plots, blocks.antenna(), 0, *bounds, **ON_HOST)
         sink = blocks.target_sink(former.output_layout(), keep=-1, **ON_HOST)

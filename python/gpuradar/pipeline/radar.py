@@ -79,7 +79,6 @@ class Radar:
                 s.name: s for s in self.table if getattr(described, s.title) and s.is_on(self)
             }
             self.shapes = self._walk(self._shape)
-            self.entries()  # for their refusals
             if described.input and recording:
                 self.recording = fitted(recording, described, self.waveform, self._system_delay)
                 if len(self.recording.cpi_carriers) > 1:
@@ -149,7 +148,7 @@ class Radar:
     def entries(self: AnyRadar) -> list[AnyRadar]:
         """A radar for each PRF, whose layouts are of that PRF's share of the CPIs.
 
-        This one's are those of the first PRF, as far as the plots.
+        The first is this one, whose final reports are those of all PRFs.
         """
         others = [self.but(pulses=self.pulses.entry(i)) for i in range(1, self.pulses.entries)]
         for other in others:
@@ -256,14 +255,24 @@ class Radar:
     ) -> dict[str, layout]:
         """Each stage's output, as these functions of it and its input give it."""
         buses, outputs = {SAMPLES: self.pulses.entry(self.pulses.share.cpi_first)}, {}
-        for stage in self.table:
+
+        def add(stage: Stage) -> None:
             is_on = stage.name in self.stages
             if is_on or stage.reads == (stage.writes,):
                 given = [buses[bus] for bus in stage.reads]
-                if stage.place is Place.LAST:
-                    given = [each.cpi_share(0, 1) for each in given]
                 output = (on if is_on else off)(stage, given if len(given) > 1 else given[0])
                 outputs[stage.name] = buses[stage.name] = buses[stage.writes] = output
+
+        for stage in self.table:
+            if stage.place is not Place.LAST:
+                add(stage)
+        if self.pulses.share.cpi_step == 1:  # not one PRF's radar
+            if others := [radar.shapes for radar in self.entries()[1:]]:
+                for bus in (DETECTIONS, PLOTS):
+                    buses[bus] = blocks.cpi_merger.shape([buses[bus], *(o[bus] for o in others)])
+            for stage in self.table:
+                if stage.place is Place.LAST:
+                    add(stage)
         last = (MAPS, DETECTIONS, PLOTS, TARGETS, TRACKS)
         return outputs | {bus: buses[bus] for bus in last if bus in buses}
 
