@@ -188,6 +188,9 @@ parameters:
    hide: "${ 'part' if described_by == 'fields' and (mtd_method == 'fir' or mtd_window in ('kaiser', 'taylor', 'chebyshev')) else 'all' }"}
 - {id: mtd_bins, label: 'Doppler bins (None: pulses per CPI)', category: Doppler, dtype: raw,
    default: None, hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: mtd_range_walk_mps, label: 'Undo range walk ([from, to] m/s, None: no)', category: Doppler,
+   dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fft' else 'all' }"}
 - {id: mtd_clutter_width_mps, label: Clutter width (m/s rms), category: Doppler, dtype: real,
    default: '0.5',
    hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fir' else 'all' }"}
@@ -201,6 +204,11 @@ parameters:
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: cfar_pfa, label: Pfa, category: Detection, dtype: real, default: 1e-6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: cfar_spiky_clutter, label: Spiky clutter, category: Detection, dtype: bool,
+   default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: cfar_min_speed_mps, label: 'Least speed (m/s, None: any)', category: Detection, dtype: raw,
+   default: None, hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: cfar_train_range, label: 'Range training (cells each side, None: by the pulse)',
    category: Detection, dtype: raw, default: None,
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
@@ -332,6 +340,8 @@ templates:
             'cfar_guard_range': ${cfar_guard_range}, 'cfar_train_doppler': ${cfar_train_doppler},
             'cfar_guard_doppler': ${cfar_guard_doppler}, 'cfar_multiplier': '${cfar_multiplier}',
             'cfar_os_rank': ${cfar_os_rank}, 'use_clutter_map': ${use_clutter_map},
+            'cfar_spiky_clutter': ${cfar_spiky_clutter}, 'cfar_min_speed_mps': ${cfar_min_speed_mps},
+            'mtd_range_walk_mps': ${mtd_range_walk_mps},
             'use_monopulse': ${use_monopulse}, 'use_antenna': ${use_antenna},
         % endif
         % if described_by == 'fields' and source == 'simulation':

@@ -77,18 +77,6 @@ outputs:
     multiplicity: ${ ports(locals())['threshold'].count }
     optional: True
     hide: ${ maps != 'thresholds' }
--   label: targets
-    domain: stream
-    dtype: ${ ports(locals())['targets'].dtype }
-    vlen: ${ ports(locals())['targets'].vlen }
-    optional: True
-    hide: ${ 'targets' not in ports(locals()) }
--   label: tracks
-    domain: stream
-    dtype: ${ ports(locals())['tracks'].dtype }
-    vlen: ${ ports(locals())['tracks'].vlen }
-    optional: True
-    hide: ${ 'tracks' not in ports(locals()) }
 
 asserts:
 - ${ len(devices) <= 64 }
@@ -103,9 +91,10 @@ templates:
 
 documentation: |-
     The whole chain of a Radar block: framer, DDC, beamformer, pulse compression, MTI, MTD, \
-    CFAR, clutter map, plot extraction, monopulse, targets and tracks, as far as the Radar has \
-    them, and for each of its PRFs. The inputs are sample streams. Plots and detections come out as one report for each CPI, for sinks and \
-    displays. Outputs may be left open.
+    CFAR, clutter map, plot extraction and monopulse, as far as the Radar has them, for each of \
+    its PRFs. The inputs are sample streams. Plots and detections come out as one report for each CPI, for sinks and \
+    displays. Outputs may be left open. For targets and tracks, connect the plots to a Target \
+    Former, and that to a Tracker.
 
     Devices lists a lane for each entry, such as [0, 1, 2, 3] or [0, 'cpu']; empty gives one. \
     Splitting by CPI deals whole CPIs to the lanes. Splitting by range shares each CPI, and each \

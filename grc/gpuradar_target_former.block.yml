@@ -97,8 +97,8 @@ templates:
 
 documentation: |-
     Makes one target of all the plots of one object in one look, across CPIs, beams and PRFs, \
-    and unfolds its range and speed. A target is sent once the beam has left it. The Radar \
-    Receiver has this stage inside it, with an output for its targets.
+    and unfolds its range and speed. A target is sent once the beam has left it. It takes the \
+    Radar Receiver's plots.
 
     Settings: "From the Radar" takes everything from a Radar block. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

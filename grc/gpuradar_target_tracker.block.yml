@@ -66,8 +66,7 @@ templates:
 
 documentation: |-
     Follows targets from look to look, and reports the confirmed tracks at the end of each. Its \
-    settings are the keys of [tracker], and look_s, the time from one look to the next. The \
-    Radar Receiver has this stage inside it, with an output for its tracks.
+    settings are the keys of [tracker], and look_s, the time from one look to the next.
 
     Settings: "From the Radar" takes everything from a Radar block. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

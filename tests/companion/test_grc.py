@@ -67,6 +67,14 @@ def test_the_search_radar_finds_targets_at_their_bearings_as_it_turns(tmp_path):
         assert np.median(found["azimuth_deg"]) == pytest.approx(azimuth, abs=0.5)
 
 
+def test_the_airport_radar_tracks_its_aircraft(tmp_path):
+    run_example("airport_radar", tmp_path, "--tracks-file", "tracks.csv", until_cpi=1250)
+    tracks = read_csv(tmp_path / "tracks.csv")
+    last = tracks[tracks["look"] == 2]
+    for east, north in [(9000 - 60 * 12, 30000 - 170 * 12), (26000 - 190 * 12, -9000 + 20 * 12)]:
+        assert np.hypot(last["east_m"] - east, last["north_m"] - north).min() < 400
+
+
 def test_the_stages_give_the_plots_and_detections_of_the_application(tmp_path):
     plots = run_example("stage_by_stage", tmp_path)
     expected = gpuradar.process(companion.DEMO)

@@ -130,3 +130,26 @@ def test_the_cut_of_a_long_window_shows_its_target_over_the_threshold():
     radar = companion.LiveRadar(SCENE | {"radar": long})
     display = show(displays.range_cut(radar.layouts["mtd"], backend="cpu"), radar, MAP, THRESHOLD)
     assert (display.power.yData - display.threshold.yData).max() > 6
+
+
+def test_the_plan_view_shows_a_track_with_its_number_trail_and_vector():
+    radar = companion.LiveRadar(
+        SCENE | {"simulation": SCENE["simulation"] | {"cpis": 12}, "tracker": {}}
+    )
+    layouts = [radar.layouts[name] for name in ("plots", "targets", "tracks")]
+    display = displays.plan_view(layouts[0], radar.antenna, 0.1, "", 0.1, *layouts[1:])
+    graph, receiver = gr.top_block(), gpuradar.receiver(radar, "cpu")
+    former, tracker = radar.target_former(layouts[0]), radar.target_tracker(layouts[1])
+    graph.connect(radar.source(), receiver, former, tracker)
+    for port, block in enumerate((receiver, former, tracker)):
+        graph.connect(block, (display, port))
+    graph.run()
+    display.refresh()
+    layer, way = display.tracks, np.exp(1j * np.radians(AZIMUTH))
+    for east, north in (layer.heads.getData(), display.rings.getData(), layer.trails.getData()):
+        assert abs(north[-1] + 1j * east[-1] - RANGE * way) < 20
+    assert [label.toPlainText() for label in layer.numbers] == ["1"]
+    east, north = np.diff(layer.vectors.getData())[:, 0]
+    assert (north + 1j * east) / abs(north + 1j * east) == pytest.approx(
+        np.sign(RATE) * way, abs=0.1
+    )

@@ -2,15 +2,15 @@
 """Other tools read the same plots: from PDUs, JSON lines and ASTERIX CAT048."""
 
 import json
-import shutil
 import socket
-import subprocess
 from datetime import datetime, timedelta, timezone
 
+import asterix
 import mock_radar
 import numpy as np
 import pmt
 import pytest
+from asterix import data_blocks
 from dateutil.parser import isoparse
 from gnuradio import blocks, gpuradar
 from gnuradio.gpuradar import reports
@@ -32,40 +32,8 @@ FIELDS = ("010_SAC", "010_SIC", "020_TYP", "020_SIM", "140_VALUE", "040_RHO", "0
 START = datetime(2025, 6, 1, 12, 0, 1, 250000, tzinfo=timezone.utc)
 
 
-def data_blocks(data):
-    while data:
-        length = int.from_bytes(data[1:3], "big")
-        yield data[:length]
-        data = data[length:]
-
-
 def decoded_by_tshark(path):
-    """Each field's values over all records, with a data block in each datagram."""
-    if not shutil.which("tshark"):
-        pytest.skip("tshark isn't installed")
-    dump = "".join(f"000000 {block.hex(' ')}\n" for block in data_blocks(path.read_bytes()))
-    capture = path.with_suffix(".pcap")
-    subprocess.run(
-        ["text2pcap", "-q", "-u", "8600,8600", "-", capture], input=dump.encode(), check=True
-    )
-    names = [*FIELDS, "120_CAL_CAL", "120_CAL_D"]
-    command = [
-        "tshark",
-        "-n",
-        "-r",
-        capture,
-        "-T",
-        "fields",
-        *(f"-easterix.048_{n}" for n in names),
-    ]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    columns = zip(*(line.split("\t") for line in lines), strict=True)
-    return {
-        name: np.array(
-            [float.fromhex(v) if "x" in v else float(v) for v in ",".join(column).split(",") if v]
-        )
-        for name, column in zip(names, columns, strict=True)
-    }
+    return asterix.decoded(path, "048", [*FIELDS, "120_CAL_CAL", "120_CAL_D"])
 
 
 def test_tshark_decodes_the_programs_plots(tmp_path):

@@ -39,7 +39,7 @@ class PrfRadar:
         radar = {
             "sample_rate": self.rate,
             "carrier_frequency": self.carrier,
-            "prf": list(self.prfs),
+            "prf": [float(prf) for prf in self.prfs],
             "pulses_per_cpi": self.pulses,
             "samples_per_pulse": self.samples,
             "channels": self.elements,

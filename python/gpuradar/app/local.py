@@ -42,7 +42,7 @@ def process_here(request: Request) -> None:
         _write_the_rest(run, folder, summary, probe)
     ending.raise_first_fault(run.faults, folder.path)
     check_some_done(summary, radar)
-    if radar.description.simulation:
+    if radar.description.simulation and not radar.description.targets:
         _compare_with_truth(run)
     ending.tell(summary, folder.path)
 

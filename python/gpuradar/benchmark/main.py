@@ -21,6 +21,7 @@ from .fusion import displays, fusion
 from .growth import lanes, memory, scaling
 from .program import program
 from .simulation import simulation
+from .surveillance import surveillance
 from .throughput import ceilings, chains, cpu, stages, sweep
 from .tracking import tracking
 
@@ -44,6 +45,7 @@ GROUPS = {
         cpu,
         cloud,
         tracking,
+        surveillance,
     )
 }
 

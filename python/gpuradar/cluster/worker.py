@@ -4,7 +4,7 @@
 import threading
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -87,9 +87,7 @@ def process_chunk(chunk: Chunk, job: Job, with_frame: bool) -> Processed:
 
 def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool) -> Processed:
     # Targets and tracks span chunks, so the program makes them from all chunks' plots.
-    worker, radar = get_worker(), Radar(chunk.description.but(targets=None, tracker=None))
-    is_followed = chunk.description.targets is not None
-    outputs = replace(outputs, asterix=outputs.asterix and not is_followed)
+    worker, radar = get_worker(), Radar(chunk.description).up_to_plots()
     with TemporaryDirectory(dir=worker.local_directory) as temporary:
         folder = Path(temporary)
         check_memory(radar, lanes)
@@ -104,7 +102,8 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         run.execute(armed=lambda: exported.connect_to(run))
 
         tables = {table: _lines(folder / table, chunk.first_cpi) for table in TABLES}
-        exports = {n: (folder / n).read_bytes() for n in exported_files(outputs, radar.description)}
+        paths = (folder / name for name in exported_files(outputs, radar.description))
+        exports = {path.name: path.read_bytes() for path in paths if path.exists()}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
         arrays = _maps(folder, radar.pulses.entries, chunk.first_cpi) if outputs.maps else {}
@@ -118,7 +117,7 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
             counts,
             run.summary(),
             gaps,
-            _plots(run, chunk.first_cpi) if is_followed else [],
+            _plots(run, chunk.first_cpi) if radar.description.targets else [],
         )
 
 

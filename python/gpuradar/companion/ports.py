@@ -278,8 +278,7 @@ def receiver(given: Given) -> Ports:
         )
     shares(given.radar, len(lanes) or 1, given.split)
     layouts = given.radar.layouts
-    outputs = ("plots", "detections", "maps", "targets", "tracks")
-    return {name: rows(layouts[name]) for name in outputs if name in layouts} | {
+    return {name: rows(layouts[name]) for name in ("plots", "detections", "maps")} | {
         "in": samples(given.radar),
         "threshold": Port("float", layouts["maps"].cells, layouts["maps"].searched),
     }

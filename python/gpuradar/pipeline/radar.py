@@ -162,6 +162,10 @@ class Radar:
         vars(changed).update(attributes)
         return changed
 
+    def up_to_plots(self: AnyRadar) -> AnyRadar:
+        """A copy without the stages that make targets and tracks."""
+        return self.but(stages={n: s for n, s in self.stages.items() if s.place is not Place.LAST})
+
     def sketch(self: AnyRadar) -> AnyRadar:
         """A copy that never designs a filter: its `layouts` have only the right sizes and axes."""
         return self.but(layouts=self.shapes)

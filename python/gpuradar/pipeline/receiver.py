@@ -26,9 +26,9 @@ class receiver(gr.hier_block2, Setters):
     """A radar's stages from samples to plots, on a lane for each of `devices`.
 
     The inputs are the framer's. The outputs are plots, detections, then with `maps` a map for each
-    channel, and then with `thresholds` the CFAR's threshold for each searched channel. Targets
-    and tracks come last, if the radar has them. Any may be left open.
-    `max_length` and the setters are as Chain's.
+    channel, and then with `thresholds` the CFAR's threshold for each searched channel. Any may be
+    left open. `max_length` and the setters are as Chain's. For targets and tracks, connect the
+    plots to the radar's `target_former`.
     """
 
     def __init__(
@@ -42,9 +42,8 @@ class receiver(gr.hier_block2, Setters):
         max_length: int = 0,
     ) -> None:
         wiring, lanes = _Ports(), choose_lanes(backend, devices)
-        chain = Chain(wiring, radar, wiring, lanes, split, max_length, thresholds)
+        chain = Chain(wiring, radar.up_to_plots(), wiring, lanes, split, max_length, thresholds)
         streams = [chain.plots, chain.detections, chain.maps if maps else None, chain.thresholds]
-        streams += chain.followed.values()
         outputs = [port for stream in streams if stream for port in stream.ports]
         sizes = [block.output_signature().sizeof_stream_item(port) for block, port in outputs]
         signature = gr.io_signature.makev(len(sizes), len(sizes), sizes)

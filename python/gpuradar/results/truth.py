@@ -39,9 +39,9 @@ def nearest_plot(true: target_truth, plots: NDArray[Any], stream: layout) -> Any
     """The strongest plot within two cells of a target, whose Doppler may be folded or unknown."""
     cells = (plots["range_m"] - true.range_m) / stream.range_step
     prf = stream.prf_at(true.cpi)
+    prf = stream.prf_at(true.cpi)
     folded = (plots["doppler_hz"] - true.doppler_hz + prf / 2) % prf - prf / 2
-    bins = np.nan_to_num(folded) / (stream.doppler_hz(1) * prf / stream.prf)
-    near = plots[np.hypot(cells, bins) < 2]
+    near = plots[np.hypot(cells, np.nan_to_num(folded) / prf * stream.doppler.bins) < 2]
     return near[near["snr_db"].argmax()] if len(near) else None
 
 
