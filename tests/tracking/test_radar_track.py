@@ -68,7 +68,9 @@ def test_the_manuals_command_writes_tracks_and_a_picture(tmp_path):
 
 
 def test_the_manual_has_every_key_and_column():
-    named = set(re.findall(r"`(\w+)`", PAGE.read_text()))
+    named = set(
+        re.findall(r"`(\w+)`", PAGE.read_text() + PAGE.with_name("description.md").read_text())
+    )
     assert {*keys_of(Tracker), *HEADING.split(",")} <= named
 
 

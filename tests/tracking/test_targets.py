@@ -126,6 +126,17 @@ def test_a_speed_that_two_of_three_prfs_are_blind_to_is_found():
     assert len(targets_of(radar, [flier], cpis_in(radar, 0.5), **bank, **strict)) == 0
 
 
+def test_the_last_turn_tells_the_fold_of_an_object_that_one_prf_sees():
+    radar, flier = replace(TURNING, rpm=25, beam_deg=2.2), Flier(8000, 290, 30, 90)
+    cpis = list(radar.cpis([flier], cpis_in(radar, 1.5)))
+    for cpi, empty in enumerate(radar.cpis([], len(cpis))):
+        cpis[cpi] = empty if cpi > cpis_in(radar, 1) and cpi % 3 else cpis[cpi]
+    tables = radar.tables(targets={"max_speed_mps": 400})
+    targets = gpuradar.process(tables, np.ravel(cpis), backend="cpu").targets
+    assert targets["prfs"].tolist() == [3, 1] and targets["unfolded"].all()
+    np.testing.assert_allclose(targets["range_rate_mps"], 290, atol=3)
+
+
 def test_a_long_chirps_coupling_is_taken_out_at_the_unfolded_speed():
     radar = replace(TURNING, samples=200, chirp=100, rpm=0, beam_deg=0)
     flier = Flier(6000, 390, 35)  # whose Doppler moves it by nearly a cell

@@ -43,7 +43,7 @@ const sighting& strongest_of(const sightings& echoes)
 //! line whose slope is the offset. Each PRF's filter has a gain of its own, as a random effect.
 double fitted_offset(const sightings& object, double centre, double beamwidth_deg)
 {
-    constexpr double fading_db = 2.0, filters_db = 2.5, centroid_error = 0.25;
+    constexpr double fading_db = 2.0, filters_db = 2.5, centroid_error = 0.12;
     constexpr double main_lobe = 0.01; // under which a real beam is far from Gaussian
     const double peak = strongest_of(object).power;
     std::array<line_sums, limits::prfs> by_prf{};
@@ -69,7 +69,7 @@ double fitted_offset(const sightings& object, double centre, double beamwidth_de
     all.add_spread(between);
     // An object that fades leaves a poor fit, which then counts for less against the centroid.
     const double left = all.yy - all.xy * all.xy / std::max(all.xx, 1e-12);
-    const double scatter = points > 2 ? std::max((left + 1) / (points - 1), 0.1) : 1.0;
+    const double scatter = points > 2 ? std::max((left + 0.2) / (points - 2), 0.05) : 1.0;
     const double slope = all.xy / (all.xx + scatter / squared(2 * beam_db * centroid_error));
     return std::clamp(slope / (2 * beam_db), -0.5, 0.5);
 }

@@ -160,7 +160,7 @@ void former::settle(candidate place, std::vector<target_record>& targets)
         const target_record made = target_of(place, objects[i], absorbed[i]);
         if (static_cast<int>(made.prfs) >= place.needed &&
             static_cast<int>(made.plots) >= d_given.min_plots)
-            targets.push_back(made);
+            d_unfolder.remember(targets.emplace_back(made));
     }
 }
 
@@ -172,8 +172,12 @@ void former::absorb(std::vector<run*> others, std::vector<sightings>& objects,
     constexpr double much_weaker = 0.1, no_stronger = 2.0;
     for (size_t i = 0; i < objects.size() && !others.empty(); ++i) {
         const sighting& peak = objects[i][0];
+        double best_snr = 0.0;
+        for (const sighting& each : objects[i])
+            best_snr = std::max(best_snr, each.snr);
         const auto near = std::stable_partition(others.begin(), others.end(), [&](const run* each) {
             return each->mean.power > no_stronger * peak.power ||
+                   each->mean.snr > no_stronger * best_snr ||
                    !explains(peak, each->mean, d_given.beamwidth_deg);
         });
         std::array<int, limits::prfs> lines{};

@@ -27,7 +27,7 @@ double folds_in(double value, double step) { return value - std::remainder(value
 
 unfolder::unfolder(const layout& plots, const settings& given, run_builder& builder)
     : d_given(given), d_builder(builder), d_notch(notch_of(plots)),
-      d_unfolds_rate(given.max_speed_mps > 0 && plots.entries() > 1)
+      d_unfolds_rate(given.max_speed_mps > 0 && plots.entries() > 1), d_earlier(given)
 {
     for (int entry = 0; entry < plots.entries(); ++entry)
         d_prfs.push_back(plots.prf_at(entry));
@@ -149,9 +149,16 @@ void unfolder::weigh(candidate& tried) const
         tried.misfit += 6 * std::min(squared(depth), 1.5);
         able += depth < 1 ? 0 : 1;
     }
-    const bool is_clutter = std::abs(rate) < seed.blind_mps / 2;
-    if (d_given.excuses_blind && !is_clutter && tried.seed->energy >= lone_energy)
+    // What one PRF alone sees in the first fold may be clutter.
+    const bool may_be_alone = d_given.excuses_blind && std::abs(rate) > seed.blind_mps / 2;
+    if (may_be_alone && tried.seed->energy >= lone_energy)
         tried.needed = std::min(tried.needed, able);
+    if (std::any_of(d_rates_since.begin(), d_rates_since.end(),
+                    [&](double since) { return std::abs(since - rate) < seed.blind_mps / 5; })) {
+        tried.misfit -= 5 * clear_lead;
+        if (may_be_alone && tried.seed->energy >= lone_energy / 2)
+            tried.needed = 1;
+    }
     if (!has_rate)
         tried.support = 0;
 }
@@ -174,6 +181,7 @@ candidate unfolder::best_rate(run& seed, double range_m, int least_support)
 
     const double bound = d_given.max_speed_mps + gate_sigmas * mean.rate_sigma_mps;
     const int folds = d_unfolds_rate ? static_cast<int>(bound / mean.blind_mps) + 1 : 0;
+    d_earlier.rates_to(mean, range_m, d_rates_since);
     candidate second;
     for (int turn = 0; turn <= 2 * folds; ++turn) { // the slowest first, so that it wins a tie
         const int fold = turn % 2 == 0 ? turn / 2 : -(turn + 1) / 2;

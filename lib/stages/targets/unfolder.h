@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "stages/targets/last_turns.h"
 #include "stages/targets/runs.h"
 
 namespace gr::gpuradar::targets {
@@ -38,6 +39,7 @@ public:
     bool fits(const candidate& place, const run& other) const;
     //! \p one with the folds that bring it nearest to \p place.
     echo unfolded(const candidate& place, int entry, echo one) const;
+    void remember(const target_record& made) { d_earlier.add(made); }
 
 private:
     struct offsets {
@@ -55,7 +57,9 @@ private:
     std::vector<double> d_prfs;
     double d_notch; //!< as a share of a PRF
     bool d_unfolds_rate;
+    last_turns d_earlier;
     std::vector<run*> d_near;
+    std::vector<double> d_rates_since; //!< for the seed in hand
 };
 
 } // namespace gr::gpuradar::targets

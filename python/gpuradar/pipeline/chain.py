@@ -15,7 +15,7 @@ from .lanes import Lane, shares
 from .radar import Radar
 from .setters import Setters, change
 from .stream import ON_HOST, Stream
-from .surveillance import follow
+from .surveillance import add_sinks, follow
 
 
 class _Branch:
@@ -98,7 +98,7 @@ class Chain(Setters):
     """The blocks from a source's samples to plots, and to any targets and tracks.
 
     `source` has an output for each of the framer's inputs. Connect `detections` and `plots` to
-    sinks, as also `targets` and `tracks` unless they are None, and `maps` if it is wanted.
+    sinks, and `maps`, `targets` and `tracks` if they are wanted. The last two may be None.
     `max_length` is the samples in the longest waveform that `set_waveform` will be given. With
     `thresholds`, the CFAR's are a stream of that name, which must be connected.
 
@@ -130,6 +130,7 @@ class Chain(Setters):
         self.detections, self.plots = self._in_turn(DETECTIONS), self._in_turn(PLOTS)
         self.thresholds = first.thresholds() if thresholds else None
         self.followed = follow(graph, radar, self.plots)
+        add_sinks(graph, self.followed, None)  # so that they may be left unconnected
         self.targets, self.tracks = self.followed.get(TARGETS), self.followed.get(TRACKS)
 
     def maps_of(self, entry: int) -> Stream:
