@@ -26,14 +26,15 @@ public:
     explicit walk_bands(const layout& map)
         : d_step(map.range_rate_mps(1) * map.cpi_duration_s() / map.range_step),
           d_rows(static_cast<int>(
-              std::clamp<double>(1 / std::abs(d_step), 1, (map.doppler.bins + 1) / 2)))
+              std::clamp<double>(1 / std::abs(d_step), 1, (map.doppler.bins + 1) / 2.0)))
     {
     }
 
     int rows() const { return d_rows; }
     int band_of(int bin) const
     {
-        return static_cast<int>(std::floor((bin + d_rows / 2 + 0.5) / d_rows));
+        const int from_first = bin - first_bin(0);
+        return static_cast<int>(std::floor((from_first + 0.5) / d_rows));
     }
     int first_bin(int band) const { return band * d_rows - d_rows / 2; }
 
