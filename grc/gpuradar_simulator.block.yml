@@ -48,6 +48,21 @@ parameters:
     default: 'True'
     options: ['False', 'True']
     option_labels: ['No', 'Yes']
+-   id: jammer
+    label: Jammer to set
+    dtype: int
+    default: '0'
+    hide: part
+-   id: jammer_azimuth_deg
+    label: Its azimuth (deg)
+    dtype: raw
+    default: None
+    hide: ${ 'part' if jammer_azimuth_deg is None else 'none' }
+-   id: jammer_jnr_db
+    label: Its level (dB)
+    dtype: raw
+    default: None
+    hide: ${ 'part' if jammer_jnr_db is None else 'none' }
 -   id: backend
     label: Back end
     category: Placement
@@ -87,7 +102,7 @@ outputs:
     multiplicity: ${ ports(locals())['out'].count }
 
 asserts:
-- ${ cpis >= 0 }
+- ${ cpis >= 0 and jammer >= 0 }
 - ${ device >= 0 and lane >= 0 }
 
 templates:
@@ -101,14 +116,21 @@ templates:
         % else:
         ${radar}.source(paced=${paced}, backend='${backend}', device=${device}, lane=${lane})
         % endif
+        % if jammer_azimuth_deg != 'None' or jammer_jnr_db != 'None':
+        self.${id}.set_jammer(${jammer}, ${jammer_azimuth_deg}, ${jammer_jnr_db})
+        % endif
     callbacks:
+    - |-
+        % if jammer_azimuth_deg != 'None' or jammer_jnr_db != 'None':
+        companion.attempt(lambda: self.${id}.set_jammer(${jammer}, ${jammer_azimuth_deg}, ${jammer_jnr_db}))
+        % endif
     - |-
         % if settings == 'own':
         companion.attempt(self.${id}.set_waveform, lambda: ${waveform})
         % endif
 
 documentation: |-
-    Targets, clutter and noise as the radar receives them: a gated sample stream for each \
+    Targets, clutter, interference and noise as the radar receives them: a gated stream for each \
     channel, for a Radar Receiver or a Pulse Framer. Set the Radar's Source to Simulation and \
     list the scene there; the simulator then follows the Radar's waveform while running. No \
     Throttle is needed with "Keep to real time". A seed gives the same scene on every back end.
@@ -120,5 +142,8 @@ documentation: |-
     Scene: a target takes range_m, or east_m and north_m with east_mps, north_mps and turn_deg_s. \
     rotor_rps and blade_length_m give it a rotor. Clutter takes distribution='k' or 'weibull' \
     with a shape, and a sector as azimuth_deg=[from, to]. The manual's simulator page has all keys.
+
+    Jammer to set: one of the scene's jammers, counted from 0. Its azimuth and its level over the \
+    noise may follow sliders. None leaves either as the scene has it.
 
 file_format: 1

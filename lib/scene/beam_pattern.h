@@ -39,13 +39,19 @@ public:
     Eigen::MatrixXcd sector_covariance(const std::array<double, 2>& sector,
                                        double azimuth_deg) const;
 
-private:
     //! A direction, and its share of the power of clutter that fills the beam.
     struct ray {
         double azimuth;
         double share;
     };
-    std::vector<ray> rays_in(const std::array<double, 2>& sector, double azimuth_deg) const;
+    //! The clutter in \p sector, or else all round, with the beam at \p azimuth_deg. The rays are
+    //! close enough for the array to move \p travel wavelengths, out and back.
+    std::vector<ray> rays(const std::optional<std::array<double, 2>>& sector, double azimuth_deg,
+                          double travel) const;
+
+private:
+    std::vector<ray> rays_in(const std::array<double, 2>& sector, double azimuth_deg,
+                             double travel) const;
 
     layout d_pulses;
     antenna d_mount;
@@ -55,6 +61,9 @@ private:
     std::optional<double> d_spread_deg; // the two-way power pattern's standard deviation
     std::array<double, 2> d_slopes;
     double d_spacing_wavelengths;
+    //! {across, up} in wavelengths from element 0; empty for a uniform line.
+    std::vector<std::array<double, 2>> d_places;
+    double d_aperture = 0.0; // wavelengths across
 };
 
 inline offsets offsets_of(const sighting& seen, const pointing& looks)

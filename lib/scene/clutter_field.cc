@@ -1,51 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "scene/clutter_field.h"
 
-#include "core/checks.h"
 #include "dsp/fourier.h"
+#include "scene/low_rank.h"
 #include "scene/workspace.h"
 
-#include <functional>
 #include <utility>
 
 namespace gr::gpuradar::simulation {
-
-namespace {
-
-// F with Fᵀ·conj(F) equal to the covariance, in as few rows as that takes: Cholesky's with
-// pivoting, which unlike a library's stops at the rank and never forms the matrix of pulses ×
-// pulses.
-template <typename Value>
-Eigen::MatrixX<Value> low_rank_factor(int size, const std::function<Value(int, int)>& covariance)
-{
-    constexpr double negligible = 1e-13;
-    constexpr int64_t most_work = int64_t{1} << 32;
-    Eigen::VectorXd left(size);
-    for (int n = 0; n < size; ++n)
-        left[n] = std::real(covariance(n, n));
-    std::vector<Eigen::VectorX<Value>> rows;
-    for (int pivot = 0; left.maxCoeff(&pivot) > negligible;) {
-        require(static_cast<int64_t>(rows.size() * rows.size()) * size < most_work,
-                "the clutter's spectrum is too wide to simulate over {} pulses; lower width_mps or "
-                "pulses_per_cpi",
-                size);
-        Eigen::VectorX<Value> row(size);
-        for (int n = 0; n < size; ++n)
-            row[n] = covariance(n, pivot);
-        for (const auto& earlier : rows)
-            row -= Eigen::numext::conj(earlier[pivot]) * earlier;
-        row /= std::sqrt(left[pivot]);
-        left -= row.cwiseAbs2();
-        left[pivot] = 0.0;
-        rows.push_back(row);
-    }
-    Eigen::MatrixX<Value> factor(rows.size(), size);
-    for (int n = 0; n < factor.rows(); ++n)
-        factor.row(n) = rows[n];
-    return factor;
-}
-
-} // namespace
 
 clutter_field::clutter_field(const layout& pulses, const scene& shown, size_t index,
                              double noise_amplitude, const beam_pattern& beams,
@@ -60,6 +22,10 @@ clutter_field::clutter_field(const layout& pulses, const scene& shown, size_t in
 
     const double width_hz = std::hypot(doppler_of(pulses, patch.width_mps), beams.sweep_width_hz());
     const double width = design::two_pi * width_hz / pulses.prf;
+    if (shown.platform_speed_mps > 0) {
+        d_ridge.emplace(pulses, shown, patch, width, beams);
+        return;
+    }
     for (const ground::layer& part : d_ground.layers()) {
         const auto covariance = [&](int first, int second) {
             const bool both = part.heard[first] && part.heard[second];
@@ -76,6 +42,8 @@ clutter_field::clutter_field(const layout& pulses, const scene& shown, size_t in
 
 void clutter_field::face(double azimuth_deg)
 {
+    if (d_ridge)
+        return d_ridge->face(azimuth_deg);
     if (!d_sector || std::exchange(d_faced_deg, azimuth_deg) == azimuth_deg)
         return;
     const Eigen::MatrixXcd all = d_beams->sector_covariance(*d_sector, azimuth_deg);
@@ -92,13 +60,17 @@ void clutter_field::draw(uint64_t cpi, double time_s, echo_model& echoes, scene_
     const double azimuth_deg = d_beams->looks(cpi).azimuth_deg;
     face(azimuth_deg);
     d_firsts.clear();
-    if (d_channel_weights.rows() == 0)
+    if ((d_ridge ? d_ridge->sources() : d_channel_weights.rows()) == 0)
         return;
     random_stream random(d_seed, cpi, random_use::clutter, d_index);
-    for (size_t part = 0; part < d_pulse_weights.size(); ++part) {
+    for (size_t part = 0; part < d_ground.layers().size(); ++part) {
         d_firsts.push_back(plan.profiles.size());
-        draw_profiles(d_ground.amplitudes(d_ground.layers()[part], azimuth_deg, time_s) * d_level,
-                      d_pulse_weights[part].rows(), echoes, random, plan);
+        const Eigen::VectorXf amplitudes =
+            d_ground.amplitudes(d_ground.layers()[part], azimuth_deg, time_s) * d_level;
+        if (d_ridge)
+            d_ridge->draw(amplitudes, echoes, random, plan);
+        else
+            draw_profiles(amplitudes, d_pulse_weights[part].rows(), echoes, random, plan);
     }
 }
 
@@ -127,6 +99,10 @@ void clutter_field::add(int row, int jitter, scene_plan& plan) const
     for (size_t part = 0; part < d_firsts.size(); ++part) {
         if (!d_ground.layers()[part].heard[row])
             continue;
+        if (d_ridge) {
+            plan.add_profile(d_firsts[part] + d_ridge->place_of(row) + (1 + jitter));
+            continue;
+        }
         const auto weights = d_pulse_weights[part].col(row);
         plan.mixtures.push_back({static_cast<int>(weights.size()), d_firsts[part] + (1 + jitter),
                                  plan.weights.size(),

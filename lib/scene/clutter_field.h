@@ -3,11 +3,13 @@
 
 #include "scene/beam_pattern.h"
 #include "scene/ground.h"
+#include "scene/ridge.h"
 
 namespace gr::gpuradar::simulation {
 
 //! One patch of clutter. A narrow spectrum has few degrees of freedom in a CPI, so a few range
-//! profiles are drawn, and every pulse is a weighted sum of them.
+//! profiles are drawn, and every pulse is a weighted sum of them. From a moving platform, its
+//! ridge draws it instead.
 class clutter_field
 {
 public:
@@ -34,6 +36,7 @@ private:
     double d_doppler; // cycles a pulse
     float d_level;
     ground d_ground;
+    std::optional<ridge> d_ridge;
     std::optional<std::array<double, 2>> d_sector;
     std::optional<double> d_faced_deg;
     Eigen::MatrixXcf d_channel_weights;           // source × channel

@@ -35,6 +35,8 @@ public:
                 if (!d_spec.oscillator.empty())
                     mix_up(d_plan.factors[d_plan.windows[0].turn]);
                 convert(noise, out, i * rows + row);
+                for (const simulation::silence& each : d_plan.silences)
+                    blank(each, out, i * rows + row);
             }
         }
     }
@@ -98,6 +100,14 @@ private:
             else
                 std::copy_n(values, count, out.row<float>(channel, row));
         }
+    }
+
+    void blank(const simulation::silence& quiet, const cube& out, size_t row) const
+    {
+        const size_t size = d_spec.output.sample_size();
+        for (int channel = 0; channel < d_window.cols(); ++channel)
+            std::fill_n(out.row<std::byte>(channel, row) + quiet.first * size, quiet.count * size,
+                        std::byte{0});
     }
 
     scene_spec d_spec;

@@ -88,6 +88,24 @@ struct draw_sample {
     }
 };
 
+// One sample of one silence.
+struct blank_sample {
+    device_cube out;
+    size_t first_row; // as draw_sample's
+    int words;        // of 16 bits, in a sample
+    const silence* silences;
+
+    __device__ void operator()(int channel, size_t index, int n) const
+    {
+        const silence quiet = silences[index];
+        if (n >= quiet.count)
+            return;
+        auto* row = out.row<int16_t>(channel, first_row + quiet.window);
+        for (int word = 0; word < words; ++word)
+            row[size_t{1} * (quiet.first + n) * words + word] = 0;
+    }
+};
+
 class batch_drawer : public scene_engine
 {
 public:
@@ -135,9 +153,9 @@ public:
 private:
     void draw_planned()
     {
-        const auto [windows, echoes, mixtures, factors, weights, profiles] =
+        const auto [windows, echoes, mixtures, factors, weights, profiles, silences] =
             d_sender.send(d_plan.windows, d_plan.echoes, d_plan.mixtures, d_plan.factors,
-                          d_plan.weights, d_plan.profiles);
+                          d_plan.weights, d_plan.profiles, d_plan.silences);
         d_body.windows = windows;
         d_body.echoes = echoes;
         d_body.mixtures = mixtures;
@@ -145,6 +163,10 @@ private:
         d_body.weights = weights;
         d_body.profiles = reinterpret_cast<const float2*>(profiles);
         for_each_cell(d_gpu, d_body.channels, d_plan.windows.size(), d_body.cells, d_body);
+        if (!d_plan.silences.empty())
+            for_each_cell(d_gpu, d_body.channels, d_plan.silences.size(), d_body.cells,
+                          blank_sample{d_body.out, d_body.first_row,
+                                       d_body.parts * (d_body.integer ? 1 : 2), silences});
         d_body.first_row += d_plan.windows.size();
         d_plan.clear_windows();
     }

@@ -44,6 +44,13 @@ struct window_plan {
     size_t turn; //!< in factors: the oscillator as the window opens
 };
 
+//! Samples of a window that are zero, noise and all.
+struct silence {
+    size_t window; //!< in windows
+    int first;
+    int count;
+};
+
 //! The samples in a profile: one more at each end than a window has, for windows that jitter.
 constexpr size_t profile_length(int cells) { return cells + size_t{2}; }
 
@@ -52,9 +59,10 @@ struct scene_plan {
     std::vector<window_plan> windows;
     std::vector<echo> echoes;
     std::vector<mixture> mixtures;
+    std::vector<silence> silences;
     engine::complex_floats factors;
     std::vector<float> weights;
-    //! Sets of [channel][profile][sample], each of which serves a whole CPI.
+    //! Sets of [channel][profile][sample], each of which lasts to the end of its CPI.
     engine::complex_floats profiles;
 
     //! Returns the place of the first.
@@ -73,12 +81,21 @@ struct scene_plan {
         return factors.size() - 1;
     }
 
+    //! Adds to the window a set of one profile for each channel, as it is. \p first is as a
+    //! mixture's.
+    void add_profile(size_t first)
+    {
+        mixtures.push_back({1, first, weights.size(), add_factor(1.0)});
+        weights.push_back(1.0F);
+    }
+
     //! Keeps the profiles, for the rest of their CPI.
     void clear_windows()
     {
         windows.clear();
         echoes.clear();
         mixtures.clear();
+        silences.clear();
         factors.clear();
         weights.clear();
     }

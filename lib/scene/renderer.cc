@@ -3,6 +3,7 @@
 
 #include "scene/clutter_field.h"
 #include "scene/front_end.h"
+#include "scene/interference.h"
 
 #include <map>
 
@@ -34,7 +35,8 @@ struct scene_renderer::parts : planner {
         : pulses(entry), shown(described), clock(entry), beams(entry, described, mount),
           converter(entry, described),
           echoes((shown.fmcw ? make_fmcw_echoes : make_pulsed_echoes)(entry, pulse, shown)),
-          duration(pulse.duration())
+          duration(pulse.duration()),
+          others(entry, pulse, described, converter.matched_noise_amplitude(), beams)
     {
         for (size_t index = 0; index < shown.clutters.size(); ++index)
             fields.emplace_back(pulses, shown, index, converter.matched_noise_amplitude(), beams,
@@ -103,6 +105,22 @@ struct scene_renderer::parts : planner {
             light(present);
         for (clutter_field& field : fields)
             field.draw(cpi, pulses.mid_time_s(cpi), *echoes, plan);
+        others.begin(cpi);
+    }
+
+    // Silences the samples of a window during which any pulse is sent.
+    void blank(int64_t pulse, scene_plan& plan) const
+    {
+        const double rate = pulses.sample_rate;
+        const double late = pulses.system_delay - pulses.window_delay;
+        const int64_t last = clock.pulse_before(pulse, late - pulses.cells / rate);
+        for (int64_t sent = clock.pulse_before(pulse, late + duration); sent <= last; ++sent) {
+            const double start = pulses.system_delay * rate - clock.window_lag(pulse, sent);
+            const int first = samples_before(start, pulses.cells);
+            const int end = samples_before(start + duration * rate, pulses.cells);
+            if (first < end)
+                plan.silences.push_back({plan.windows.size(), first, end - first});
+        }
     }
 
     void add_window(scene_plan& plan) override
@@ -117,6 +135,9 @@ struct scene_renderer::parts : planner {
             lit.begin_window(row);
             echoes->add_target(lit, pulse, plan);
         }
+        others.add_window(pulse, plan);
+        if (shown.blanking)
+            blank(pulse, plan);
         plan.windows.push_back({first_echo, plan.echoes.size(), first_mixture, plan.mixtures.size(),
                                 plan.add_factor(converter.turn(pulse))});
     }
@@ -128,6 +149,7 @@ struct scene_renderer::parts : planner {
     const front_end converter;
     std::unique_ptr<echo_model> echoes;
     const double duration; // s, of the pulse
+    interference others;
     std::vector<clutter_field> fields;
     std::map<size_t, rotors> blades; // by target
     std::vector<lit_target> targets; // of the CPI that is being planned
@@ -165,6 +187,12 @@ void scene_renderer::render(std::vector<std::byte*> out, const engine::batch& cp
         }
         entry.drawer->run(entry, rows, {cpis.index(done), cpis.step, together});
     }
+}
+
+void scene_renderer::set_jammers(const std::vector<jammer>& jammers)
+{
+    for (const std::unique_ptr<parts>& entry : d_entries)
+        entry->others.set_jammers(jammers);
 }
 
 double scene_renderer::pulse_duration() const { return d_entries[0]->duration; }

@@ -24,6 +24,8 @@ public:
     //! Queues the drawing of \p cpis as windows back to back. \p out has a place in the
     //! processor's memory for each channel.
     void render(std::vector<std::byte*> out, const engine::batch& cpis);
+    //! Gives the scene's jammers other directions and levels. For the thread that renders.
+    void set_jammers(const std::vector<jammer>& jammers);
     //! The targets that are present. Safe to call while another thread renders.
     std::vector<target_truth> truth(uint64_t cpi) const { return truth(cpi, pulse_duration()); }
     //! The same, had a pulse of \p duration seconds been sent.

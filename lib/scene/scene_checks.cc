@@ -19,7 +19,7 @@ void need_carrier(const layout& pulses, bool needed, std::string_view by)
             "carrier_frequency isn't given, but {} needs one", by);
 }
 
-// Names a key of one of the scene's targets or clutters, for messages.
+// Names a key of one of the scene's targets, clutters or other sources, for messages.
 auto namer(const char* kind, size_t index)
 {
     return [=](const char* key) { return fmt::format("{} {}'s {}", kind, index, key); };
@@ -148,6 +148,64 @@ void check_clutter(const layout& pulses, const scene& shown, size_t index)
     need_carrier(pulses, one.range_rate_mps != 0.0, name("range_rate_mps"));
 }
 
+void check_jammer(const scene& shown, const band& received, size_t index)
+{
+    const jammer& one = shown.jammers[index];
+    const auto name = namer("jammer", index);
+    check_aim(one, index);
+    check_range(name("start_time"), one.start_time, 0, most_seconds);
+    if (!one.bandwidth) {
+        require(one.offset_frequency == 0.0, "{} needs bandwidth", name("offset_frequency"));
+        return;
+    }
+    require(!shown.fmcw, "{} is given, but in FMCW a jammer covers the whole sweep; remove it",
+            name("bandwidth"));
+    check_range(name("bandwidth"), *one.bandwidth, 1e-9 * received.width(), received.width());
+    const double room = (received.width() - *one.bandwidth) / 2;
+    check_range(name("offset_frequency, to keep it in the receiver's band,"), one.offset_frequency,
+                0.0 - room, room);
+}
+
+void check_interferer(const layout& pulses, const interferer& one, size_t index)
+{
+    constexpr double most_hz = 1e12;
+    const auto name = namer("interferer", index);
+    check_range(name("azimuth_deg"), one.azimuth_deg, -360, 360);
+    check_range(name("elevation_deg"), one.elevation_deg, -90, 90);
+    check_range(name("inr_db"), one.inr_db, -most_db, most_db);
+    check_range(name("prf"), one.prf, 1e-6, pulses.sample_rate);
+    check_positive(name("duration"), one.duration);
+    require(one.duration * one.prf <= 1 + 1e-6,
+            "{} is {:g} s, but must be at most 1 / prf, which is {:g} s", name("duration"),
+            one.duration, 1 / one.prf);
+    check_range(name("bandwidth"), one.bandwidth, -most_hz, most_hz);
+    check_range(name("offset_frequency"), one.offset_frequency, -most_hz, most_hz);
+    check_range(name("start_time"), one.start_time, 0, most_seconds);
+}
+
+void check_array(const layout& pulses, const scene& shown)
+{
+    need_carrier(pulses, true, "an array receiver");
+    if (shown.places.empty()) {
+        check_positive("spacing, with an array receiver,", shown.spacing);
+        return;
+    }
+    require(shown.places.size() == static_cast<size_t>(pulses.channels),
+            "the array has {} places, but must have one for each of the {} channels",
+            shown.places.size(), pulses.channels);
+    for (const auto& place : shown.places)
+        for (const double metres : place)
+            check_range("an element's place", metres, -most_range_m, most_range_m);
+}
+
+void check_platform(const scene& shown)
+{
+    check_range("platform_speed_mps", shown.platform_speed_mps, 0, most_speed_mps);
+    check_range("platform_heading_deg", shown.platform_heading_deg.value_or(0), -360, 360);
+    require(shown.platform_speed_mps == 0.0 || receiver_of(shown) == receiver_kind::array,
+            R"(platform_speed_mps needs receiver = "array", but it is "{}")", shown.receiver);
+}
+
 void check_receiver(const layout& pulses, const scene& shown)
 {
     if (shown.noise_db)
@@ -159,8 +217,7 @@ void check_receiver(const layout& pulses, const scene& shown)
         check_range("azimuth_slope", shown.azimuth_slope, -1e6, 1e6);
         check_range("elevation_slope", shown.elevation_slope, -1e6, 1e6);
     } else if (receiver_of(shown) == receiver_kind::array) {
-        check_positive("spacing, with an array receiver,", shown.spacing);
-        need_carrier(pulses, true, "an array receiver");
+        check_array(pulses, shown);
     }
     check_finite("if_frequency", shown.if_frequency);
     check_range("decimation", shown.decimation, 1, limits::decimation);
@@ -169,6 +226,29 @@ void check_receiver(const layout& pulses, const scene& shown)
 }
 
 } // namespace
+
+band received_band(const layout& pulses, const waveform& pulse, const scene& shown)
+{
+    const double rate = pulses.sample_rate;
+    double width = rate / shown.decimation;
+    if (shown.fmcw) {
+        width = std::min(width, is_real(pulses) ? rate / 2 : rate);
+        return pulse.bandwidth() < 0 ? band{-width, 0.0} : band{0.0, width};
+    }
+    if (is_real(pulses)) { // the band must not overlap its own image
+        const double middle = std::abs(std::remainder(shown.if_frequency, rate));
+        width = std::min({width, 2 * middle, rate - 2 * middle});
+    }
+    return {-width / 2, width / 2};
+}
+
+void check_aim(const jammer& one, size_t index)
+{
+    const auto name = namer("jammer", index);
+    check_range(name("azimuth_deg"), one.azimuth_deg, -360, 360);
+    check_range(name("elevation_deg"), one.elevation_deg, -90, 90);
+    check_range(name("jnr_db"), one.jnr_db, -most_db, most_db);
+}
 
 receiver_kind receiver_of(const scene& shown)
 {
@@ -215,6 +295,17 @@ void check_scene(const layout& pulses, const waveform& pulse, const scene& shown
         check_target(pulses, shown.targets[index], index);
     for (size_t index = 0; index < shown.clutters.size(); ++index)
         check_clutter(pulses, shown, index);
+    const band received = received_band(pulses, pulse, shown);
+    require(received.width() > 0 || (shown.jammers.empty() && shown.interferers.empty()),
+            "if_frequency is {:g} Hz, where real samples leave no band for jammers or interferers",
+            shown.if_frequency);
+    for (size_t index = 0; index < shown.jammers.size(); ++index)
+        check_jammer(shown, received, index);
+    for (size_t index = 0; index < shown.interferers.size(); ++index)
+        check_interferer(pulses, shown.interferers[index], index);
+    check_platform(shown);
+    require(!shown.blanking || !shown.fmcw,
+            "blanking is on, but an FMCW radar receives while it sends; remove it");
 }
 
 } // namespace gr::gpuradar::simulation

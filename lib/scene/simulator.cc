@@ -5,6 +5,7 @@
 #include "scene/downloader.h"
 #include "scene/gated_source.h"
 #include "scene/renderer.h"
+#include "scene/scene_checks.h"
 #include "transport/slab.h"
 
 namespace gr::gpuradar {
@@ -22,6 +23,12 @@ std::shared_ptr<engine::processor> drawing_processor(const engine::processor& la
                : engine::open_processor("cpu", 0, 0);
 }
 
+// What the setters change. Moving a jammer keeps the renderer, which is slow to make.
+struct scene_setting {
+    std::shared_ptr<scene_renderer> renderer;
+    std::vector<jammer> jammers;
+};
+
 class simulator_impl : public simulator, public gated_source
 {
 public:
@@ -35,7 +42,8 @@ public:
               is_on_gpu() && !paced
                   ? transport::upload_cpis(d_drawer->gpu_memory(), transport::cpi_bytes(longest()))
                   : 1),
-          d_group(engine::parts_of(d_most_cpis, 4)), d_renderers(renderer_for(pulse))
+          d_group(engine::parts_of(d_most_cpis, 4)),
+          d_settings({renderer_for(pulse), d_scene.jammers})
     {
         if (is_on_gpu()) {
             d_downloader.emplace(d_drawer, longest(), d_most_cpis);
@@ -48,7 +56,7 @@ public:
 
     std::vector<target_truth> truth(uint64_t cpi) const override
     {
-        const std::shared_ptr<scene_renderer> due = d_renderers.at(cpi);
+        const std::shared_ptr<scene_renderer> due = d_settings.at(cpi).renderer;
         const std::lock_guard lock(d_mutex);
         if (cpi >= d_cpis_begun)
             return due->truth(cpi);
@@ -57,7 +65,24 @@ public:
 
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
     {
-        return d_renderers.change(at_cpi, [&](const auto&) { return renderer_for(pulse); });
+        return d_settings.change(at_cpi, [&](const scene_setting& latest) {
+            return scene_setting{renderer_for(pulse), latest.jammers};
+        });
+    }
+
+    uint64_t set_jammer(int index, std::optional<double> azimuth_deg, std::optional<double> jnr_db,
+                        int64_t at_cpi) override
+    {
+        require(index >= 0 && static_cast<size_t>(index) < d_scene.jammers.size(),
+                "index is {}, but the scene has {} jammers, counted from 0", index,
+                d_scene.jammers.size());
+        return d_settings.change(at_cpi, [&](scene_setting setting) {
+            jammer& moved = setting.jammers[index];
+            moved.azimuth_deg = azimuth_deg.value_or(moved.azimuth_deg);
+            moved.jnr_db = jnr_db.value_or(moved.jnr_db);
+            simulation::check_aim(moved, index);
+            return setting;
+        });
     }
 
 private:
@@ -84,12 +109,14 @@ private:
             d_downloader->stop();
     }
 
-    // Begins up to `most` CPIs, as far as they have one waveform.
+    // Begins up to `most` CPIs, as far as they have one setting.
     engine::batch begin(uint64_t cpi, int most)
     {
         const std::lock_guard lock(d_mutex);
-        const int count = d_renderers.begin({cpi, 1, most});
-        const double duration = d_renderers.current()->pulse_duration();
+        const int count = d_settings.begin({cpi, 1, most});
+        const scene_setting& now = d_settings.current();
+        now.renderer->set_jammers(now.jammers);
+        const double duration = now.renderer->pulse_duration();
         if (cpi == 0)
             d_durations.clear();
         if (cpi == 0 || d_durations.rbegin()->second != duration)
@@ -104,7 +131,7 @@ private:
             return fill_from_gpu(cpi, first, count, to);
         if (first == 0) {
             const engine::batch one = begin(cpi, 1);
-            d_renderers.current()->render(d_channels, one);
+            d_settings.current().renderer->render(d_channels, one);
         }
         for (size_t channel = 0; channel < to.size(); ++channel)
             std::copy_n(d_channels[channel] + first * d_size, count * d_size,
@@ -123,7 +150,7 @@ private:
             const engine::batch group = begin(cpi, std::min(d_group, static_cast<int>(end - cpi)));
             const size_t done = first_sample(cpi) - origin;
             cpi += group.count;
-            d_renderers.current()->render(d_downloader->from(done), group);
+            d_settings.current().renderer->render(d_downloader->from(done), group);
             d_downloader->copy(done, std::min<size_t>(first_sample(cpi) - origin, count) - done, to,
                                done);
         }
@@ -136,7 +163,7 @@ private:
     std::shared_ptr<engine::processor> d_drawer;
     int d_most_cpis;
     int d_group; //!< CPIs that are drawn together
-    schedule<std::shared_ptr<scene_renderer>> d_renderers;
+    schedule<scene_setting> d_settings;
     std::optional<simulation::downloader> d_downloader; //!< on a GPU
     std::vector<std::byte> d_samples;                   //!< on the CPU
     std::vector<std::byte*> d_channels;                 //!< in d_samples

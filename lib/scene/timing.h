@@ -16,6 +16,13 @@ inline layout entry_of(const layout& pulses, int index)
     return pulses.round.empty() ? pulses : pulses.entry(index);
 }
 
+//! How many of a window's \p cells lie before \p place, which is in samples. One that misses it
+//! only by rounding doesn't.
+inline int samples_before(double place, int cells)
+{
+    return static_cast<int>(std::clamp<double>(std::ceil(place - 1e-6), 0, cells));
+}
+
 //! When pulses leave and windows open. The transmitter was already running before pulse 0.
 //! With several PRFs, a pulse is followed by the interval of its own CPI, and windows are gated.
 class timing

@@ -10,7 +10,15 @@ namespace gr::gpuradar::simulation {
 
 //! What a stream of random numbers is for. Each has its own, so that adding a target or clutter
 //! leaves the noise as it was.
-enum class random_use : uint8_t { noise, fluctuation, clutter, texture, rotors };
+enum class random_use : uint8_t {
+    noise,
+    fluctuation,
+    clutter,
+    texture,
+    rotors,
+    jammer,
+    interferer
+};
 
 //! A stream of random words, by xoshiro256++.
 struct xoshiro {

@@ -54,6 +54,28 @@ struct clutter {
     std::optional<double> texture_s{};     //!< how long it lasts; none: for ever
 };
 
+//! A source of Gaussian noise in one direction.
+struct jammer {
+    double azimuth_deg = 0.0;
+    double elevation_deg = 0.0;
+    double jnr_db = 40.0; //!< its power over the noise in one channel, on boresight, behind any DDC
+    std::optional<double> bandwidth{}; //!< Hz; none: all of the receiver's band
+    double offset_frequency = 0.0;     //!< Hz from the carrier to the middle of its bandwidth
+    double start_time = 0.0;           //!< s; it is absent from CPIs that start earlier
+};
+
+//! Another radar, whose pulses or sweeps arrive from one direction, each at a random phase.
+struct interferer {
+    double azimuth_deg = 0.0;
+    double elevation_deg = 0.0;
+    double inr_db = 40.0;          //!< as jammer::jnr_db, while it is in the receiver's band
+    double prf = 0.0;              //!< Hz
+    double duration = 0.0;         //!< s
+    double bandwidth = 0.0;        //!< Hz of a linear sweep; negative for a down-sweep
+    double offset_frequency = 0.0; //!< Hz from the carrier to the middle of its sweep
+    double start_time = 0.0;       //!< s, at which its first pulse arrives
+};
+
 //! The terms of the radar equation that the layout and waveform don't hold.
 struct radar_equation {
     double peak_power_w = 1e3;
@@ -72,7 +94,8 @@ struct scene {
                                             //!< (levels then refer to -50 dB)
 
     //! "same": every channel sees the same echo. "monopulse": sum, azimuth difference and, with a
-    //! third channel, elevation difference. "array": a uniform line array in azimuth.
+    //! third channel, elevation difference. "array": elements at \c places, or else a uniform line
+    //! in azimuth.
     std::string receiver = "same";
     std::optional<double> beamwidth_deg; //!< one-way, 3 dB, Gaussian; none: the same gain all round
     double azimuth_slope = 0.5;          //!< difference over sum, per degree
@@ -85,6 +108,16 @@ struct scene {
     bool continuous_phase = true; //!< whether the IF oscillator runs on between pulses
 
     bool moving_beam = false; //!< a rotating beam moves with each pulse, and not with each CPI
+
+    std::vector<jammer> jammers{};
+    std::vector<interferer> interferers{};
+    //! An array's elements as {across, up} in metres, in place of \c spacing.
+    std::vector<std::array<double, 2>> places{};
+    //! The radar's speed over the clutter. Targets are given as the radar sees them.
+    double platform_speed_mps = 0.0;
+    //! The azimuth that it moves towards; none: 90° clockwise from where the antenna points.
+    std::optional<double> platform_heading_deg{};
+    bool blanking = false; //!< the samples are zero while a pulse is sent
 };
 
 //! Where a target is at the middle of a CPI.

@@ -24,6 +24,10 @@ public:
     virtual std::vector<target_truth> truth(uint64_t cpi) const = 0;
     //! Changes what is transmitted from a CPI on. Returns that CPI.
     virtual uint64_t set_waveform(const waveform& pulse, int64_t at_cpi = next_cpi) = 0;
+    //! Moves one of the scene's jammers, or changes its level, from a CPI on. What isn't given
+    //! stays as it is. Returns that CPI.
+    virtual uint64_t set_jammer(int index, std::optional<double> azimuth_deg,
+                                std::optional<double> jnr_db = {}, int64_t at_cpi = next_cpi) = 0;
 };
 
 } // namespace gr::gpuradar

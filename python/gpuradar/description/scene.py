@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The tables of a simulation's targets and clutter."""
+"""The tables of a simulation's targets, clutter and interference."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
-from ..keys.common import AZIMUTH, ELEVATION
+from ..keys.common import AZIMUTH, ELEVATION, OFFSET
 from ..keys.reader import Section, When, when, without
 from ..keys.values import Choice, Number, Several, Whole, refusal
 
@@ -84,3 +84,25 @@ class Clutter(Section):
         if self.distribution == "weibull" and self.shape and not least <= self.shape <= most:
             wanted = f"from {least} to {most} for Weibull clutter, where {most} has no spikes"
             raise refusal(f"{name} shape", self.shape, wanted)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Jammer(Section):
+    azimuth_deg: Annotated[float, AZIMUTH] = 0.0
+    elevation_deg: Annotated[float, ELEVATION] = 0.0
+    jnr_db: Annotated[float, LEVEL] = 40.0
+    bandwidth: Annotated[float | None, Number(1e-3, 1e12, "Hz")] = None
+    offset_frequency: Annotated[float, OFFSET, _with("bandwidth")] = 0.0
+    start_time: Annotated[float, TIME] = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interferer(Section):
+    azimuth_deg: Annotated[float, AZIMUTH] = 0.0
+    elevation_deg: Annotated[float, ELEVATION] = 0.0
+    inr_db: Annotated[float, LEVEL] = 40.0
+    prf: Annotated[float, Number(1e-6, 1e12, "Hz")]
+    duration: Annotated[float, Number(1e-12, 1e6, "s")]
+    bandwidth: Annotated[float, OFFSET] = 0.0
+    offset_frequency: Annotated[float, OFFSET] = 0.0
+    start_time: Annotated[float, TIME] = 0.0

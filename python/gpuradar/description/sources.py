@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from ..keys.common import AZIMUTH
 from ..keys.reader import Section, Tables, When, without
 from ..keys.values import (
     STANDARD_INPUT,
@@ -20,7 +21,7 @@ from ..keys.values import (
 )
 from ..support import limits
 from ..support.errors import InputError
-from .scene import LEVEL, Clutter, Target
+from .scene import LEVEL, Clutter, Interferer, Jammer, Target
 
 __all__ = ["STANDARD_INPUT", "Clutter", "Input", "Simulation", "Target"]
 
@@ -110,6 +111,7 @@ class Input(Source):
 
 
 SAMPLE_TYPE = Choice("complex64", "float32", "int16", "complex_int16")
+MOVING = When("with platform_speed_mps", lambda given: given.platform_speed_mps > 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,8 +127,13 @@ class Simulation(Source):
     antenna_gain_db: Annotated[float, LEVEL] = 30.0
     noise_figure_db: Annotated[float, Number(0, 100, "dB")] = 3.0
     losses_db: Annotated[float, Number(0, 200, "dB")] = 0.0
+    blanking: Annotated[bool, Flag()] = False
+    platform_speed_mps: Annotated[float, Number(0, 1e6, "m/s")] = 0.0
+    platform_heading_deg: Annotated[float | None, AZIMUTH, MOVING] = None
     targets: Annotated[tuple[Target, ...], Tables(Target)] = ()
     clutter: Annotated[tuple[Clutter, ...], Tables(Clutter)] = ()
+    jammers: Annotated[tuple[Jammer, ...], Tables(Jammer)] = ()
+    interferers: Annotated[tuple[Interferer, ...], Tables(Interferer)] = ()
 
     @property
     def is_real(self) -> bool:

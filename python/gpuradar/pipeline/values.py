@@ -6,7 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from .. import gpuradar_python as blocks
-from ..description import Antenna, Clutter, Description, Target, Waveform
+from ..description import Antenna, Description, Waveform
+from ..keys.reader import Section
 from ..recordings import load_replica
 
 
@@ -43,7 +44,7 @@ def _slope_of(curve: Sequence[Sequence[float]] | None) -> float | None:
     return (high - low) / (second - first)
 
 
-def _set_keys(table: Target | Clutter) -> dict[str, Any]:
+def _set_keys(table: Section) -> dict[str, Any]:
     return {key: value for key, value in asdict(table).items() if value not in (None, ())}
 
 
@@ -55,6 +56,8 @@ def scene_of(description: Description) -> blocks.scene:
     scene = blocks.scene(
         targets=[blocks.target(**_set_keys(target)) for target in given.targets],
         clutters=[blocks.clutter(**_set_keys(clutter)) for clutter in given.clutter],
+        jammers=[blocks.jammer(**_set_keys(jammer)) for jammer in given.jammers],
+        interferers=[blocks.interferer(**_set_keys(other)) for other in given.interferers],
         equation=blocks.radar_equation(
             peak_power_w=given.peak_power_w,
             antenna_gain_db=given.antenna_gain_db,
@@ -67,6 +70,9 @@ def scene_of(description: Description) -> blocks.scene:
         or ("array" if beamformer or description.array else "monopulse" if monopulse else "same"),
         beamwidth_deg=given.beamwidth_deg,
         fmcw=description.radar.mode == "fmcw",
+        blanking=given.blanking,
+        platform_speed_mps=given.platform_speed_mps,
+        platform_heading_deg=given.platform_heading_deg,
     )
     antennas_width = description.antenna.beamwidth_deg if description.antenna else None
     scene.moving_beam = bool(antennas_width) if given.moving_beam is None else given.moving_beam
@@ -75,8 +81,10 @@ def scene_of(description: Description) -> blocks.scene:
     else:
         assert description.radar.carrier_frequency
         half_wavelength = description.radar.wave_speed / description.radar.carrier_frequency / 2
-        line = beamformer or description.array
-        scene.spacing = (line and line.spacing) or half_wavelength
+        array = description.array
+        spacings = (line.spacing for line in (beamformer, array) if line and line.spacing)
+        scene.spacing = next(spacings, half_wavelength)
+        scene.places = (array and array.receivers) or []
     if monopulse:
         scene.azimuth_slope = (
             monopulse.azimuth_slope or _slope_of(monopulse.azimuth_curve) or scene.azimuth_slope
