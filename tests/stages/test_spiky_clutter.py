@@ -295,3 +295,11 @@ def test_check_has_lines_for_both_keys():
     assert lines["Slowest searched"] == "12.49 m/s, in 13 of the 16 Doppler rows"
     assert lines["False alarms"].startswith(f"{PFA * 13 * 200 * 2000 / 16:.4g} a second")
     assert "2600 cells show only strong spikes" in lines["Spiky clutter"]
+
+
+def test_a_cw_radar_counts_only_the_bins_over_the_minimum_speed():
+    radar = {"mode": "cw", "sample_rate": 8000, "carrier_frequency": 24e9, "pulses_per_cpi": 256}
+    step = abs(reference.range_rate_mps(1, 8000, 256, 24e9))
+    tables = {"radar": radar, "cfar": {"min_speed_mps": 9.5 * step}}
+    summary = gpuradar.process(tables, noise((3 * 256,)), backend="cpu").summary
+    assert summary["cells_tested"] == 3 * (256 - 19)

@@ -77,6 +77,7 @@ private:
                 return target;
             });
             mark_bearings(report, !std::isnan(looking.azimuth_deg));
+            mark_coupling(report, d_finders.current().finder->coupling());
             wrap_bearings(report);
         }
     }

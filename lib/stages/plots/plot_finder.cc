@@ -123,6 +123,11 @@ plot_finder::plot_finder(const layout& detections, double resolve_db, bool rejec
 
 plot_finder::~plot_finder() = default;
 
+float plot_finder::coupling() const
+{
+    return static_cast<float>(d_parts->targets.range().coupling());
+}
+
 const std::vector<plot>& plot_finder::find(const detection* detections, size_t count,
                                            const design::survey* surveys, size_t survey_count,
                                            int slowest_bin)

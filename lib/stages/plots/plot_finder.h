@@ -25,6 +25,8 @@ public:
     const std::vector<plot>& find(const detection* detections, size_t count,
                                   const design::survey* surveys = nullptr, size_t survey_count = 0,
                                   int slowest_bin = 0);
+    //! The cells that are taken off a plot's range for each hertz of its Doppler.
+    float coupling() const;
 
 private:
     struct parts;

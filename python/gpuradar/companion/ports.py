@@ -187,7 +187,7 @@ def _doppler(given: Given, make: Any, keys: str) -> Ports:
 
 @Sizer
 def mtd(given: Given) -> Ports:
-    return _doppler(given, blocks.mtd, "window central_bins")
+    return _doppler(given, blocks.mtd, "window central_bins range_walk_mps")
 
 
 @Sizer
@@ -200,6 +200,7 @@ def mtd_fir(given: Given) -> Ports:
 @Sizer
 def cfar(given: Given) -> Ports:
     keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
+    keys += " spiky_clutter min_speed_mps"
     maps = input_layout(given, "maps")
     return _stage(given, "cfar", blocks.cfar, keys) | {
         "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),

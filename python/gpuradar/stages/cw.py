@@ -24,15 +24,17 @@ STILL_BINS = 1.5  # on each side of 0 Hz, where a mixer has its offset and all t
 class MoverFilter(gr.sync_block):
     """Keeps the detections or plots that move. `one_sided` drops a real spectrum's mirror half."""
 
-    def __init__(self, reports: layout, one_sided: bool, **_placement: Any) -> None:
+    def __init__(
+        self, reports: layout, one_sided: bool, bins: list[int], **_placement: Any
+    ) -> None:
         port = [(np.uint8, reports.item_size)]
         super().__init__("mover_filter", port, port)
         self._reports, self._one_sided = reports, one_sided
         self._record = PLOT if reports.kind == PLOTS else DETECTION
-        self._searched = self._moves(reports.doppler.first_bin + np.arange(reports.rows)).sum()
+        self._rows, self._searched = len(bins), self._moves(np.array(bins)).sum()
 
     @staticmethod
-    def shape(reports: layout, _one_sided: bool) -> layout:
+    def shape(reports: layout, _one_sided: bool, _bins: list[int]) -> layout:
         return reports
 
     def output_layout(self) -> layout:
@@ -52,7 +54,7 @@ class MoverFilter(gr.sync_block):
                 kept["range_m"] = np.nan
             header["found"] -= count - len(kept)
             header["stored"], header["reserved"] = len(kept), 0  # the surveys stay behind
-            header["cells_tested"] = header["cells_tested"] // self._reports.rows * self._searched
+            header["cells_tested"] = header["cells_tested"] // self._rows * self._searched
             data = np.frombuffer(header.tobytes() + kept.tobytes(), np.uint8)
             made[: len(data)] = data
         return len(outputs[0])
@@ -71,7 +73,8 @@ def _as_cells(radar: "Radar", samples: layout) -> Call:
 
 
 def _movers(radar: "Radar", reports: layout) -> Call:
-    return partial(MoverFilter, reports, _is_real(radar))
+    searched = blocks.cfar.searched_bins(reports, radar.description.cfar.min_speed_mps)
+    return partial(MoverFilter, reports, _is_real(radar), searched)
 
 
 def _filter(name: str, bus: str) -> Stage:
