@@ -157,6 +157,9 @@ parameters:
 - {id: use_beamformer, label: Beamformer, category: Front End, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: beamformer_method, label: Beams, category: Front End, dtype: enum, default: fixed,
+   options: [fixed, mvdr, stap], option_labels: [Fixed, MVDR, STAP],
+   hide: "${ 'part' if described_by == 'fields' and use_beamformer else 'all' }"}
 - {id: beamformer_spacing, label: Element spacing (m), category: Front End, dtype: real,
    default: '0.05', hide: "${ 'part' if described_by == 'fields' and use_beamformer else 'all' }"}
 - {id: beamformer_angles_deg, label: Beam angles (deg), category: Front End, dtype: raw,
@@ -365,7 +368,7 @@ templates:
             'ddc_bandwidth': ${ddc_bandwidth}, 'ddc_phase': '${ddc_phase}',
         % endif
         % if described_by == 'fields' and use_beamformer():
-            'beamformer_spacing': ${beamformer_spacing},
+            'beamformer_method': '${beamformer_method}', 'beamformer_spacing': ${beamformer_spacing},
             'beamformer_angles_deg': ${beamformer_angles_deg},
             'beamformer_window': '${beamformer_window}',
             'beamformer_sidelobe_db': ${beamformer_sidelobe_db},

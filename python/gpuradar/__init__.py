@@ -20,6 +20,7 @@ from .radio.calibrator import LoopbackCalibrator
 from .radio.setup import UsrpSetup
 from .recordings.source import recording_source
 from .reports import Reports
+from .stages.adaptive import beam_pattern
 from .support.errors import InputError, InputWarning
 from .support.python_blocks import guarded
 

@@ -37,6 +37,8 @@ ARRAY = {
 TRIANGLE = ARRAY | {"source": "stream", "radar_mode": "fmcw", "waveform_sweep": "triangle"}
 TRACKING = {"use_targets": True, "targets_max_speed_mps": 300, "use_tracker": True}
 PRFS = TRACKING | {"radar_prf": [5000, 6000], "radar_samples_per_pulse": [300, 1500]}
+MVDR = {"beamformer_method": "mvdr"}
+STAP = {"beamformer_method": "stap", "use_clutter_map": False}
 # Each block, with what it needs of the Radar, and its own parameters.
 CASES = [
     *((name, {}, {}) for name in ("simulator", "pulse_framer", "stream_ddc", "beamformer")),
@@ -57,6 +59,8 @@ CASES = [
     ("monopulse", MONOPULSE, {}),
     ("repeat_source", {}, {"data": "numpy.zeros((1, 4, 16, 300), 'complex64')"}),
     ("range_merger", {}, {}),
+    *((name, MVDR, {}) for name in ("adaptive_weights", "beam_mixer", "beam_angles")),
+    ("adaptive_weights", STAP, {}),
     *(
         (name, PRFS, {})
         for name in ("target_former", "target_tracker", "target_sink", "track_sink")

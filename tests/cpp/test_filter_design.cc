@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "dsp/fourier.h"
 #include "dsp/windows.h"
-#include "stages/beamformer/beams.h"
+#include "pipeline/fixed_beams.h"
 #include "stages/compression/filters.h"
 #include "stages/ddc/filters.h"
 #include "stages/doppler/bank.h"
@@ -168,7 +168,10 @@ BOOST_AUTO_TEST_CASE(a_doppler_filter_passes_its_bin_and_notches_clutter)
 
 BOOST_AUTO_TEST_CASE(a_beam_has_full_gain_towards_its_angle)
 {
-    const complex_taps beam = line_array_weights(8, 0.5, {0, 30}, "rect", 35).at(1);
+    const auto pulses =
+        gr::gpuradar::layout::pulses(1e6, 1e3, 1, 1, 8, gr::gpuradar::speed_of_light);
+    const complex_taps beam =
+        gr::gpuradar::fixed_beams(pulses, 0.5, {0, 30}, "rect", 35, {}).weights.at(1);
     BOOST_TEST(std::abs(gain_db(beam, -0.25) - 10 * std::log10(8)) < 1e-9);
 }
 

@@ -1,38 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/beamformer.h>
 
-#include "dsp/windows.h"
 #include "pipeline/arguments.h"
+#include "pipeline/fixed_beams.h"
 #include "pipeline/stage_block.h"
-#include "stages/beamformer/beams.h"
 #include "stages/beamformer/spec.h"
 
 namespace gr::gpuradar {
 
 namespace {
-
-//! The weights that were given, or else a line array's.
-std::vector<complex_taps> chosen_weights(const layout& input, double spacing,
-                                         const std::vector<double>& angles_deg,
-                                         const std::string& window, double sidelobe_db,
-                                         const std::vector<complex_taps>& weights)
-{
-    check_complex_pulses(input);
-    std::vector<complex_taps> chosen = weights;
-    if (chosen.empty()) {
-        require(input.carrier_frequency > 0,
-                "carrier_frequency is 0, but a line array's beams need it");
-        chosen = design::line_array_weights(input.channels,
-                                            check_positive("spacing", spacing) *
-                                                input.carrier_frequency / input.wave_speed,
-                                            angles_deg, window, sidelobe_db);
-    }
-    check_matrix("weights", chosen, input.channels, limits::channels);
-    require(angles_deg.empty() || angles_deg.size() == chosen.size(),
-            "angles_deg has {} values, but must have none or one for each of the {} beams",
-            angles_deg.size(), chosen.size());
-    return chosen;
-}
 
 class beamformer_impl : public beamformer, public stage_block
 {
@@ -54,10 +30,7 @@ public:
     {
         const layout& input = inputs()[0].stream();
         const layout output = output_layout();
-        check_matrix("weights", weights, input.channels, limits::channels);
-        require(weights.size() == static_cast<size_t>(output.channels),
-                "weights has {} rows, but must have {}, one for each output", weights.size(),
-                output.channels);
+        check_new_weights(weights, input.channels, output.channels);
         return plan_change(engine::beam_spec{input, weights}, output, at_cpi);
     }
 };
@@ -68,16 +41,9 @@ layout beamformer::shape(const layout& input, double spacing, const std::vector<
                          const std::string& window, double sidelobe_db,
                          const std::vector<complex_taps>& weights)
 {
-    layout output = input;
-    output.channels = output.searched = static_cast<int>(
-        chosen_weights(input, spacing, angles_deg, window, sidelobe_db, weights).size());
-    output.beam_angles_deg = angles_deg;
-    output.beam_taper.clear();
-    if (weights.empty()) {
-        output.beam_taper = design::window(window, input.channels, sidelobe_db);
-        output.beam_spacing = spacing * input.carrier_frequency / input.wave_speed;
-    }
-    return output;
+    return fixed_beams(check_complex_pulses(input), spacing, angles_deg, window, sidelobe_db,
+                       weights)
+        .output;
 }
 
 beamformer::sptr beamformer::make(const layout& input, double spacing,
@@ -85,9 +51,9 @@ beamformer::sptr beamformer::make(const layout& input, double spacing,
                                   double sidelobe_db, const std::vector<complex_taps>& weights,
                                   const placement& where)
 {
-    return gnuradio::make_block_sptr<beamformer_impl>(
-        input, shape(input, spacing, angles_deg, window, sidelobe_db, weights),
-        chosen_weights(input, spacing, angles_deg, window, sidelobe_db, weights), where);
+    const fixed_beams beams(check_complex_pulses(input), spacing, angles_deg, window, sidelobe_db,
+                            weights);
+    return gnuradio::make_block_sptr<beamformer_impl>(input, beams.output, beams.weights, where);
 }
 
 } // namespace gr::gpuradar

@@ -14,6 +14,7 @@ from ..app.console import exit_status
 from ..app.options import Parser
 from ..pipeline.lanes import BACKENDS, choose_lanes
 from ..support.errors import InputError, writing
+from .adaptive import adaptive
 from .bench import Bench
 from .cloud import cloud
 from .delivery import host, latency, recording
@@ -46,6 +47,7 @@ GROUPS = {
         cloud,
         tracking,
         surveillance,
+        adaptive,
     )
 }
 

@@ -111,6 +111,13 @@ def block_time(block: radar_block, source: radar_block, seconds: float) -> float
     """Seconds a CPI of one block alone, until the device has finished all that was queued."""
     graph = gr.top_block()
     connect(graph, [source, block])
+    return last_block_time(graph, block, source, seconds)
+
+
+def last_block_time(
+    graph: gr.top_block, block: radar_block, source: radar_block, seconds: float
+) -> float:
+    """The same for a flowgraph that ends in `block`, whose first input has the source's rows."""
     graph.connect(block, stock.null_sink(block.output_layout().item_size))
     for span in (0.0, seconds):  # the first loads the kernels and fills the source's ring
         with running(graph, [source]):

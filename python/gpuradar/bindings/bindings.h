@@ -51,6 +51,7 @@ void bind_limits(py::module& module);
 void bind_scene(py::module& module);
 void bind_stages(py::module& module);
 void bind_detectors(py::module& module);
+void bind_adaptive(py::module& module);
 void bind_sources(py::module& module);
 void bind_sinks(py::module& module);
 void bind_exports(py::module& module);

@@ -97,6 +97,7 @@ PYBIND11_MODULE(gpuradar_python, module)
         .def("finish", &radar_block::finish);
     bind_sources(module);
     bind_stages(module);
+    bind_adaptive(module);
     bind_detectors(module);
     bind_sinks(module);
     bind_exports(module);

@@ -74,7 +74,11 @@ def radar_of(fields: Fields) -> LiveRadar:
             tables = {n: t for n, t in tables.items() if n == name or n not in SOURCES}
         tables[name] = tables.get(name, {}) | table
     if fields.get("weights") is not None and tables.get("beamformer", {}).get("angles_deg") == []:
-        tables["beamformer"] = {"weights": fields["weights"]}  # beams with no fixed angles
+        tables["beamformer"] = {  # beams with no fixed angles
+            key: value
+            for key, value in tables["beamformer"].items()
+            if key in ("method", "spacing")
+        } | {"weights": fields["weights"]}
     pulse = {"waveform": fields.get("waveform"), "max_length": fields["max_length"]}
     radar = LiveRadar(tables, fields["sample_type"], fields["gated"], **pulse)
     if fields.get("weights") is not None:

@@ -61,6 +61,16 @@ class LiveRadar(Radar, Setters):
         )
         return max(end - begin, 1)
 
+    def made_for(self, name: str, **where: Any) -> radar_block:
+        """A stage's block, for the input that it has in this radar."""
+        return self.block(name, self.input_of(name), **where)
+
+    def adapted(self) -> blocks.adapted_weights | None:
+        """The newest weights of the adaptive blocks that it has made."""
+        finders = [*self._made["mvdr_weights"], *self._made["stap_weights"]]
+        newest = (each for each in (block.adapted() for block in finders) if each.values.size)
+        return max(newest, key=lambda each: each.cpi, default=None)
+
     def transmitter(self, block: Any) -> Any:
         """Has a block with a set_waveform(waveform) follow this radar's. Returns the block."""
         self._made["transmitter"].add(block)

@@ -14,6 +14,7 @@ from ..gpuradar_python import layout
 from ..keys.reader import keys_of
 from ..pipeline.lanes import shares
 from ..recordings import open_recording
+from ..stages.adaptive import beam_pattern
 from ..stages.table import STAGES
 from ..support import limits
 from ..support.errors import InputError
@@ -29,6 +30,8 @@ from .sizer import (
     rows,
     samples,
 )
+
+BEAM_KEYS = "spacing angles_deg window sidelobe_db weights"
 
 
 def _needs(given: Given, section: str) -> None:
@@ -132,6 +135,59 @@ def stream_ddc(given: Given) -> Ports:
         _needs(given, "ddc")
         stored, channels = given.radar.stream_type, given.radar.pulses.channels
     return {"in": Port(GRC_TYPES[stored], 1, channels), "out": Port("complex", 1, channels)}
+
+
+def _adaptive_stage(given: Given) -> str:
+    if given.by_hand:
+        return ""
+    _needs(given, "beamformer")
+    if (method := given.radar.description.beamformer.method) == "fixed":
+        raise InputError(
+            "the Radar's beamformer is fixed; choose MVDR or STAP, or use the Beamformer block"
+        )
+    return str(method)
+
+
+@Sizer
+def beamformer(given: Given) -> Ports:
+    _needs(given, "beamformer")
+    if not given.by_hand and "beamformer" not in given.radar.stages:
+        raise InputError("the Radar's beams adapt; use the Adaptive Weights and the Beam Mixer")
+    return _stage(given, "beamformer", blocks.beamformer, BEAM_KEYS)
+
+
+@Sizer
+def adaptive_weights(given: Given) -> Ports:
+    name = f"{_adaptive_stage(given)}_weights"
+    return _stage(given, name, blocks.adaptive_weights, f"{BEAM_KEYS} loading_db doppler_bins")
+
+
+@Sizer
+def beam_mixer(given: Given) -> Ports:
+    name = _adaptive_stage(given)
+    inputs = given.layouts if given.by_hand else given.radar.input_of(name)
+    return {
+        "in": rows(inputs[0]),
+        "weights": rows(inputs[1]),
+        "out": rows(blocks.beam_mixer.shape(inputs)),
+    }
+
+
+@Sizer
+def beam_angles(given: Given) -> Ports:
+    if _adaptive_stage(given) and "beam_angles" not in given.radar.stages:
+        raise InputError("the Radar has no fan of MVDR beams on elements whose places are known")
+    inputs = given.layouts if given.by_hand else given.radar.input_of("beam_angles")
+    if given.by_hand:
+        blocks.beam_angles.shape(inputs, given.across_m, given.polarity)
+    return {"in": rows(inputs[0]), "weights": rows(inputs[1]), "out": rows(inputs[0])}
+
+
+@Sizer
+def adapted_pattern(given: Given) -> Ports:
+    _adaptive_stage(given)
+    beam_pattern(given.radar, [0] * given.radar.pulses.channels, [0])  # for its refusal
+    return {}
 
 
 def _needs_mode(given: Given, mode: str, other_block: str) -> None:

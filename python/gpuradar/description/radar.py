@@ -14,6 +14,7 @@ from ..keys.common import RATE
 from ..keys.reader import Table, entries, keys_of, plain
 from ..keys.values import Whole, refusal, spelling
 from ..sensors import is_config
+from ..stages.adaptive import with_stap_defaults
 from ..stages.table import STAGES
 from ..support import limits
 from ..support.errors import InputError, reading
@@ -61,6 +62,11 @@ class Description(_StageSections):
     def transmitters(self) -> int:
         """Those that take turns."""
         return int(self.array.turns) if self.array else 1
+
+    @property
+    def has_cloud(self) -> bool:
+        """Whether an [array]'s channels are searched as one. With [beamformer] they make beams."""
+        return bool(self.array and not self.beamformer)
 
     def but(self, **sections: Any) -> "Description":
         return replace(self, **sections)
@@ -173,6 +179,7 @@ def _read_tables(document: object, folder: Path, samples: Path | None = None) ->
         tables = with_config(tables, folder, samples)
     implied = [*ALWAYS_ON, *(["targets"] if "tracker" in tables else [])]
     tables = {name: {} for name in implied} | tables
+    tables = with_stap_defaults(tables)
     radar = entries(tables["radar"], "[radar]")
     if spelling(radar.get("mode")) == "cw":
         if tables.pop("waveform"):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..description import Description
 from ..gpuradar_python import layout
 from ..stages.cfar import Cfar
 from ..stages.targets import agreeing
@@ -44,6 +45,7 @@ def check_some_done(summary: dict[str, Any], radar: Radar) -> None:
 def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
     described = radar.description
     yield from _self_masking(maps, described.cfar.on(maps))
+    yield from _hindering_stap(described)
     if described.targets and radar.pulses.entries > 1:
         yield from PrfSet(radar).cautions()
         yield from _too_few_in_the_beam(radar)
@@ -54,6 +56,20 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
         yield (
             f"the window of {window:.4g} s outlasts the sweep of {sweep:.4g} s; check [waveform] "
             "duration, as bandwidth / duration sets every range"
+        )
+
+
+def _hindering_stap(described: Description) -> Iterator[str]:
+    beams, cfar = described.beamformer, described.cfar
+    if (
+        beams
+        and beams.method == "stap"
+        and cfar.train_doppler
+        and cfar.guard_doppler < beams.doppler_bins - 1
+    ):
+        yield (
+            "STAP's neighbouring rows share their noise, so a cell raises its own threshold; set "
+            f"[cfar] guard_doppler = {beams.doppler_bins - 1}"
         )
 
 

@@ -46,6 +46,7 @@ class Radar:
     longest that will be set. With `closed_loop`, a simulation's samples go only to this radar.
     """
 
+    description: Description
     pulses: layout  # what the framer gives. With several PRFs, each framer gives an entry() of it
 
     def __init__(

@@ -36,10 +36,11 @@ class Setters:
 
 def stage_with(setter: str, radar: Radar) -> Stage:
     """Refuses a radar that hasn't that stage."""
-    stage = next(each for each in STAGES if each.setter and each.setter.name == setter)
-    if stage.setter and stage not in radar.stages.values():
-        raise ValueError(stage.setter.refusal)
-    return stage
+    owners = [each for each in STAGES if each.setter and each.setter.name == setter]
+    for stage in owners:
+        if stage in radar.stages.values():
+            return stage
+    raise ValueError(owners[0].setter and owners[0].setter.refusal)
 
 
 def change(

@@ -53,18 +53,18 @@ def beamwidths_deg(array: Array, channels: int, wavelength: float) -> list[float
 
 
 def is_summed(radar: "Radar") -> bool:
-    return bool(radar.description.array) or radar.description.waveform.sweep == "triangle"
+    return radar.description.has_cloud or radar.description.waveform.sweep == "triangle"
 
 
 def _sum(radar: "Radar", maps: layout) -> Call:
     described = radar.description
-    cause = "[array]" if described.array else '[waveform] sweep = "triangle"'
+    cause = "[array]" if described.has_cloud else '[waveform] sweep = "triangle"'
     for other in ("beamformer", "monopulse", "clutter_map"):
         if getattr(described, other):
             raise InputError(
                 f"{cause} adds its channels' powers, so it can't go with [{other}]; remove one"
             )
-    return partial(blocks.power_sum, maps, 1 if described.array else maps.channels // 2)
+    return partial(blocks.power_sum, maps, 1 if described.has_cloud else maps.channels // 2)
 
 
 def _angles(radar: "Radar", inputs: list[layout]) -> Call:
@@ -100,5 +100,6 @@ ANGLE_FINDER: Stage = Stage(
     reads=(PLOTS, "mtd"),
     writes=PLOTS,
     place=Place.FIRST_LANE,
+    is_on=lambda radar: radar.description.has_cloud,
     lines=_lines,
 )

@@ -90,11 +90,12 @@ def _mti(radar: "Radar", profiles: layout) -> Call:
 
 
 def map_maker(kind: Any, radar: "Radar", profiles: layout, **settings: Any) -> Call:
-    """Monopulse needs complex maps, of which only the sum's is searched. So do angles."""
+    """Monopulse needs complex maps, of which only the sum's is searched. So do angles and STAP."""
     mtd: Mtd = radar.description.mtd
     if radar.description.monopulse:
         profiles, settings = profiles.searching(1), settings | {"output": "complex"}
-    if radar.description.array:
+    beams = radar.description.beamformer
+    if radar.description.has_cloud or (beams and beams.method == "stap"):
         settings |= {"output": "complex"}
     return partial(kind, profiles, sidelobe_db=mtd.sidelobe_db, bins=mtd.bins, **settings)
 

@@ -2,6 +2,7 @@
 """The stages, in the order that a CPI passes them. Everything else reads that order here."""
 
 from . import (
+    adaptive,
     array,
     beamformer,
     cfar,
@@ -29,8 +30,11 @@ STAGES = (
     beamformer.BEAMFORMER,
     compression.COMPRESSION,
     cw.AS_CELLS,
+    # Behind compression, where a target is in few cells and so can be kept out of the training.
+    *adaptive.MVDR,
     doppler.MTI,
     doppler.MTD,
+    *adaptive.STAP,
     array.POWER_SUM,
     cfar.CFAR,
     clutter_map.SLOW_MTD,
@@ -38,6 +42,7 @@ STAGES = (
     clutter_map.JOINER,
     plots.PLOT_EXTRACTOR,
     array.ANGLE_FINDER,
+    adaptive.BEAM_ANGLES,
     monopulse.MONOPULSE,
     cw.MOVING_DETECTIONS,
     cw.MOVING_PLOTS,
