@@ -131,6 +131,14 @@ def test_a_slider_steers_the_array_from_one_target_to_the_other(tmp_path):
     assert np.isnan(after["azimuth_deg"]).all()
 
 
+def test_a_slider_moves_a_jammer_and_the_null_follows(tmp_path):
+    shown = "at, gains = graph.pattern.curves[0].getData(); print('gain:', gains[at == -39])"
+    moves = f"graph.set_jammer_deg(-39); run_for(20); graph.pattern.refresh(); {shown}"
+    before, after, printed = slide("jammer", tmp_path, moves)
+    assert len(plots_of(before, 5000, 10, 40, 1)) >= 4 == len(plots_of(after, 5000, 10, 40, 1))
+    assert float(printed.split("gain: [")[1].split("]")[0]) < -35
+
+
 def test_the_search_radars_sliders_work_and_a_refused_value_is_logged(tmp_path):
     moves = "graph.set_bandwidth_mhz(2); graph.set_bandwidth_mhz(9); graph.set_freeze(True)\n"
     before, after, printed = slide("search_radar", tmp_path, moves + "graph.set_pfa_exponent(-3)")

@@ -47,12 +47,10 @@ public:
                         const std::vector<complex_taps>& weights, std::optional<double> loading_db,
                         int doppler_bins);
 
-    //! MVDR's is higher, so that a target's range sidelobes don't null it. STAP's is at the noise,
-    //! as clutter has many weak components.
-    static double usual_loading_db(const layout& input)
-    {
-        return input.kind == stream_kind::map ? 0.0 : 5.0;
-    }
+    //! 10 dB for MVDR, so that a target's range sidelobes don't null it, and 0 for STAP, as clutter
+    //! has many weak components. Behind a Doppler window those raise the noise's estimate, so it is
+    //! −10.
+    static double usual_loading_db(const layout& input);
 
     //! Those of the last CPI, or of one from the last 50 ms while the block has a backlog.
     virtual adapted_weights adapted() const = 0;

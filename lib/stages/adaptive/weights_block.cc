@@ -80,6 +80,16 @@ private:
 
 } // namespace
 
+double adaptive_weights::usual_loading_db(const layout& input)
+{
+    if (input.kind != stream_kind::map)
+        return 10.0;
+    const real_taps& window = input.doppler.window;
+    const bool is_flat =
+        std::adjacent_find(window.begin(), window.end(), std::not_equal_to<>()) == window.end();
+    return is_flat ? 0.0 : -10.0;
+}
+
 // Beside its own shape, the weights' layout holds what the beams' will: their angles and filters.
 layout adaptive_weights::shape(const layout& input, double spacing,
                                const std::vector<double>& angles_deg, const std::string& window,

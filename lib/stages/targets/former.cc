@@ -158,9 +158,13 @@ void former::settle(candidate place, std::vector<target_record>& targets)
     absorb(others, objects, absorbed);
     for (size_t i = 0; i < objects.size(); ++i) {
         const target_record made = target_of(place, objects[i], absorbed[i]);
-        if (static_cast<int>(made.prfs) >= place.needed &&
-            static_cast<int>(made.plots) >= d_given.min_plots)
-            d_unfolder.remember(targets.emplace_back(made));
+        const auto prfs = static_cast<int>(made.prfs);
+        if (prfs < place.needed || static_cast<int>(made.plots) < d_given.min_plots)
+            continue;
+        d_unfolder.remember(made);
+        // With too few PRFs and a guess for its speed, it waits for the next turn to confirm it.
+        if (prfs >= d_given.agree || place.is_only_rate)
+            targets.push_back(made);
     }
 }
 
