@@ -22,6 +22,11 @@ parameters:
     dtype: ${ 'raw' if settings == 'own' else 'string' }
     default: radar.layouts['plots']
     hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: blankers
+    label: Blanker blocks
+    dtype: string
+    default: ''
+    hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: first_cpi
     label: First CPI
     dtype: int
@@ -65,13 +70,21 @@ templates:
         from gnuradio.gpuradar import displays
     make: |-
         displays.status_line(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
-            ${first_cpi if settings == 'own' else f"max({first_cpi}, {radar}.start_cpi)"}, ${interval})
+            ${first_cpi if settings == 'own' else f"max({first_cpi}, {radar}.start_cpi)"}, ${interval},
+            % if settings == 'own':
+            blankers=lambda: [getattr(self, name) for name in ${blankers}.replace(',', ' ').split()])
+            % else:
+            blankers=lambda radar=${radar}: radar.made('blanker'))
+            % endif
         ${gui_hint() % f'self.{id}.widget'}
 
 documentation: |-
     One line: the newest CPI, the rate in CPIs a second and against real time, plots per CPI, \
     the program's CPU load, and the CPIs dropped for missing samples or a NaN. It turns red at a \
     loss. CPIs before First CPI, or before the Radar's start_cpi, don't count as dropped.
+
+    With a blanker it also shows the share of the newest samples that were blanked. By hand, list \
+    the IDs of the Blanker blocks.
 
     It draws the newest data from a timer, and skips the rest, so it never holds back the chain.
 

@@ -83,6 +83,18 @@ def test_cluster_local_gives_the_files_of_one_machine(run, tmp_path):
     assert pictured.read_bytes().startswith(b"\x89PNG")
 
 
+def test_blanked_samples_are_counted_without_the_warm_up(client, run, tmp_path):
+    described = QUICK_MAP + "[blanker]\n"
+    flags = ("--input", path := whole(tmp_path, 12))
+    samples = np.memmap(path.with_suffix(".sigmf-data"), np.float32, "r+")
+    samples[::5003] = 1e3
+    samples.flush()
+    got, one = run("got", described, *flags, *on(client, 6)), run("one", described, *flags)
+    assert_same_results(got, one)
+    for key in ("samples_judged", "samples_blanked", "share_blanked"):
+        assert summary_of(got)[key] == summary_of(one)[key] > 0
+
+
 def test_a_local_cluster_listens_only_on_loopback(client):
     this = pytest.importorskip("psutil").Process()
     sockets = [each for process in (this, *this.children()) for each in process.connections()]

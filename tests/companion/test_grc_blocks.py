@@ -2,9 +2,11 @@
 """The block definitions, in GRC's own model of a flowgraph."""
 
 import runpy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from drawn import cpis_of
 from gnuradio import gpuradar
 from gnuradio.gpuradar import companion
 from grc_editor import add, edit, errors, generated, with_radar
@@ -47,6 +49,7 @@ CASES = [
     *((name, {}, {}) for name in ("detection_sink", "plot_sink", "map_sink")),
     *((name, {}, {}) for name in ("json_sink", "asterix_sink")),
     *((name, {}, {}) for name in ("range_doppler", "range_cut", "plan_view", "status_line")),
+    ("blanker", {"more": {"blanker": {}}}, {}),
     ("ddc", {"sample_type": "complex_int16"}, {}),
     *((name, {"radar_mode": "fmcw"}, {}) for name in ("range_fft", "beamformer", "mti", "mtd")),
     ("mtd", {}, {"role": "slow_mtd"}),
@@ -197,6 +200,35 @@ def test_a_slip_in_the_radar_deletes_no_connection(platform):
     edit(graph, radar, radar_prf=5000)
     assert len(graph.connections) == 4
     assert errors(radar) + errors(receiver) == ""
+
+
+def test_the_status_line_finds_the_radars_blankers(platform, qt):
+    graph, _ = with_radar(platform, more={"blanker": {}})
+    block = add(graph, "gpuradar_status_line", "block")
+    assert errors(block) == ""
+    blankers = generated(graph, block)._blankers
+    (radar,) = blankers.__defaults__
+    made = radar.blanker(radar.input_of("blanker"), backend="cpu")
+    assert blankers() == [made]
+
+
+def test_a_slider_moves_a_jammer(platform):
+    scene = {"jammers": [{"jnr_db": -100}, {}], "receiver": "array", "cpis": 1}
+    sizes = {"radar_channels": 2, "radar_pulses_per_cpi": 16, "radar_samples_per_pulse": 300}
+    graph, _ = with_radar(platform, source="simulation", more={"simulation": scene}, **sizes)
+    add(graph, "variable", "bearing", value="20")
+    fields = {"jammer": 1, "jammer_azimuth_deg": "bearing", "paced": False, "backend": "cpu"}
+    block = add(graph, "gpuradar_simulator", "block", **fields)
+    assert errors(block) == ""
+
+    def azimuth_deg(source):
+        return np.degrees(np.arcsin(np.angle(np.vdot(*cpis_of(source)[0])) / np.pi))
+
+    assert azimuth_deg(generated(graph, block)) == pytest.approx(20, abs=0.1)
+    flowgraph = SimpleNamespace(block=generated(graph, block))
+    (callback,) = [each for each in block.get_callbacks() if "bearing" in each]
+    exec(callback, {"self": flowgraph, "companion": companion, "bearing": -35})
+    assert azimuth_deg(flowgraph.block) == pytest.approx(-35, abs=0.1)
 
 
 def test_editing_needs_no_gpu(platform):

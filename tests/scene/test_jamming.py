@@ -2,15 +2,12 @@
 """Jammers, other radars and blanking, against closed forms."""
 
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from drawn import WAVELENGTH, cpis_of, drawn, quiet, windows
 from gnuradio import gpuradar
-from gnuradio.gpuradar import companion
 from gnuradio.gpuradar.support.errors import InputError
-from grc_editor import add, errors, generated, with_radar
 from harness import RATE, Bench
 from scenes import describe
 
@@ -154,22 +151,3 @@ REFUSED = [
 def test_bad_interference_is_refused(keys, sections, words):
     with pytest.raises(InputError, match=re.escape(words)):
         gpuradar.Radar(describe([], simulation=keys, **sections)).source(backend="cpu")
-
-
-def test_a_slider_in_grc_moves_a_jammer(platform):
-    scene = {"jammers": [{"jnr_db": -100}, {}], "receiver": "array", "cpis": 1, "noise_db": -50}
-    sizes = {"radar_channels": 4, "radar_pulses_per_cpi": 16, "radar_samples_per_pulse": 300}
-    graph, _ = with_radar(platform, source="simulation", more={"simulation": scene}, **sizes)
-    add(graph, "variable", "bearing", value="20")
-    fields = {"jammer": 1, "jammer_azimuth_deg": "bearing", "paced": False, "backend": "cpu"}
-    block = add(graph, "gpuradar_simulator", "block", **fields)
-    assert errors(block) == ""
-
-    def seen(source):
-        return covariance(cpis_of(source)[0]) / 1e4
-
-    assert abs(seen(generated(graph, block)) - jammed((20, 1))).max() < 0.08
-    flowgraph = SimpleNamespace(block=generated(graph, block))
-    (callback,) = [each for each in block.get_callbacks() if "bearing" in each]
-    exec(callback, {"self": flowgraph, "companion": companion, "bearing": -35})
-    assert abs(seen(flowgraph.block) - jammed((-35, 1))).max() < 0.08

@@ -16,6 +16,7 @@ from ..pipeline.lanes import BACKENDS, choose_lanes
 from ..support.errors import InputError, writing
 from .adaptive import adaptive
 from .bench import Bench
+from .blanker import blanker
 from .cloud import cloud
 from .delivery import host, latency, recording
 from .fusion import displays, fusion
@@ -45,6 +46,7 @@ GROUPS = {
         lanes,
         cpu,
         cloud,
+        blanker,
         tracking,
         surveillance,
         adaptive,

@@ -9,8 +9,9 @@
 #include <system_error>
 
 namespace gr::gpuradar::bindings {
+void bind_blanker(py::module& module);
 void bind_tracker(py::module& module);
-}
+} // namespace gr::gpuradar::bindings
 
 namespace {
 
@@ -98,6 +99,7 @@ PYBIND11_MODULE(gpuradar_python, module)
     bind_sources(module);
     bind_stages(module);
     bind_adaptive(module);
+    bind_blanker(module);
     bind_detectors(module);
     bind_sinks(module);
     bind_exports(module);

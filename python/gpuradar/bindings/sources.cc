@@ -44,7 +44,9 @@ void bind_sources(py::module& module)
                "paced"_a = false)
         .def("truth", &simulator::truth, "cpi"_a)
         .def("set_waveform", &simulator::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
-             without_gil());
+             without_gil())
+        .def("set_jammer", &simulator::set_jammer, "index"_a, "azimuth_deg"_a,
+             "jnr_db"_a = py::none(), "at_cpi"_a = next_cpi, without_gil());
 
     bind_block(module, "repeat_source", "Repeats an array of [CPI, channel, row, cell].",
                &repeat_array, "stream"_a, "data"_a, "cpis"_a = 0, "as_samples"_a = false,

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..pipeline.radar import Radar
 from ..pipeline.request import Outputs
 from ..recordings import streamed_part
+from ..stages.blanker import with_blanked_share
 from ..support.errors import writing
 from ..support.files import append_whole
 from .chunks import Chunk, warm_up_cpis
@@ -85,7 +86,7 @@ class Merger:
         workers = self._workers.values()
         return {
             **self._firsts[0],
-            **totals,
+            **with_blanked_share(totals),
             "backend": "+".join(sorted({each["backend"] for each in workers})),
             "lanes": len(workers),
             "devices": [each["devices"][0] for each in workers],
@@ -97,7 +98,7 @@ class Merger:
                 {
                     "path": _files_of(first["description"]["input"]),
                     "start_time": first["start_time"],
-                    **self._counts[index],
+                    **with_blanked_share(self._counts[index]),
                 }
                 for index, first in self._firsts.items()
             ],

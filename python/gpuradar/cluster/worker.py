@@ -25,6 +25,7 @@ from ..pipeline.stream import Stream
 from ..reports import HEADER, NOT_FINITE, OVERFLOWED
 from ..results.exports import Exports, exported_files
 from ..results.folder import TABLES
+from ..stages.blanker import blanked_counts
 from ..support.errors import InputWarning
 from .chunks import Chunk, with_warm_up
 
@@ -98,6 +99,9 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         probe = run.add_picture_probe() if with_frame else None
         if outputs.json_lines or outputs.asterix:
             _leave_out_warm_up(run, chunk.first_cpi)
+        blankers = run.chain.stages.get("blanker", ())
+        for blanker in blankers:
+            blanker.count_from(chunk.first_cpi)
         exported = Exports(radar, folder, outputs)
         run.execute(armed=lambda: exported.connect_to(run))
 
@@ -106,6 +110,7 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         exports = {path.name: path.read_bytes() for path in paths if path.exists()}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
+        counts |= blanked_counts(blankers)
         arrays = _maps(folder, radar.pulses.entries, chunk.first_cpi) if outputs.maps else {}
         gaps = run.source.gaps() if radar.recording and radar.recording.zero_filled else []
         return Processed(

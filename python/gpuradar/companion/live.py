@@ -71,6 +71,10 @@ class LiveRadar(Radar, Setters):
         newest = (each for each in (block.adapted() for block in finders) if each.values.size)
         return max(newest, key=lambda each: each.cpi, default=None)
 
+    def made(self, name: str) -> list[Any]:
+        """The blocks of a stage that this radar has made so far."""
+        return list(self._made[name])
+
     def transmitter(self, block: Any) -> Any:
         """Has a block with a set_waveform(waveform) follow this radar's. Returns the block."""
         self._made["transmitter"].add(block)

@@ -124,15 +124,13 @@ def _check_simulation(description: Description) -> None:
     array = description.array
     unmodelled = {
         "[array] transmitters": description.transmitters > 1,
-        "[array] receivers": array and array.receivers,
         "[array] polarity": array and array.polarity,
         '[waveform] sweep = "triangle"': description.waveform.sweep == "triangle",
         "[pulse_compression] dechirp": description.pulse_compression.dechirp,
     }
     for name, is_given in unmodelled.items():
         if description.simulation and is_given:
-            cure = "give a line array's spacing" if "receivers" in name else "remove it"
-            raise InputError(f"[simulation] doesn't model {name}; {cure}, or give a recording")
+            raise InputError(f"[simulation] doesn't model {name}; remove it, or give a recording")
 
 
 def _check_sweep(description: Description) -> None:

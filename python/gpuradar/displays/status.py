@@ -2,10 +2,13 @@
 """The status line."""
 
 import time
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from PyQt5 import QtWidgets
 
 from ..gpuradar_python import detection_sink, layout, plot_sink
+from ..stages.blanker import blanked_counts
 from .display import Display
 
 
@@ -13,10 +16,17 @@ class status_line(Display):
     """The rate, the load and the losses of the chain that gives `reports`, plots or detections.
 
     The load is the program's processor time, displays included, in percent of one core. A CPI from
-    `first_cpi` on that never arrives counts as dropped.
+    `first_cpi` on that never arrives counts as dropped. `blankers` gives the chain's blanker
+    blocks, whose share of blanked samples since the last update is shown.
     """
 
-    def __init__(self, reports: layout, first_cpi: int = 0, interval: float = 1.0) -> None:
+    def __init__(
+        self,
+        reports: layout,
+        first_cpi: int = 0,
+        interval: float = 1.0,
+        blankers: Callable[[], Iterable[Any]] = tuple,
+    ) -> None:
         make = plot_sink if reports.kind == "plots" else detection_sink
         sink = make(reports, keep=1, backend="cpu")
         super().__init__([sink], QtWidgets.QLabel("Waiting for the first CPI"), interval)
@@ -24,6 +34,7 @@ class status_line(Display):
         self._sink, self._reports, self._first_cpi = sink, reports, first_cpi
         self._before = (time.monotonic(), time.process_time(), sink.totals())
         self._missing = self._newest = 0
+        self._blankers, self._blanked = blankers, dict[str, int]()
 
     def refresh(self) -> None:
         totals, headers = self._sink.totals(), self._sink.take().headers
@@ -48,6 +59,7 @@ class status_line(Display):
             parts.append(f"{(totals.found - before.found) / cpis:.1f} {self._reports.kind} per CPI")
         else:
             parts.append(f"no result for {now - totals.last_arrival:.0f} s")
+        parts += self._share_blanked()
         parts.append(f"CPU load {100 * (used - used_then) / (now - then):.0f}% of a core")
         dropped = self._missing + totals.cpis_not_finite
         parts.append(f"{dropped} CPIs dropped")
@@ -55,3 +67,10 @@ class status_line(Display):
             parts.append(f"{totals.cpis_overflowed} reports overflowed: lower Pfa")
         self.widget.setText("   |   ".join(parts))
         self.widget.setStyleSheet("color: #d02020" if dropped or totals.cpis_overflowed else "")
+
+    def _share_blanked(self) -> list[str]:
+        before, self._blanked = self._blanked, blanked_counts(self._blankers())
+        new = {key: count - before.get(key, 0) for key, count in self._blanked.items()}
+        if new.get("samples_judged", 0) <= 0:
+            return []
+        return [f"{new['samples_blanked'] / new['samples_judged']:.2%} blanked"]

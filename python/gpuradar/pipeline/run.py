@@ -12,6 +12,7 @@ from typing import Any
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
+from ..stages.blanker import blanked_counts, with_blanked_share
 from . import surveillance
 from .chain import Chain
 from .lanes import Lane
@@ -147,6 +148,7 @@ class Run:
             "detections_lost": found.found - found.stored,
             "plots": self.plots.totals().stored,
             **surveillance.counts(self.followers),
+            **with_blanked_share(blanked_counts(self.chain.stages.get("blanker", ()))),
             "gaps": framed.gaps,
             "samples_lost": framed.samples_lost,
             "samples_left_over": framed.samples_left_over,

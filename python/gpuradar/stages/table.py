@@ -5,6 +5,7 @@ from . import (
     adaptive,
     array,
     beamformer,
+    blanker,
     cfar,
     clutter_map,
     compression,
@@ -25,6 +26,7 @@ STAGES = (
     ddc.DDC,
     cw.AS_COMPLEX,
     turns.TURN_SPLITTER,
+    blanker.BLANKER,
     # Ahead of the beams, as a beat may be real, and has the conjugate phase, which mirrors them.
     range_fft.RANGE_FFT,
     beamformer.BEAMFORMER,
