@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "io/columns.h"
 
+#include "io/classes.h"
 #include "io/decimal.h"
 
 #include <cmath>
@@ -91,12 +92,18 @@ std::string csv_heading()
 template <typename Record>
 void append_csv(std::string& text, const layout& reports, const report_header& report)
 {
+    const std::vector<record_class> classes = classes_of(reports, report);
     for (uint64_t record = 0; record < report.stored; ++record) {
         const auto values =
             table<Record>::row(reports, report, records_of<Record>(&report)[record]);
         for (size_t i = 0; i < values.size(); ++i) {
             if (!std::isnan(values[i]))
                 append_decimal(text, values[i], table<Record>::columns[i].decimals);
+            text += ',';
+        }
+        if (!classes.empty()) {
+            text.append(csv_text(classes[record].name)).append(",");
+            append_decimal(text, classes[record].score, 4);
             text += ',';
         }
         text.back() = '\n';

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "io/json_lines.h"
 
+#include "io/classes.h"
 #include "io/columns.h"
 
 #include <fmt/chrono.h>
@@ -36,6 +37,7 @@ packets lines_of(const layout& reports, const report_header& report,
                  std::optional<double> start_time)
 {
     packets lines;
+    const std::vector<record_class> classes = classes_of(reports, report);
     for (uint64_t record = 0; record < report.stored; ++record) {
         const Record& found = records_of<Record>(&report)[record];
         const std::string utc =
@@ -48,6 +50,9 @@ packets lines_of(const layout& reports, const report_header& report,
                         ? fmt::format("\"{}\":{:.{}f},", name, values[i], decimals)
                         : fmt::format("\"{}\":null,", name);
         }
+        if (!classes.empty())
+            line += fmt::format(R"("class":{},"class_score":{:.4f},)",
+                                json_text(classes[record].name), classes[record].score);
         pack(lines, line.append("\"utc\":").append(utc).append("}\n"));
     }
     return lines;

@@ -21,10 +21,10 @@ public:
         d_file.append(header());
     }
 
-    void add(const void* element, size_t bytes)
+    void add(const void* elements, size_t bytes, uint64_t count = 1)
     {
-        d_file.append({static_cast<const char*>(element), bytes});
-        ++d_elements;
+        d_file.append({static_cast<const char*>(elements), bytes});
+        d_elements += count;
         d_file.overwrite(0, header());
     }
 

@@ -4,6 +4,7 @@
 #include "core/checks.h"
 #include "core/clock.h"
 #include "core/records.h"
+#include "io/classes.h"
 #include "io/columns.h"
 #include "io/file.h"
 #include "pipeline/arguments.h"
@@ -31,6 +32,16 @@ pmt::pmt_t make_pdu(const layout& reports, const report_header& report)
     };
     for (size_t i = 0; i < columns.size(); ++i)
         put(table::columns[i].name, pmt::init_f64vector(columns[i].size(), columns[i]));
+    if (const auto classes = io::classes_of(reports, report); !classes.empty()) {
+        const pmt::pmt_t names = pmt::make_vector(classes.size(), pmt::PMT_NIL);
+        std::vector<double> scores;
+        for (const io::record_class& each : classes) {
+            pmt::vector_set(names, scores.size(), pmt::intern(std::string(each.name)));
+            scores.push_back(each.score);
+        }
+        put("class", names);
+        put("class_score", pmt::init_f64vector(scores.size(), scores));
+    }
     put("cpi", pmt::from_uint64(report.cpi));
     if (table::kind < stream_kind::targets)
         put("time_s", pmt::from_double(report.time_s));
@@ -83,6 +94,7 @@ private:
         for (int i = 0; i < cpis.count; ++i) {
             const report_header& report = read_report(in[0].row<std::byte>(0, i), d_input);
             if (d_file) {
+                finish_heading(report);
                 d_text.clear();
                 io::append_csv<Record>(d_text, d_input, report);
                 d_file->append(d_text);
@@ -91,6 +103,16 @@ private:
                 message_port_pub(d_port, make_pdu<Record>(d_input, report));
             count(report, arrival);
         }
+    }
+
+    //! Adds the classes' columns to the heading, if the first report has classes.
+    void finish_heading(const report_header& report)
+    {
+        if (std::exchange(d_has_heading, true) ||
+            appendix_of(report, d_input, appendix_kind::evidence).width == 0)
+            return;
+        d_file->append("class,class_score\n");
+        d_file->overwrite(io::csv_heading<Record>().size() - 1, ",");
     }
 
     void count(const report_header& report, double arrival)
@@ -118,12 +140,20 @@ private:
             d_kept.pop_front();
         const auto* records = records_of<Record>(&report);
         d_kept.push_back({report, arrival, {records, records + report.stored}});
+        kept_report<Record>& kept = d_kept.back();
+        if (const appendix evidence = appendix_of(report, d_input, appendix_kind::evidence);
+            evidence.width > 0)
+            kept.appendix.assign(reinterpret_cast<const char*>(records + report.stored),
+                                 evidence.bytes(report.stored));
+        for (const io::record_class& each : io::classes_of(d_input, report))
+            kept.classes.emplace_back(each.name, each.score);
     }
 
     const pmt::pmt_t d_port = pmt::intern("pdus");
     layout d_input;
     int d_keep;
     std::optional<io::file> d_file;
+    bool d_has_heading = false; //!< a whole one, which takes a report
     std::string d_text;
 
     mutable std::mutex d_mutex;

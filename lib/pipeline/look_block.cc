@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "pipeline/look_block.h"
 
+#include "core/checks.h"
 #include "pipeline/arguments.h"
 
 #include <gnuradio/block_detail.h>
@@ -13,7 +14,8 @@ look_block::look_block(const placement& where, const layout& input, const layout
 {
 }
 
-void look_block::send(report_header header, uint64_t look, const std::byte* records, size_t count)
+void look_block::send(report_header header, uint64_t look, const std::byte* records, size_t count,
+                      const float* evidence)
 {
     const layout& made = outputs()[0].stream();
     const record_kind& kind = record_kind_of(made.kind);
@@ -21,15 +23,30 @@ void look_block::send(report_header header, uint64_t look, const std::byte* reco
     header.version = report_version;
     header.reserved[0] = 0;
     header.reserved[1] = look;
+    const size_t room = d_classes > 0 ? like().room(made) : made.capacity;
     do {
-        header.found = header.stored = std::min<size_t>(count, made.capacity);
+        header.found = header.stored = std::min(count, room);
         const std::byte* end = records + header.stored * kind.size;
-        d_queue.push_back({header, {records, end}});
+        const float* next = evidence + header.stored * d_classes;
+        d_queue.push_back({header, {records, end}, {evidence, next}});
+        evidence = next;
         records = end;
         count -= header.stored;
         if (count > 0)
             d_queue.back().header.status &= ~status::ends_look;
     } while (count > 0);
+}
+
+void look_block::note_classes(const report_header& report)
+{
+    const appendix given = appendix_of(report, inputs()[0].stream(), appendix_kind::evidence);
+    if (given.width == d_classes)
+        return;
+    require(!d_has_input, "the number of classes has changed from {} to {}", d_classes,
+            given.width);
+    d_classes = given.width;
+    d_names = given.names;
+    require(like().room(outputs()[0].stream()) > 0, "{} classes don't fit a report", d_classes);
 }
 
 bool look_block::has_input_ended() const
@@ -59,8 +76,13 @@ int look_block::advance(int noutput_items, const gr_vector_int& ninput_items,
         const int count = input.waiting(ninput_items, max_cpis(), checks_layout()).count;
         if (count > 0) {
             const engine::cube& reports = input.fetch(input_items, count);
-            for (int i = 0; i < count; ++i)
-                take(read_report(reports.row<std::byte>(0, i), input.stream()));
+            for (int i = 0; i < count; ++i) {
+                const report_header& report =
+                    read_report(reports.row<std::byte>(0, i), input.stream());
+                note_classes(report);
+                d_has_input = true;
+                take(report);
+            }
             input.consume(count);
         }
     } else if (d_queue.empty() && has_input_ended()) {
@@ -79,6 +101,9 @@ int look_block::advance(int noutput_items, const gr_vector_int& ninput_items,
             *header = d_queue.front().header;
             std::copy(d_queue.front().records.begin(), d_queue.front().records.end(),
                       records_of<std::byte>(header));
+            if (d_classes > 0)
+                std::copy(d_queue.front().evidence.begin(), d_queue.front().evidence.end(),
+                          add_appendix(*header, output.stream(), like()));
         }
         output.produce(output_items, {d_sent, 1, count});
         d_sent += count;

@@ -2,6 +2,7 @@
 #include <gnuradio/gpuradar/tracker.h>
 
 #include "core/checks.h"
+#include "core/evidence.h"
 #include "tracking/assignment.h"
 #include "tracking/false_targets.h"
 #include "tracking/gate.h"
@@ -31,6 +32,7 @@ struct held_track {
     uint64_t number = 0;    //!< 0 while tentative
     uint64_t targets = 1, misses = 0;
     bool hit = false; //!< in this look
+    std::vector<float> evidence{};
 };
 
 //! A look's targets while they are handed out.
@@ -39,6 +41,7 @@ struct look_targets {
     point_tree tree;
     std::vector<bool> taken;
     std::vector<double> false_density; //!< 0 until it is needed
+    std::vector<tracker_target> given;
 };
 
 namespace {
@@ -77,7 +80,7 @@ look_targets indexed(std::vector<tracker_target> targets)
         points.push_back({{each.position().x(), each.position().y(), each.time},
                           static_cast<int>(points.size())});
     return {std::move(all), point_tree(std::move(points)), std::vector<bool>(targets.size()),
-            std::vector<double>(targets.size())};
+            std::vector<double>(targets.size()), std::move(targets)};
 }
 
 } // namespace
@@ -122,7 +125,7 @@ public:
         d_false.add_look(std::move(left_over));
         for (size_t each = 0; each < targets.all.size(); ++each)
             if (!targets.taken[each])
-                start(targets.all[each]);
+                start(targets.all[each], targets.given[each].evidence);
     }
 
     std::vector<track> tracks_at(double time) const
@@ -144,6 +147,15 @@ public:
                  std::sqrt(covariance(0, 0) + covariance(1, 1)), each.targets, each.misses});
         }
         return shown;
+    }
+
+    std::vector<float> evidence_of(uint64_t number) const
+    {
+        const auto found =
+            std::partition_point(d_confirmed.begin(), d_confirmed.end(),
+                                 [&](const held_track& each) { return each.number < number; });
+        return found != d_confirmed.end() && found->number == number ? found->evidence
+                                                                     : std::vector<float>();
     }
 
     size_t held() const { return d_confirmed.size() + d_tentative.size(); }
@@ -287,6 +299,7 @@ private:
             each.hit_odds = each.odds;
             each.hit = true;
             ++each.targets;
+            add_evidence(each.evidence, targets.given[chosen[row]].evidence);
             targets.taken[chosen[row]] = true;
         }
     }
@@ -319,11 +332,13 @@ private:
         return std::clamp(tracking::new_objects_per_look / d_false.per_look(), 1e-4, 0.1);
     }
 
-    void start(const measurement& target)
+    void start(const measurement& target, const std::vector<float>& evidence)
     {
         const double fastest = d_settings.max_speed_mps + 3 * d_settings.range_rate_sigma_mps;
-        if (!target.has_rate() || std::abs(target.rate) <= fastest)
-            d_tentative.push_back({{d_settings, target}, first_odds()});
+        if (target.has_rate() && std::abs(target.rate) > fastest)
+            return;
+        d_tentative.push_back({{d_settings, target}, first_odds()});
+        add_evidence(d_tentative.back().evidence, evidence);
     }
 
     tracker_settings d_settings;
@@ -346,6 +361,11 @@ std::vector<track> tracker::look(double end_s, std::vector<tracker_target> targe
 }
 
 std::vector<track> tracker::tracks_at(double time_s) const { return d_engine->tracks_at(time_s); }
+
+std::vector<float> tracker::evidence_of(uint64_t number) const
+{
+    return d_engine->evidence_of(number);
+}
 
 size_t tracker::held() const { return d_engine->held(); }
 

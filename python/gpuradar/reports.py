@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Reports as NumPy arrays. The record types mirror include/gnuradio/gpuradar/report.h."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,6 +78,7 @@ TRACK = np.dtype(
         *((name, "<i8") for name in ("targets", "misses")),
     ]
 )
+CLASS_NAME = "U64"
 RECORDS = {"detections": DETECTION, "plots": PLOT, "targets": TARGET, "tracks": TRACK}
 
 
@@ -88,17 +89,23 @@ class Reports:
     headers: NDArray[Any]  # one for each report
     arrivals: NDArray[np.float64]  # of each, on time.monotonic()'s clock
     records: NDArray[Any]  # of all CPIs, with the record's fields and the CSV file's columns
+    appendices: Sequence[bytes] = ()  # behind a plot_classifier, each report's evidence
 
     @staticmethod
     def from_bytes(
-        stream: layout, headers: bytes, arrivals: list[float], records: bytes
+        stream: layout,
+        headers: bytes,
+        arrivals: list[float],
+        records: bytes,
+        appendices: Sequence[bytes] = (),
+        classes: Sequence[tuple[str, float]] = (),
     ) -> "Reports":
         heads = np.frombuffer(headers, HEADER)
         raw = np.frombuffer(records, RECORDS[stream.kind])
-        if stream.kind in ("targets", "tracks"):  # whose records are their CSV files' rows
-            return Reports(heads, np.array(arrivals), raw.copy())
         owner = np.repeat(heads[["cpi", "time_s"]], heads["stored"].astype(int))
         columns = {"cpi": owner["cpi"].astype(np.int64), "time_s": owner["time_s"]}
+        if stream.kind in ("targets", "tracks"):  # whose records are their CSV files' rows
+            columns = {}
         columns |= {name: raw[name] for name in raw.dtype.names or ()}
         if stream.kind == "detections":
             columns |= _in_units(stream, raw, _prfs(stream, columns["cpi"]))
@@ -106,23 +113,32 @@ class Reports:
                 carriers = [stream.carrier_at(cpi) for cpi in heads["cpi"].tolist()]
                 stored = heads["stored"].astype(int)
                 columns["range_rate_mps"] *= stream.carrier_frequency / np.repeat(carriers, stored)
-        else:
+        elif stream.kind == "plots":
             lasts = stream.pulses_per_cpi / _prfs(stream, columns["cpi"])
             columns["mid_time_s"] = owner["time_s"] + lasts / 2
             columns |= _in_space(raw)
+        if appendices:
+            columns["class"] = np.array([name for name, _ in classes], CLASS_NAME)
+            columns["class_score"] = np.array([score for _, score in classes], np.float64)
         table = np.empty(len(raw), [(name, c.dtype, c.shape[1:]) for name, c in columns.items()])
         for name, column in columns.items():
             table[name] = column
-        return Reports(heads, np.array(arrivals), table)
+        return Reports(heads, np.array(arrivals), table, appendices)
 
     def as_sent(self, stream: layout) -> Iterator[bytes]:
-        """Each report's header and records, as a port carries them."""
+        """Each report's header, records and any appendix, as a port carries them."""
         raw = np.empty(len(self.records), RECORDS[stream.kind])
         for name in raw.dtype.names or ():
             raw[name] = self.records[name]
         ends = np.cumsum(self.headers["stored"]).tolist()
-        for header, begin, end in zip(self.headers, [0, *ends], ends, strict=False):
-            yield header.tobytes() + raw[begin:end].tobytes()
+        tails = self.appendices or [b""] * len(ends)
+        for header, begin, end, tail in zip(self.headers, [0, *ends], ends, tails, strict=False):
+            yield header.tobytes() + raw[begin:end].tobytes() + tail
+
+
+def joined(earlier: NDArray[Any], later: NDArray[Any]) -> NDArray[Any]:
+    """Two tables of one sink's records. Only once a report has come are its columns known."""
+    return np.concatenate([earlier, later]) if len(earlier) else later
 
 
 def _prfs(stream: layout, cpis: NDArray[Any]) -> NDArray[Any]:

@@ -6,3 +6,12 @@ project(find_target LANGUAGES CXX C)
 find_package(gnuradio-gpuradar 1.0 REQUIRED)
 add_executable(find_target find_target.cc)
 target_link_libraries(find_target PRIVATE gnuradio::gnuradio-gpuradar)
+
+# A stage of one's own. With -DWITH_CUDA=ON it has its kernel too.
+option(WITH_CUDA "Build the limiter with nvcc" OFF)
+if(WITH_CUDA)
+    enable_language(CUDA)
+    set_source_files_properties(limiter.cc PROPERTIES LANGUAGE CUDA)
+endif()
+add_executable(limit_pulses limit_pulses.cc limiter.cc)
+target_link_libraries(limit_pulses PRIVATE gnuradio::gnuradio-gpuradar)

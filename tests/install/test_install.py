@@ -112,9 +112,21 @@ def test_an_installed_example_compiles_with_the_installed_blocks(as_user, prefix
 def test_a_cpp_program_builds_against_the_package_and_finds_its_target(as_user, prefix):
     source = ROOT / "tests/consumer"
     as_user("cmake", "-S", source, "-B", ".", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
-    as_user("cmake", "--build", ".")
+    as_user("cmake", "--build", ".", "--target", "find_target")
     lines = as_user("./find_target").splitlines()
     cpi, range_m, rate = np.loadtxt([s[5:] for s in lines if s.startswith("plot ")], unpack=True)
     assert cpi.tolist() == [0, 1, 2, 3]
     assert range_m == pytest.approx(3000, abs=7.5)  # half a cell
     assert rate == pytest.approx(40, abs=2)  # half a bin
+
+
+def test_a_stage_builds_against_the_package_and_does_its_work(as_user, prefix, tmp_path, backend):
+    source, places = ROOT / "tests/consumer", f"-DCMAKE_PREFIX_PATH={prefix}"
+    cuda = ["-DWITH_CUDA=ON", "-DCMAKE_CUDA_ARCHITECTURES=native"] if backend == "cuda" else []
+    as_user("cmake", "-S", source, "-B", ".", "-G", "Ninja", places, *cuda)
+    as_user("cmake", "--build", ".", "--target", "limit_pulses")
+    for each in ("cuda",) if cuda else ("cpu", "cpu_staged"):
+        as_user("./limit_pulses", each)
+        before, behind = (np.load(tmp_path / f"{n}.npy").view("f4") for n in ("before", "behind"))
+        assert before.shape == (20, 2, 16, 200) and 0.1 < np.mean(before != behind) < 0.9
+        assert np.array_equal(behind, before.clip(-0.002, 0.002))

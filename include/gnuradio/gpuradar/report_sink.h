@@ -23,6 +23,9 @@ struct kept_report {
     report_header header;
     double arrival; //!< s on the monotonic clock
     std::vector<Record> records;
+    std::string appendix{}; //!< the module's own bytes: the evidence for each class, if any
+    //! Behind a plot_classifier, each record's likeliest class and its probability.
+    std::vector<std::pair<std::string, double>> classes{};
 };
 
 /*!
@@ -31,7 +34,8 @@ struct kept_report {
  * The message port "pdus" has a PDU for each CPI: a dictionary of cpi, time_s, status and found,
  * with a vector for each CSV column, and the records as bytes. The file only ever holds whole
  * lines. Targets have a PDU only when there are some, and tracks one for each look. In those,
- * time_s is a column like the others.
+ * time_s is a column like the others. Behind a plot_classifier, the last columns are class and
+ * class_score.
  */
 template <typename Record>
 class GPURADAR_API report_sink : virtual public radar_block

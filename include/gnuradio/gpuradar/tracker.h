@@ -33,6 +33,7 @@ struct tracker_target {
     double azimuth_deg = 0.0; //!< clockwise from north
     //! Positive when receding; NaN if unknown.
     double range_rate_mps = std::numeric_limits<double>::quiet_NaN();
+    std::vector<float> evidence{}; //!< the log of each class's probability; empty without classes
 };
 
 //! A confirmed track at one time.
@@ -77,6 +78,9 @@ public:
     //! The confirmed tracks by number, predicted to a time that isn't before the last look's end.
     //! It leaves out those that would have been lost if the looks since then had been empty.
     std::vector<track> tracks_at(double time_s) const;
+
+    //! The evidence of a confirmed track's targets, added up. Empty if they had none.
+    std::vector<float> evidence_of(uint64_t number) const;
 
     //! All the tracks in memory: tentative, confirmed and lost.
     size_t held() const;

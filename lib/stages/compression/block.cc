@@ -104,6 +104,7 @@ layout pulse_compression::shape(const layout& input, const waveform& pulse,
 {
     check_input(input, {stream_kind::pulses}, {sample_type::complex64},
                 "pulses of complex64 (real samples need a DDC first)");
+    require(input.range.fft_window.empty(), "input has a sweep_window, which is only for FMCW");
     check_range("main_lobe", main_lobe, 0, input.cells);
     check_range("max_length", max_length, 0, input.cells);
     const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);

@@ -8,6 +8,7 @@
 #include "dsp/range_walk.h"
 #include "dsp/windows.h"
 #include "pipeline/arguments.h"
+#include "pipeline/declared_window.h"
 #include "pipeline/stage_block.h"
 #include "stages/doppler/bank.h"
 #include "stages/doppler/spec.h"
@@ -42,6 +43,7 @@ layout cancelled(const layout& input, const real_taps& canceller)
 
 layout map_of(layout pulses, int bins, const std::string& output)
 {
+    pulses.doppler.window.clear();
     pulses.kind = stream_kind::map;
     pulses.type = check_choice("output", output, {"power", "complex"}) == 0
                       ? sample_type::float32
@@ -72,9 +74,9 @@ complex_taps fold(const complex_taps& bank, size_t pulses, const real_taps& canc
 class mtd_impl : public fixed_stage_block<mtd>
 {
 public:
-    mtd_impl(const engine::mtd_spec& spec, const placement& where)
+    mtd_impl(const engine::mtd_spec& spec, const layout& output, const placement& where)
         : gr::block("mtd", transport::no_ports(), transport::no_ports()),
-          fixed_stage_block("mtd", where, spec.input, spec.output, [&](int max_cpis) {
+          fixed_stage_block("mtd", where, spec.input, output, [&](int max_cpis) {
               engine::mtd_spec sized = spec;
               sized.max_cpis = max_cpis;
               return sized;
@@ -124,7 +126,8 @@ private:
 
 layout mti::shape(const layout& input, int pulses, const real_taps& taps)
 {
-    check_complex_pulses(input);
+    require(check_complex_pulses(input).doppler.window.empty(),
+            "input has a pulse_window, but must get it behind the canceller");
     if (taps.empty())
         check_range("pulses", pulses, 2, std::clamp(input.rows, 2, limits::canceller_pulses));
     else
@@ -159,13 +162,14 @@ layout mtd::shape(const layout& input, const std::string& window, double sidelob
         map.doppler.first_bin = -central_bins;
     }
     if (range_walk_mps.empty())
-        return map;
+        return with_pulse_window(map, input, canceller);
     require(range_walk_mps.size() == 2,
             "range_walk_mps has {} values, but must have two, such as [-300, 300]",
             range_walk_mps.size());
     require(central_bins < 0, "central_bins is {}, but must be -1 with range_walk_mps",
             central_bins);
-    return engine::unfolded(map, range_walk_mps[0], range_walk_mps[1]);
+    return with_pulse_window(engine::unfolded(map, range_walk_mps[0], range_walk_mps[1]), input,
+                             canceller);
 }
 
 int mtd::range_reach(const layout& map)
@@ -184,16 +188,17 @@ mtd::sptr mtd::make(const layout& input, const std::string& window, double sidel
                     const std::string& output, int central_bins, bool fused, const placement& where,
                     const real_taps& range_walk_mps)
 {
-    const layout map = shape(input, window, sidelobe_db, bins, canceller_pulses, canceller_taps,
-                             output, central_bins, fused, range_walk_mps);
+    const layout map = shape(without_windows(input), window, sidelobe_db, bins, canceller_pulses,
+                             canceller_taps, output, central_bins, fused, range_walk_mps);
     const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
+    const layout declared = with_pulse_window(map, input, canceller);
     if (design::is_unfolded(map))
         return gnuradio::make_block_sptr<fixed_stage_block<mtd>>(
-            "mtd", where, input, map, [&](int max_cpis) {
+            "mtd", where, input, declared, [&](int max_cpis) {
                 return engine::walk_spec{{input, map, canceller, fused, max_cpis}};
             });
     return gnuradio::make_block_sptr<mtd_impl>(engine::mtd_spec{input, map, canceller, fused, 0},
-                                               where);
+                                               declared, where);
 }
 
 layout mtd_fir::shape(const layout& input, double clutter_width_mps, double clutter_to_noise_db,
@@ -225,7 +230,7 @@ layout mtd_fir::shape(const layout& input, double clutter_width_mps, double clut
     }
     layout map = map_of(pulses, bins, output);
     map.doppler.bank = bank;
-    return map;
+    return with_pulse_window(map, input, canceller);
 }
 
 mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
@@ -234,8 +239,8 @@ mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
                             const real_taps& canceller_taps, const std::string& output,
                             const placement& where)
 {
-    layout map = shape(input, clutter_width_mps, clutter_to_noise_db, sidelobe_db, bins, matrix,
-                       canceller_pulses, canceller_taps, output);
+    layout map = shape(without_windows(input), clutter_width_mps, clutter_to_noise_db, sidelobe_db,
+                       bins, matrix, canceller_pulses, canceller_taps, output);
     const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
     const int pulses = cancelled(input, canceller).rows;
     if (matrix.empty())
@@ -243,7 +248,7 @@ mtd_fir::sptr mtd_fir::make(const layout& input, double clutter_width_mps,
             pulses, map.rows, clutter_width_hz(input, clutter_width_mps) / input.prf,
             clutter_to_noise_db, sidelobe_db, map.doppler.canceller);
     return gnuradio::make_block_sptr<fixed_stage_block<mtd_fir>>(
-        "mtd_fir", where, input, map, [&](int) {
+        "mtd_fir", where, input, with_pulse_window(map, input, canceller), [&](int) {
             return engine::bank_spec{input, map, fold(map.doppler.bank, pulses, canceller)};
         });
 }

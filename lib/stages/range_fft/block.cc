@@ -4,6 +4,7 @@
 #include "core/real_samples.h"
 #include "dsp/windows.h"
 #include "pipeline/arguments.h"
+#include "pipeline/declared_window.h"
 #include "pipeline/stage_block.h"
 #include "stages/range_fft/spec.h"
 
@@ -45,10 +46,11 @@ public:
     range_fft_impl(const layout& input, const layout& output, const waveform& sweep,
                    bool remove_mean, const placement& where)
         : gr::block("range_fft", transport::no_ports(), transport::no_ports()),
-          stage_block(where, input, output)
+          stage_block(where, input, with_sweep_window(output, input))
     {
         const layout each = input.first_channels(input.channels / (output.range.triangle ? 2 : 1));
-        plan(spec_for(each, output, sweep, false, remove_mean, max_cpis()), output);
+        plan(spec_for(each, output, sweep, false, remove_mean, max_cpis()),
+             with_sweep_window(output, input));
         if (output.range.triangle)
             d_other_way = make_engine(*processor(),
                                       spec_for(each, output, sweep, true, remove_mean, max_cpis()));
@@ -116,7 +118,7 @@ layout range_fft::shape(const layout& input, const waveform& sweep, const std::s
         const double cells = std::ceil(input.wave_speed * sweep.duration() / 4 / output.range_step);
         output.cells = static_cast<int>(std::clamp<double>(cells, 1, output.cells));
     }
-    return output;
+    return with_sweep_window(output, input);
 }
 
 range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
@@ -124,7 +126,8 @@ range_fft::sptr range_fft::make(const layout& input, const waveform& sweep,
                                 const placement& where, bool remove_mean, bool dechirp,
                                 bool triangle)
 {
-    const layout output = shape(input, sweep, window, sidelobe_db, remove_mean, dechirp, triangle);
+    const layout output =
+        shape(without_windows(input), sweep, window, sidelobe_db, remove_mean, dechirp, triangle);
     return gnuradio::make_block_sptr<range_fft_impl>(input, output, sweep, remove_mean, where);
 }
 

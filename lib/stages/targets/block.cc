@@ -75,7 +75,11 @@ private:
         });
         report_header header = d_last;
         header.status &= ~status::ends_look;
-        send(header, d_looks.front().number, d_targets);
+        std::vector<float> evidence;
+        for (const classed_target& each : d_targets)
+            add_row(evidence, each.evidence);
+        send(header, d_looks.front().number,
+             std::vector<target_record>(d_targets.begin(), d_targets.end()), evidence);
 
         while (!d_looks.empty()) {
             const open_look& look = d_looks.front();
@@ -106,7 +110,7 @@ private:
     bool d_has_north;
     report_header d_last{};
     std::deque<open_look> d_looks;
-    std::vector<target_record> d_targets;
+    std::vector<classed_target> d_targets;
 };
 
 bool folds_range(const layout& plots, double max_range_m)

@@ -4,6 +4,7 @@
 #include <gnuradio/gpuradar/antenna.h>
 
 #include <cmath>
+#include <memory>
 
 namespace gr::gpuradar::targets {
 
@@ -37,6 +38,7 @@ struct echo {
     uint32_t plots;
     bool has_rate;
     bool measured; //!< whether the azimuth is the object's own, and not just the beam's
+    std::shared_ptr<const std::vector<float>> evidence; //!< its plot's; null without classes
 };
 
 //! From \p from to \p to the shorter way round; 0 if either is unknown.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "stages/targets/echo_finder.h"
 
+#include "core/appendix.h"
 #include "dsp/noise_model.h"
 #include "pipeline/bearings.h"
 
@@ -67,6 +68,11 @@ echo echo_finder::echo_of(const plot& found, const report_header& report) const
     made.measured = !std::isnan(found.azimuth_deg) &&
                     (std::isnan(d_looking.azimuth_deg) ||
                      std::abs(turn_deg(d_looking.azimuth_deg, found.azimuth_deg)) > 1e-9);
+    if (const appendix given = appendix_of(report, d_plots, appendix_kind::evidence);
+        given.width > 0) {
+        const float* row = given.row(&found - records_of<plot>(&report));
+        made.evidence = std::make_shared<std::vector<float>>(row, row + given.width);
+    }
     return made;
 }
 

@@ -59,7 +59,7 @@ bool former::is_open(const run& each) const
 }
 
 // The best-supported candidate goes first, and each run is used once.
-void former::complete(double now_s, std::vector<target_record>& targets)
+void former::complete(double now_s, std::vector<classed_target>& targets)
 {
     d_now_s = now_s;
     const auto is_worse = [](const candidate& a, const candidate& b) {
@@ -120,7 +120,7 @@ std::vector<run*> former::gathered(const candidate& place) const
     return runs;
 }
 
-void former::settle(candidate place, std::vector<target_record>& targets)
+void former::settle(candidate place, std::vector<classed_target>& targets)
 {
     std::vector<run*> runs = gathered(place);
     const auto any = [&](auto holds) { return std::any_of(runs.begin(), runs.end(), holds); };
@@ -157,7 +157,7 @@ void former::settle(candidate place, std::vector<target_record>& targets)
     std::vector<std::vector<run*>> absorbed(objects.size());
     absorb(others, objects, absorbed);
     for (size_t i = 0; i < objects.size(); ++i) {
-        const target_record made = target_of(place, objects[i], absorbed[i]);
+        const classed_target made = target_of(place, objects[i], absorbed[i]);
         const auto prfs = static_cast<int>(made.prfs);
         if (prfs < place.needed || static_cast<int>(made.plots) < d_given.min_plots)
             continue;
@@ -197,11 +197,11 @@ void former::absorb(std::vector<run*> others, std::vector<sightings>& objects,
     }
 }
 
-target_record former::target_of(const candidate& place, const sightings& object,
-                                const std::vector<run*>& absorbed) const
+classed_target former::target_of(const candidate& place, const sightings& object,
+                                 const std::vector<run*>& absorbed) const
 {
     const sighting& peak = object[0];
-    target_record made{};
+    classed_target made{};
     made.prfs = prfs_in(object);
     const bool has_one_rate = d_given.max_speed_mps > 0; // or else each PRF has its own fold
     double weights = 0.0, rate_weights = 0.0, powers = 0.0, snr = 0.0;
@@ -217,6 +217,8 @@ target_record former::target_of(const candidate& place, const sightings& object,
         powers += each.power;
         made.elevation_deg += each.power * each.elevation_deg;
         made.plots += each.plots;
+        if (each.evidence)
+            add_evidence(made.evidence, *each.evidence);
         snr = std::max(snr, each.snr);
     }
     made.time_s = peak.time_s + made.time_s / weights;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "core/evidence.h"
 #include "stages/targets/centroid.h"
 #include "stages/targets/echo_finder.h"
 #include "stages/targets/unfolder.h"
@@ -17,18 +18,18 @@ public:
 
     void add(const report_header& plots);
     //! Appends the targets that the beam has left by \p now_s. Their looks aren't filled in.
-    void complete(double now_s, std::vector<target_record>& targets);
+    void complete(double now_s, std::vector<classed_target>& targets);
     //! The time of the oldest echo that isn't in a target yet; infinite if there is none.
     double oldest_s() const;
 
 private:
     bool is_open(const run& each) const;
-    void settle(candidate place, std::vector<target_record>& targets);
+    void settle(candidate place, std::vector<classed_target>& targets);
     std::vector<run*> gathered(const candidate& place) const;
     void absorb(std::vector<run*> others, std::vector<sightings>& objects,
                 std::vector<std::vector<run*>>& absorbed) const;
-    target_record target_of(const candidate& place, const sightings& object,
-                            const std::vector<run*>& absorbed) const;
+    classed_target target_of(const candidate& place, const sightings& object,
+                             const std::vector<run*>& absorbed) const;
 
     settings d_given;
     echo_finder d_echoes;

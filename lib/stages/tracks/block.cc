@@ -32,8 +32,10 @@ private:
     {
         if (d_last && look_of(report) <= d_last->look)
             start_over();
-        d_waiting.insert(d_waiting.end(), records_of<target_record>(&report),
-                         records_of<target_record>(&report) + report.stored);
+        const appendix given = appendix_of(report, inputs()[0].stream(), appendix_kind::evidence);
+        for (size_t i = 0; i < report.stored; ++i)
+            d_waiting.push_back(
+                {records_of<target_record>(&report)[i], {given.row(i), given.row(i + 1)}});
         if ((report.status & status::ends_look) == 0)
             return;
         const look_end now{look_of(report), report.time_s};
@@ -63,7 +65,8 @@ private:
             if (each->range_m >= 0 && each->look == end.look)
                 targets.push_back({each->time_s, each->range_m,
                                    std::isnan(each->azimuth_deg) ? 0.0 : each->azimuth_deg,
-                                   each->unfolded != 0 ? each->range_rate_mps : NAN});
+                                   each->unfolded != 0 ? each->range_rate_mps : NAN,
+                                   each->evidence});
         d_waiting.erase(d_waiting.begin(), later);
         return targets;
     }
@@ -86,19 +89,21 @@ private:
     void publish(report_header header, const look_end& end, const std::vector<track>& tracks)
     {
         d_records.clear();
+        std::vector<float> evidence;
         for (const track& each : tracks) {
             d_records.push_back({end.look, end.time_s, d_numbers_before + each.number, each.east_m,
                                  each.north_m, each.east_mps, each.north_mps, each.turn_deg_s,
                                  each.position_sigma_m, each.targets, each.misses});
+            add_row(evidence, d_tracker.evidence_of(each.number));
             d_highest_number = std::max(d_highest_number, d_records.back().track);
         }
         header.time_s = end.time_s;
-        send(header, end.look, d_records);
+        send(header, end.look, d_records, evidence);
     }
 
     tracker_settings d_settings;
     tracker d_tracker;
-    std::vector<target_record> d_waiting;
+    std::vector<classed_target> d_waiting;
     std::vector<track_record> d_records;
     std::optional<look_end> d_last;
     uint64_t d_numbers_before = 0, d_highest_number = 0;

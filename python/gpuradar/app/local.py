@@ -11,6 +11,7 @@ from tqdm import tqdm
 from .. import gpuradar_python as blocks
 from ..pipeline import check
 from ..pipeline.cautions import check_some_done, warn_of_settings
+from ..pipeline.extras import Extras, check_profiles
 from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.request import Outputs, Request
@@ -18,7 +19,8 @@ from ..pipeline.run import Run
 from ..recordings.opening import name_of
 from ..recordings.piped import KEPT_BYTES, check_piped
 from ..results import ending, exports, truth
-from ..results.folder import TRUTH, ResultFolder, claimed
+from ..results.chip_truth import write_chip_truth
+from ..results.folder import CHIPS_TRUTH, TRUTH, ResultFolder, claimed
 from ..support.errors import InputError
 
 
@@ -26,11 +28,13 @@ def process_here(request: Request) -> None:
     (radar,), split = request.radars, request.split
     lanes = choose_lanes(request.backend, request.devices)
     check_memory(radar, lanes, split)
+    if request.outputs.profiles:
+        check_profiles(len(lanes), split)
     if request.only_check:
         print(check.implications(radar, lanes, split))
         warn_of_settings(radar, radar.shapes["maps"])
         return
-    run = Run(radar, lanes, split)
+    run = Run(radar, lanes, split, Extras(chips=request.outputs.chips))
     probe = run.add_picture_probe(interval=1.0) if request.outputs.picture else None
 
     ending.stop_on_signals(run.interrupt)
@@ -73,8 +77,7 @@ def _execute(run: Run, folder: ResultFolder, outputs: Outputs) -> dict[str, Any]
     """Adds the sinks, runs the flowgraph with a progress bar, and returns the summary."""
     with _unlogged():
         run.add_report_sinks(folder.path, keep=1)
-        if outputs.maps:
-            run.add_map_sink(folder.path)
+        run.add_savers(folder.path, outputs.arrays)
     exported = exports.Exports(run.radar, folder.path, outputs)
     total, is_checked = check.cpis_expected(run.radar), False
     with tqdm(total=total, unit=" CPI", delay=1.0, leave=False, disable=None) as bar:
@@ -125,6 +128,9 @@ def _write_the_rest(
     if run.radar.description.simulation:
         with ending.noting_failure(run.faults):
             truth.write_truth(folder.path / TRUTH, run.source, range(summary["cpis"]))
+            if chips := run.chain.chips:
+                paths = folder.path / CHIPS_TRUTH, folder.path / "plots.csv"
+                write_chip_truth(*paths, run.source, chips.layout)
     if probe and not faults and (frame := probe.frame()):
         with ending.noting_failure(run.faults):
             ending.draw_picture(folder.path, frame, probe.output_layout())

@@ -5,7 +5,7 @@ import argparse
 from pathlib import Path
 from typing import NoReturn
 
-from ..gpuradar_python import __version__
+from ..gpuradar_python import __version__, chip_cutter
 from ..pipeline.lanes import BACKENDS, SPLITS
 from ..support.errors import InputError
 
@@ -21,6 +21,17 @@ def _code(text: str) -> int:
     if not (text.isdecimal() and int(text) < 256):
         raise argparse.ArgumentTypeError(f"is {text}, but must be a whole number from 0 to 255")
     return int(text)
+
+
+def _chip_size(text: str) -> tuple[int, int]:
+    sides, most = [side.strip() for side in text.split(",")], chip_cutter.most_side
+    if len(sides) != 2 or not all(
+        s.isdecimal() and len(s) < 9 and 0 < int(s) <= most for s in sides
+    ):
+        raise argparse.ArgumentTypeError(
+            f"is {text}, but must be Doppler rows and range cells from 1 to {most}, such as 15,5"
+        )
+    return int(sides[0]), int(sides[1])
 
 
 def parser() -> Parser:
@@ -65,6 +76,13 @@ def parser() -> Parser:
     add("--out", type=Path, metavar="DIR", help="the result folder; default: a new, dated one")
     add("--force", action="store_true", help="replace the results that are in DIR")
     add("--save-maps", action="store_true", help="also write maps.npy")
+    add("--save-profiles", action="store_true", help="also write the complex profiles.npy")
+    add(
+        "--save-chips",
+        type=_chip_size,
+        metavar="ROWS,CELLS",
+        help="also write chips.npy: the map around each plot, to train a model on",
+    )
     add("--no-picture", action="store_true", help="don't draw range_doppler.png")
     add("--json-lines", action="store_true", help="also write plots, targets and tracks as .jsonl")
     add("--asterix", action="store_true", help="also write plots, or targets and tracks, as .ast")

@@ -32,6 +32,8 @@ def resolve(options: Namespace) -> Request:
         asterix=options.asterix,
         sac=options.sac,
         sic=options.sic,
+        profiles=options.save_profiles,
+        chips=options.save_chips,
     )
     return Request(
         radars=radars,

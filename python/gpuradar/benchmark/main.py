@@ -21,6 +21,7 @@ from .cloud import cloud
 from .delivery import host, latency, recording
 from .fusion import displays, fusion
 from .growth import lanes, memory, scaling
+from .own_stages import own_stages
 from .program import program
 from .simulation import simulation
 from .surveillance import surveillance
@@ -50,6 +51,7 @@ GROUPS = {
         tracking,
         surveillance,
         adaptive,
+        own_stages,
     )
 }
 

@@ -11,6 +11,8 @@
 namespace gr::gpuradar::bindings {
 void bind_blanker(py::module& module);
 void bind_tracker(py::module& module);
+void bind_user_stage(py::module& module);
+void bind_user_models(py::module& module);
 } // namespace gr::gpuradar::bindings
 
 namespace {
@@ -106,4 +108,6 @@ PYBIND11_MODULE(gpuradar_python, module)
     bind_radio(module);
     bind_network(module);
     bind_tracker(module);
+    bind_user_stage(module);
+    bind_user_models(module);
 }

@@ -9,20 +9,25 @@ namespace gr::gpuradar::bindings {
 
 namespace {
 
-//! The kept reports as three flat arrays: headers, arrival times and records.
+//! The kept reports as flat arrays of headers, arrival times, records, appendices and classes.
 template <typename Record>
 py::tuple take_bytes(report_sink<Record>& sink)
 {
     std::string headers;
     std::vector<double> arrivals;
     std::string records;
+    py::list appendices;
+    std::vector<std::pair<std::string, double>> classes;
     for (const kept_report<Record>& report : sink.take()) {
         headers.append(reinterpret_cast<const char*>(&report.header), sizeof report.header);
         arrivals.push_back(report.arrival);
         records.append(reinterpret_cast<const char*>(report.records.data()),
                        report.records.size() * sizeof(Record));
+        if (!report.appendix.empty())
+            appendices.append(py::bytes(report.appendix));
+        classes.insert(classes.end(), report.classes.begin(), report.classes.end());
     }
-    return py::make_tuple(py::bytes(headers), arrivals, py::bytes(records));
+    return py::make_tuple(py::bytes(headers), arrivals, py::bytes(records), appendices, classes);
 }
 
 template <typename Record>

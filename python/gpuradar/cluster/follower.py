@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-import numpy as np
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
@@ -15,9 +14,10 @@ from ..pipeline.radar import Radar
 from ..pipeline.request import Outputs
 from ..pipeline.run import stated_start
 from ..pipeline.stream import Stream
-from ..reports import HEADER, PLOT
 from ..results.exports import Exports
 from ..stages.stage import PLOTS
+
+LENGTH_BYTES = 4  # before each report that is kept
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class Follower:
         self._radar, self._kept = radar, TemporaryFile(dir=folder)  # noqa: SIM115
 
     def add(self, reports: Iterable[bytes]) -> None:
-        self._kept.writelines(reports)
+        for report in reports:
+            self._kept.write(len(report).to_bytes(LENGTH_BYTES, "little") + report)
 
     def write(self, folder: Path, outputs: Outputs) -> Followed:
         """Writes the files of the targets and tracks. It takes no more plots after that."""
@@ -49,6 +50,5 @@ class Follower:
 
     def _reports(self) -> Iterator[bytes]:
         self._kept.seek(0)
-        while header := self._kept.read(HEADER.itemsize):
-            stored = int(np.frombuffer(header, HEADER)["stored"][0])
-            yield header + self._kept.read(stored * PLOT.itemsize)
+        while length := self._kept.read(LENGTH_BYTES):
+            yield self._kept.read(int.from_bytes(length, "little"))

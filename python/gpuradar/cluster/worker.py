@@ -16,11 +16,12 @@ from gnuradio import gr
 from numpy.typing import NDArray
 
 from .. import gpuradar_python as blocks
+from ..pipeline.extras import Extras
 from ..pipeline.lanes import Lane, choose_lanes
 from ..pipeline.memory import check_memory
 from ..pipeline.radar import Radar
 from ..pipeline.request import Outputs
-from ..pipeline.run import Run, map_files
+from ..pipeline.run import CHIPS_FILE, Run, array_files
 from ..pipeline.stream import Stream
 from ..reports import HEADER, NOT_FINITE, OVERFLOWED
 from ..results.exports import Exports, exported_files
@@ -48,7 +49,7 @@ class Processed:
     worker: str
     tables: dict[str, list[str]]  # each CSV file's lines, the heading first
     exports: dict[str, bytes]  # the files of --json-lines and --asterix
-    arrays: dict[str, NDArray[Any]]  # the files of --save-maps
+    arrays: dict[str, NDArray[Any]]  # the files of --save-maps, --save-profiles and --save-chips
     frame: SimpleNamespace | None  # as a map_frame, for the picture
     counts: dict[str, int]  # those of the summary that add up over chunks
     summary: dict[str, Any]  # of the whole run, warm-up and all
@@ -92,10 +93,9 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
     with TemporaryDirectory(dir=worker.local_directory) as temporary:
         folder = Path(temporary)
         check_memory(radar, lanes)
-        run = Run(radar, lanes)
+        run = Run(radar, lanes, extras=Extras(chips=outputs.chips))
         run.add_report_sinks(folder, keep=-1)
-        if outputs.maps:
-            run.add_map_sink(folder)
+        run.add_savers(folder, outputs.arrays)
         probe = run.add_picture_probe() if with_frame else None
         if outputs.json_lines or outputs.asterix:
             _leave_out_warm_up(run, chunk.first_cpi)
@@ -111,7 +111,10 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
         counts |= blanked_counts(blankers)
-        arrays = _maps(folder, radar.pulses.entries, chunk.first_cpi) if outputs.maps else {}
+        arrays = _arrays(folder, outputs, radar.pulses.entries, chunk.first_cpi)
+        if outputs.chips:
+            chips = np.load(folder / CHIPS_FILE)
+            arrays[CHIPS_FILE] = chips[max(len(chips) - counts["plots"], 0) :]
         gaps = run.source.gaps() if radar.recording and radar.recording.zero_filled else []
         return Processed(
             str(worker.name),
@@ -155,11 +158,11 @@ def _lines(path: Path, first_cpi: int) -> list[str]:
         return [next(file), *(row for row in file if int(row.partition(",")[0]) >= first_cpi)]
 
 
-def _maps(folder: Path, prfs: int, first_cpi: int) -> dict[str, NDArray[Any]]:
+def _arrays(folder: Path, outputs: Outputs, prfs: int, first_cpi: int) -> dict[str, NDArray[Any]]:
     arrays = {}
-    for maps, cpis in map_files(prfs):
+    for values, cpis in (pair for each in outputs.arrays for pair in array_files(each, prfs)):
         reported = np.load(folder / cpis) >= first_cpi
-        for name in (maps, cpis):
+        for name in (values, cpis):
             arrays[name] = np.asarray(np.load(folder / name, mmap_mode="r")[reported])
     return arrays
 

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the GNU Radio Companion blocks, and the scripts that it generates, need of Python."""
 
-from . import ports
+from . import own_ports, ports
 from .fields import DEMO, checked_radar, layout_of, radar_of, waveform_of
 from .live import LiveRadar, attempt
+from .own_ports import function_in
 from .sample import sample_recording
 
 __all__ = [
@@ -11,7 +12,9 @@ __all__ = [
     "LiveRadar",
     "attempt",
     "checked_radar",
+    "function_in",
     "layout_of",
+    "own_ports",
     "ports",
     "radar_of",
     "sample_recording",

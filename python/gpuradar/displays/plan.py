@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..gpuradar_python import antenna, layout, plot_sink, target_sink, track_sink
-from ..reports import TARGET, Reports
+from ..reports import TARGET, Reports, joined
 from .display import Display, colours, new_plot, pg, round_step
+from .labels import Labels, classes_of
 from .track_layer import TrackLayer
 
 KEPT_REPORTS, KEPT_LOOKS = 1024, 4
 MOST_PLOTS = 2000  # the newest; more would slow the screen
+MOST_LABELS = 40  # likewise
 SHADES = 8
 
 
@@ -21,7 +23,8 @@ class plan_view(Display):
     """Plots by range and azimuth, north up, fading over `persistence` seconds of the radar's time.
 
     A plot with no azimuth is drawn due north. `pointing` draws the beam's direction. Given
-    their layouts, targets and then tracks are further inputs.
+    their layouts, targets and then tracks are further inputs. Any classes are written beside the
+    tracks, or else beside the newest targets or plots.
     """
 
     def __init__(
@@ -58,6 +61,7 @@ class plan_view(Display):
         self.widget.addItem(self.marks)
         self.rings = pg.ScatterPlotItem(size=11, pen="#ffffff", brush=None)
         self.widget.addItem(self.rings)
+        self.classes = Labels(self.widget, "#d0d0d0", (-0.1, 0))
         self._ahead = ahead
         self._show_to(self._reach)
 
@@ -88,7 +92,7 @@ class plan_view(Display):
         if not len(reports.headers):
             return
         newest = reports.headers[-1]
-        plots = np.concatenate([self._plots, reports.records])[-MOST_PLOTS:]
+        plots = joined(self._plots, reports.records)[-MOST_PLOTS:]
         age = (newest["time_s"] - plots["time_s"]) / self._persistence
         recent = (age >= 0) & (age < 1)
         self._plots = plots = plots[recent]
@@ -96,6 +100,8 @@ class plan_view(Display):
         brushes = [self._brush(*key) for key in zip(colours(plots), shades, strict=True)]
         places = _east_north(plots["range_m"], np.nan_to_num(plots["azimuth_deg"]))
         self.marks.setData(*places, brush=brushes)
+        if not (self._target_sink or self.tracks):
+            self._name(plots[plots["cpi"] == plots["cpi"].max(initial=0)])
         azimuth = self._pointing.at(self._stream, int(newest["cpi"])).azimuth_deg
         if not math.isnan(azimuth):
             self.beam.setData(*_east_north(np.array([0, self._reach]), azimuth))
@@ -103,12 +109,19 @@ class plan_view(Display):
     def _draw_targets(self, reports: Reports) -> None:
         if not len(reports.headers):
             return
-        targets = np.concatenate([self._targets, reports.records])[-MOST_PLOTS:]
+        targets = joined(self._targets, reports.records)[-MOST_PLOTS:]
         age = reports.headers["time_s"][-1] - targets["time_s"]
         self._targets = targets = targets[abs(age) < self._persistence]
         self.rings.setData(*_east_north(targets["range_m"], np.nan_to_num(targets["azimuth_deg"])))
+        if not self.tracks:
+            self._name(targets[targets["look"] >= targets["look"].max(initial=0) - 1])
         if (farthest := targets["range_m"].max(initial=0)) > self._reach:  # an unfolded range
             self._show_to(1.2 * farthest)
+
+    def _name(self, records: NDArray[Any]) -> None:
+        records = records[-MOST_LABELS:]
+        places = _east_north(records["range_m"], np.nan_to_num(records["azimuth_deg"]))
+        self.classes.show(classes_of(records), *places)
 
     def _brush(self, colour: str, shade: int) -> Any:
         # pyqtgraph renders a symbol once for each brush object.

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tracks on the plan view: each one's place, number, trail and speed vector."""
+"""Tracks on the plan view: each one's place, number, class, trail and speed vector."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..reports import TRACK, Reports
+from ..reports import TRACK, Reports, joined
 from .display import pg, round_step
+from .labels import Labels, classes_of
 
 COLOUR = "#50c8ff"
 TRAIL_POINTS = 20  # of each track
@@ -17,12 +19,13 @@ MOST_TRACKS = 200  # the oldest; more numbers can't be read
 class TrackLayer:
     def __init__(self, widget: Any, reach_m: float, trail_s: float) -> None:
         """Trails are at least `trail_s` long."""
-        self._widget, self._reach, self.trail_s = widget, reach_m, trail_s
+        self._reach, self.trail_s = reach_m, trail_s
         self._history: NDArray[Any] = np.zeros(0, TRACK)
         self.trails = widget.plot(pen=pg.mkPen(COLOUR + "80"), connect="finite")
         self.vectors = widget.plot(pen=pg.mkPen(COLOUR, width=2), connect="pairs")
         self.heads = pg.ScatterPlotItem(size=9, symbol="s", pen=COLOUR, brush=None)
-        self.numbers: list[Any] = []
+        self._labels = Labels(widget, COLOUR, (-0.1, 1))
+        self.numbers = self._labels.items
         widget.addItem(self.heads)
 
     def show(self, reports: Reports) -> None:
@@ -36,7 +39,7 @@ class TrackLayer:
         # Where looks are short, only some of them add a point to the trails.
         is_due = not len(times) or now - times[-1] >= self.trail_s / TRAIL_POINTS
         kept = kept[np.isin(kept["time_s"], times)]
-        shown = np.concatenate([kept, newest])
+        shown = joined(kept, newest)
         self._history = shown if is_due else kept
         self._draw_trails(shown[np.argsort(shown["track"], kind="stable")])
         self._draw_heads(newest)
@@ -55,11 +58,5 @@ class TrackLayer:
             np.c_[east, ends[0]].ravel(), np.c_[north, ends[1]].ravel(), connect="pairs"
         )
         self.heads.setData(east, north)
-        while len(self.numbers) < len(tracks):
-            self.numbers.append(pg.TextItem(color=COLOUR, anchor=(-0.1, 1)))
-            self._widget.addItem(self.numbers[-1], ignoreBounds=True)
-        for index, label in enumerate(self.numbers):
-            label.setVisible(index < len(tracks))
-            if index < len(tracks):
-                label.setText(str(tracks["track"][index]))
-                label.setPos(east[index], north[index])
+        names = zip_longest(tracks["track"], classes_of(tracks), fillvalue="")
+        self._labels.show([f"{number} {name}".strip() for number, name in names], east, north)

@@ -4,6 +4,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..stages.stage import MAPS
+from .extras import PROFILES
 from .radar import Radar
 
 LOCAL = "local"  # as a cluster's address: start one on this machine
@@ -19,6 +21,13 @@ class Outputs:
     asterix: bool = False
     sac: int = 0
     sic: int = 0
+    profiles: bool = False
+    chips: tuple[int, int] | None = None  # rows and cells
+
+    @property
+    def arrays(self) -> list[str]:
+        """Those that are saved CPI by CPI."""
+        return [*[MAPS] * self.maps, *[PROFILES] * self.profiles]
 
 
 @dataclass(frozen=True)

@@ -13,19 +13,22 @@ from gnuradio import gr
 
 from .. import gpuradar_python as blocks
 from ..stages.blanker import blanked_counts, with_blanked_share
+from ..stages.stage import MAPS
 from . import surveillance
 from .chain import Chain
+from .extras import Extras
 from .lanes import Lane
 from .radar import Radar
 from .stream import ON_HOST
 
 RESULTS_FORMAT = 1
+CHIPS_FILE = "chips.npy"
 
 
-def map_files(entries: int) -> list[tuple[str, str]]:
-    """For each PRF, the names of the files of its maps and of their CPIs' indices."""
+def array_files(name: str, entries: int) -> list[tuple[str, str]]:
+    """For each PRF, the names of the files of its maps or profiles, and of their CPIs' indices."""
     suffixes = [f"_{entry}" for entry in range(entries)] if entries > 1 else [""]
-    return [(f"maps{suffix}.npy", f"maps_cpi{suffix}.npy") for suffix in suffixes]
+    return [(f"{name}{suffix}.npy", f"{name}_cpi{suffix}.npy") for suffix in suffixes]
 
 
 def run_to_end(
@@ -59,7 +62,9 @@ def stated_start(radar: Radar) -> datetime | None:
 class Run:
     """The flowgraph of a radar with a source. Add sinks, then `execute` it."""
 
-    def __init__(self, radar: Radar, lanes: Sequence[Lane], split: str = "cpi") -> None:
+    def __init__(
+        self, radar: Radar, lanes: Sequence[Lane], split: str = "cpi", extras: Extras | None = None
+    ) -> None:
         self.graph = gr.top_block("radar")
         gpu = next((lane for lane in lanes if not lane.backend.startswith("cpu")), Lane("cpu"))
         self.source = radar.source(**asdict(gpu))
@@ -67,7 +72,8 @@ class Run:
             tuned = self.source.description_as_tuned()
             radar = radar if tuned == radar.description else Radar(tuned)
         self.radar, self.split = radar, split
-        self.chain = Chain(self.graph, radar, self.source, lanes, split)
+        self.chain = Chain(self.graph, radar, self.source, lanes, split, extras=extras)
+        self._chips = extras and extras.chips
         self.faults: list[str] = []
         self.interrupted = False
         self.seconds = 0.0
@@ -89,10 +95,20 @@ class Run:
         if folder and (usrp := self.radar.description.usrp) and usrp.record:
             self.source.record(self.graph, folder, self.radar.pulses)
 
-    def add_map_sink(self, folder: Path) -> None:
-        for entry, names in enumerate(map_files(self.radar.pulses.entries)):
-            maps, paths = self.chain.maps_of(entry), (str(folder / name) for name in names)
-            maps.into(self.graph, block=blocks.map_sink(maps.layout, *paths, **ON_HOST))
+    def add_array_sinks(self, name: str, path_of: Callable[[str], Path]) -> None:
+        """Saves the "maps", "profiles" or "complex_maps". `path_of` places each file."""
+        sink = blocks.map_sink if name == MAPS else blocks.array_sink
+        for entry, files in enumerate(array_files(name, self.radar.pulses.entries)):
+            stream, paths = self.chain.samples_of(name, entry), map(path_of, files)
+            stream.into(self.graph, block=sink(stream.layout, *map(str, paths), **ON_HOST))
+
+    def add_savers(self, folder: Path, arrays: Sequence[str]) -> None:
+        """Saves these `arrays`, and any chips that the extras ask for."""
+        for name in arrays:
+            self.add_array_sinks(name, folder.joinpath)
+        if (chips := self.chain.chips) and self._chips:
+            sink = blocks.chip_sink(chips.layout, str(folder / CHIPS_FILE), *self._chips, **ON_HOST)
+            chips.into(self.graph, block=sink)
 
     def add_picture_probe(self, **options: Any) -> blocks.map_probe:
         """Keeps a map, shrunk to a picture's size. `options` are the probe's."""

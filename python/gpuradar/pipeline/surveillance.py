@@ -51,7 +51,7 @@ def counts(sinks: dict[str, Any]) -> dict[str, int]:
 
 @guarded
 class report_source(gr.sync_block):
-    """Plays reports that were kept. Each is its header's bytes, and then its records'."""
+    """Plays reports that were kept. Each is its header's bytes, and then all that follows them."""
 
     def __init__(self, stream: layout, reports: Iterable[bytes]) -> None:
         super().__init__("report_source", None, [(np.uint8, stream.item_size)])

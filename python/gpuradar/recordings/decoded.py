@@ -4,8 +4,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..gpuradar_python import layout
 from ..support.errors import InputError, reading
+from ..support.files import file_in_memory
 from ..support.python_blocks import WORK_DONE, fail, guarded
 from .recording import Extent, Recording
 from .samples import read_bytes
@@ -35,13 +34,13 @@ def needs_python(recording: Recording) -> bool:
 
 
 def spooled(recording: Recording) -> tuple[Recording, IO[bytes] | None]:
-    """The recording with its decoded extents in a temporary file, and that file.
+    """The recording with its decoded extents in a file in memory, and that file.
 
     Keep the file until the source has opened it.
     """
     if not any(extent.decode for stream in recording.streams for extent in stream):
         return recording, None
-    file = NamedTemporaryFile(prefix="gpuradar-")  # noqa: SIM115
+    file, path = file_in_memory()
 
     def plain(extent: Extent) -> Extent:
         if not extent.decode:
@@ -50,7 +49,7 @@ def spooled(recording: Recording) -> tuple[Recording, IO[bytes] | None]:
         with reading(extent.path):
             data = read_bytes(extent)
         file.write(data)
-        return Extent(Path(file.name), offset, extent.size, extent.first_sample)
+        return Extent(path, offset, extent.size, extent.first_sample)
 
     streams = tuple(tuple(map(plain, stream)) for stream in recording.streams)
     file.flush()

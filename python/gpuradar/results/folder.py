@@ -15,23 +15,31 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from ..description import Description
+from ..pipeline.extras import PROFILES
 from ..pipeline.request import Outputs
-from ..pipeline.run import map_files
-from ..stages.stage import PLOTS, TARGETS, TRACKS
+from ..pipeline.run import CHIPS_FILE, array_files
+from ..stages.stage import MAPS, PLOTS, TARGETS, TRACKS
 from ..support import limits
 from ..support.errors import InputError
 from ..support.files import write_whole
 from . import truth
 from .exports import buses_of, exported_files
 
-SUMMARY, TRUTH = "summary.json", "truth.csv"
+SUMMARY, TRUTH, CHIPS_TRUTH = "summary.json", "truth.csv", "chips_truth.csv"
 TABLES = ("detections.csv", "plots.csv")  # every run writes them
 MAP_PICTURE, CLOUD, SPEEDS = "range_doppler.png", "point_cloud.png", "speed_time.png"
 TRACK_PICTURE = "tracks.png"
 RESULT_FILES = (
     *TABLES,
     *(f"{bus}.{kind}" for bus in (PLOTS, TARGETS, TRACKS) for kind in ("csv", "jsonl", "ast")),
-    *(name for prfs in (1, limits.PRFS) for names in map_files(prfs) for name in names),
+    *(
+        name
+        for array in (MAPS, PROFILES)
+        for prfs in (1, limits.PRFS)
+        for names in array_files(array, prfs)
+        for name in names
+    ),
+    *(CHIPS_FILE, CHIPS_TRUTH),
     *(SUMMARY, TRUTH, MAP_PICTURE, CLOUD, SPEEDS, TRACK_PICTURE),
 )
 RECORDED_SAMPLES = "recording.sigmf-data"
@@ -115,12 +123,15 @@ def pictures_of(radar: Description) -> list[str]:
 
 
 def _names_written(outputs: Outputs, radar: Description) -> set[str]:
+    prfs = len(radar.radar.entries)
     return {
         *TABLES,
         SUMMARY,
         *(f"{bus}.csv" for bus in buses_of(radar)),
         *exported_files(outputs, radar),
-        *(name for names in map_files(len(radar.radar.entries)) for name in names if outputs.maps),
+        *(name for a in outputs.arrays for names in array_files(a, prfs) for name in names),
+        *([CHIPS_FILE] if outputs.chips else []),
+        *([CHIPS_TRUTH] if outputs.chips and radar.simulation else []),
         *([TRUTH] if radar.simulation else []),
         *([MAP_PICTURE, *pictures_of(radar)] if outputs.picture else []),
     }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """range_doppler.png."""
 
+import csv
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,13 @@ RING: dict[str, Any] = {"s": 130, "facecolors": "none", "edgecolors": "orange", 
 
 
 def _rows_of(path: Path, cpi: int) -> Table:
-    with path.open() as file:
-        columns = [(name, float) for name in next(file).strip().split(",")]
-        start = f"{cpi},"
-        rows = [line.strip().split(",") for line in file if line.startswith(start)]
-    return np.array([tuple(float(value or "nan") for value in row) for row in rows], columns)
+    """The numbers in a CPI's rows."""
+    with path.open(newline="", encoding="utf-8") as file:
+        heading, start = next(file), f"{cpi},"
+        rows = [*csv.DictReader([heading, *(line for line in file if line.startswith(start))])]
+    names = [name for name in heading.strip().split(",") if name != "class"]
+    values = [tuple(float(row[name] or "nan") for name in names) for row in rows]
+    return np.array(values, [(name, float) for name in names])
 
 
 def draw(folder: Path, frame: map_frame, maps: layout) -> None:

@@ -8,14 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..gpuradar_python import layout, simulator, target_truth
+from ..pipeline.truth import COLUMNS, FIRST_COLUMNS
 from ..reports import CLUTTER_MAP
 from ..support.files import append_whole
 
-FIRST_COLUMNS = (  # of every version
-    *("cpi", "target", "time_s", "range_m", "doppler_hz", "range_rate_mps"),
-    *("snr_db", "azimuth_deg", "elevation_deg"),
-)
-COLUMNS = (*FIRST_COLUMNS, "mid_time_s", "east_m", "north_m", "height_m", "east_mps", "north_mps")
 CPIS_A_WRITE = 16
 
 
@@ -38,7 +34,6 @@ def write_truth(path: Path, source: simulator, cpis: range) -> None:
 def nearest_plot(true: target_truth, plots: NDArray[Any], stream: layout) -> Any | None:
     """The strongest plot within two cells of a target, whose Doppler may be folded or unknown."""
     cells = (plots["range_m"] - true.range_m) / stream.range_step
-    prf = stream.prf_at(true.cpi)
     prf = stream.prf_at(true.cpi)
     folded = (plots["doppler_hz"] - true.doppler_hz + prf / 2) % prf - prf / 2
     near = plots[np.hypot(cells, np.nan_to_num(folded) / prf * stream.doppler.bins) < 2]

@@ -19,6 +19,8 @@ from ..support import limits
 from .doppler import map_maker
 from .stage import (
     DETECTIONS,
+    SLOW_DETECTIONS,
+    SLOW_MAPS,
     Call,
     Lines,
     Place,
@@ -29,9 +31,6 @@ from .stage import (
 
 if TYPE_CHECKING:
     from ..pipeline.radar import Radar
-
-
-SLOW_MAPS, SLOW_DETECTIONS = "slow maps", "slow detections"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 SAMPLES, MAPS, DETECTIONS, PLOTS = "samples", "maps", "detections", "plots"  # buses
 TARGETS, TRACKS = "targets", "tracks"
+SLOW_MAPS, SLOW_DETECTIONS = "slow maps", "slow detections"  # the clutter map's
 
 Call = partial[Any]  # of a block's class, with all its arguments but the placement
 Cells = tuple[int, int]  # the first and the last

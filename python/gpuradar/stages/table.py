@@ -16,6 +16,7 @@ from . import (
     monopulse,
     plots,
     range_fft,
+    recognition,
     targets,
     tracker,
     turns,
@@ -48,6 +49,9 @@ STAGES = (
     monopulse.MONOPULSE,
     cw.MOVING_DETECTIONS,
     cw.MOVING_PLOTS,
+    recognition.CHIP_CUTTER,
+    recognition.CHIP_CUTTER_OF_BOTH,
+    recognition.CLASSIFIER,
     targets.TARGET_FORMER,
     tracker.TARGET_TRACKER,
 )

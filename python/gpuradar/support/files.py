@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Where the demo is, and how files are written so that a full disk cuts none short."""
 
+import os
 from pathlib import Path
+from typing import IO
 
 from .errors import writing
 
@@ -35,3 +37,9 @@ def append_whole(path: Path, content: str | bytes) -> None:
         except OSError:
             file.truncate(size)
             raise
+
+
+def file_in_memory() -> tuple[IO[bytes], Path]:
+    """A file that no disk holds, and the path that opens it again until it is closed."""
+    file = os.fdopen(os.memfd_create("gpuradar"), "w+b")
+    return file, Path(f"/proc/self/fd/{file.fileno()}")

@@ -4,6 +4,7 @@
 import traceback
 from collections.abc import Callable
 from functools import wraps
+from types import TracebackType
 from typing import Any
 
 from gnuradio import gr
@@ -18,6 +19,13 @@ def fail(block: Any, message: str) -> int:
     gr.logger(block.alias()).error(message)
     record_fault(block, message)
     return WORK_DONE
+
+
+def with_traceback(error: BaseException, trace: TracebackType | None) -> str:
+    """An exception as a fault's message: what it says, and then where it came from."""
+    lines = [f"{type(error).__name__}: {error}\n"]
+    lines += traceback.format_exception(type(error), error, trace) if trace else []
+    return "".join(lines).rstrip().encode(errors="backslashreplace").decode()
 
 
 def guarded(kind: Any) -> Any:
