@@ -61,6 +61,19 @@ def test_mvdr_agrees_with_float64(transport):
         np.testing.assert_allclose(got[cpi, :, 0], wanted, atol=2e-6 * abs(wanted).max())
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("kind", "shape"),
+    [("profiles", (2, 16, 32, 333)), ("profiles", (1, 53, 8, 4200)), ("map", (2, 19, 8, 301))],
+)
+def test_a_gpu_leaves_out_the_cells_that_the_cpu_does(kind, shape):
+    x, _ = jammed.jammed(shape, JAMMERS)
+    x[..., 40:44] += steering(shape[1], 2)[:, None, None] * [300, 30, 3, 1]
+    wanted = weights_of(x, "cpu", [0, 12], kind)
+    got = weights_of(x, "cuda", [0, 12], kind)
+    np.testing.assert_allclose(got, wanted, atol=1e-4 * abs(wanted).max())
+
+
 def test_stap_agrees_with_float64(backend):
     x, _ = jammed.ridge((1, 4, 8, 150), 30)
     x /= np.sqrt(np.mean(abs(x) ** 2, axis=(0, 1, 2)))  # so that no cell stands out

@@ -96,8 +96,9 @@ private:
             const auto median = sorted.end() - (kept + 1) / 2; // of those that are kept
             std::nth_element(sorted.begin(), median, sorted.end());
             const int before = kept;
-            for (int cell = 0; cell<d_where.cells&& * median> 0; ++cell)
-                if (d_powers[cell] > d_where.outlier() * *median) {
+            const double limit = d_where.outlier() * *median;
+            for (int cell = 0; cell < d_where.cells; ++cell)
+                if (limit > 0 && d_powers[cell] > limit) {
                     snapshots_in(cell).setZero();
                     --kept;
                 }
@@ -117,12 +118,18 @@ private:
         if (!train())
             return;
         const double* unit = &d_spec.noise_pivots[size_t{1} * problem * bins];
-        noise = noise_from(d_size, [&](int entry) {
-            const double pivot = std::norm(d_factor.matrixLLT()(entry, entry));
-            return pivot > live_pivot * d_largest ? pivot / unit[entry / elements] : 0.0;
-        });
-        if (noise == 0)
+        std::vector<double> pivots(d_size);
+        int live = 0;
+        for (int entry = 0; entry < d_size; ++entry)
+            if (const double pivot = std::norm(d_factor.matrixLLT()(entry, entry));
+                pivot > live_pivot * d_largest) {
+                pivots[entry] = pivot / unit[entry / elements];
+                ++live;
+            }
+        if (live == 0)
             return;
+        std::sort(pivots.begin(), pivots.end());
+        noise = pivots[noise_rank(d_size, live)];
 
         const std::complex<double>* shape = &d_spec.noise_shape[size_t{1} * problem * bins * bins];
         matrix loaded = d_covariance;

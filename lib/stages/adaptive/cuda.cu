@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A block of threads solves one problem from its snapshots to its weights, so a whole batch of CPIs
-// takes two launches, and nothing returns to the host. Its matrices are in device memory.
-#include "device/cuda/launch.cuh"
+// Every round of training is queued for a whole batch, and a problem that has settled skips the
+// rest, so nothing returns to the host. In these kernels a block of threads has one problem.
 #include "device/function_engine.h"
+#include "stages/adaptive/products.cuh"
 #include "stages/adaptive/spec.h"
 
 #include <cuComplex.h>
@@ -11,353 +11,246 @@ namespace gr::gpuradar::engine::cuda {
 
 namespace {
 
-constexpr int team = 256;          // threads
-constexpr int tile_samples = 4096; // in shared memory
-constexpr int most_entries = 256;  // as adaptive_weights::most_weights
-
-struct weight_job {
-    device_cube in;
-    snapshots where;
-    int beams;
-    bool is_stap;
-    double loading;
-    const double2 *quiescent, *noise_shape, *steering;
-    const double* noise_pivots;
-    // For each problem of a batch:
-    double2* matrices; //!< three, row after row
-    double2* weights;  //!< by beam
-    double* powers;    //!< by cell; negative once it is left out
-    double* noises;
-};
+constexpr int most_shared_entries = 48;
 
 __device__ double2 scaled(double2 a, double factor) { return {a.x * factor, a.y * factor}; }
 __device__ double2 times_conjugate(double2 a, double2 b) { return cuCmul(a, cuConj(b)); }
-__device__ double norm(double2 a) { return a.x * a.x + a.y * a.y; }
 
-//! One problem. Every thread of its block makes the same calls, and each call ends at a barrier.
-struct problem {
-    const weight_job& job;
-    int own, size;
-    size_t index, first_row;
-    double2 *covariance, *factor, *inverse, *weights;
-    double* powers;
+__device__ double warp_sum(double value)
+{
+    for (int apart = 1; apart < 32; apart *= 2)
+        value += __shfl_xor_sync(~0U, value, apart);
+    return value;
+}
 
-    __device__ explicit problem(const weight_job& given)
-        : job(given), own(blockIdx.x), size(job.where.size()),
-          index(size_t{blockIdx.y} * job.where.problems + own),
-          first_row(size_t{blockIdx.y} * job.where.rows),
-          covariance(job.matrices + index * 3 * size * size), factor(covariance + size * size),
-          inverse(factor + size * size), weights(job.weights + index * job.beams * size),
-          powers(job.powers + index * job.where.cells)
+//! The value of that rank, found by all of a block's threads.
+__device__ double block_ranked(const double* values, int count, int rank)
+{
+    __shared__ double found;
+    for (int i = threadIdx.x; i < count; i += team)
+        if (rank_of(i, count, [&](int other) { return values[other]; }) == rank)
+            found = values[i];
+    __syncthreads();
+    return found;
+}
+
+//! A Hermitian matrix as L·D·Lᴴ, with ones on L's diagonal. Only D and the inverse of L are kept.
+class factors
+{
+public:
+    __device__ explicit factors(const problem& one) : d_size(one.size), d_pitch(d_size | 1)
     {
+        __shared__ double2 shared[most_shared_entries * (most_shared_entries | 1)];
+        d_data = d_size <= most_shared_entries
+                     ? shared
+                     : one.job.spare_matrices + one.index * d_size * d_pitch;
     }
 
-    __device__ float2 sample(int entry, int pulse, int cell) const
+    //! Factors the matrix whose lower triangle is value(i, j). Returns whether it is positive.
+    template <typename Value>
+    __device__ bool compute(Value value) const
     {
-        const snapshots& where = job.where;
-        return job.in.row<float2>(
-            entry % where.elements,
-            first_row + where.row(own, pulse, entry / where.elements))[cell * where.cell_step];
-    }
-
-    //! The lower triangle of the mean over the \p kept cells.
-    __device__ void form_covariance(int kept) const
-    {
-        __shared__ float2 tile[tile_samples + most_entries];
-        const int width = tile_samples / size, pitch = width | 1;
-        for (int at = threadIdx.x; at < size * size; at += team)
-            covariance[at] = {0, 0};
-        for (int pulse = 0; pulse < job.where.pulses; ++pulse)
-            for (int first = 0; first < job.where.cells; first += width) {
-                __syncthreads();
-                for (int at = threadIdx.x; at < size * width; at += team) {
-                    const int entry = at / width, cell = first + at % width;
-                    const bool is_used = cell < job.where.cells && powers[cell] >= 0;
-                    tile[entry * pitch + at % width] =
-                        is_used ? sample(entry, pulse, cell) : float2{0, 0};
-                }
-                __syncthreads();
-                for (int at = threadIdx.x; at < size * size; at += team) {
-                    if (at % size > at / size)
-                        continue;
-                    const float2 *a = tile + at / size * pitch, *b = tile + at % size * pitch;
-                    double2 sum{0, 0};
-                    for (int k = 0; k < width; ++k)
-                        sum = cuCfma({a[k].x, a[k].y}, {b[k].x, -b[k].y}, sum);
-                    covariance[at] =
-                        cuCadd(covariance[at], scaled(sum, 1.0 / kept / job.where.pulses));
-                }
-            }
-        __syncthreads();
-    }
-
-    //! NaN if any entry's power isn't finite.
-    __device__ double largest() const
-    {
-        double most = 0.0, spoilt = 0.0;
-        for (int i = 0; i < size; ++i) {
-            most = fmax(most, covariance[i * size + i].x);
-            spoilt += 0.0 * covariance[i * size + i].x;
-        }
-        return most + spoilt;
-    }
-
-    //! Cholesky's factor of the covariance plus added(i, j). Returns whether there is one.
-    template <typename Added>
-    __device__ bool factorise(Added added) const
-    {
-        for (int at = threadIdx.x; at < size * size; at += team)
-            factor[at] = cuCadd(covariance[at], added(at / size, at % size));
-        __syncthreads();
-        for (int k = 0; k < size; ++k) {
-            const double pivot = factor[k * size + k].x;
-            __syncthreads();
-            if (!(pivot > 0))
+        for_lower_triangle(0, [&](int i, int j) { at(i, j) = value(i, j); });
+        for (int k = 0; k < d_size; ++k) {
+            if (!(pivot(k) > 0))
                 return false;
-            for (int i = k + threadIdx.x; i < size; i += team)
-                factor[i * size + k] = i == k ? double2{sqrt(pivot), 0}
-                                              : scaled(factor[i * size + k], 1 / sqrt(pivot));
-            __syncthreads();
-            const int rest = size - k - 1;
-            for (int at = threadIdx.x; at < rest * rest; at += team)
-                if (const int i = k + 1 + at / rest, j = k + 1 + at % rest; j <= i)
-                    factor[i * size + j] =
-                        cuCsub(factor[i * size + j],
-                               times_conjugate(factor[i * size + k], factor[j * size + k]));
-            __syncthreads();
+            // A step reads only column k, and writes only later ones.
+            for_lower_triangle(k + 1, [&, scale = -1 / pivot(k)](int i, int j) {
+                const double2 share = scaled(at(i, k), scale);
+                if (j > k)
+                    at(i, j) = cuCadd(at(i, j), times_conjugate(share, at(j, k)));
+                else
+                    at(j, i) = j == k ? share : cuCfma(share, at(j, k), at(j, i));
+            });
         }
         return true;
     }
 
-    //! Solves factor·x = x, whose entries are \p step apart and are zero before \p first.
-    __device__ void substitute(double2* x, int step, int first) const
-    {
-        for (int i = first; i < size; ++i) {
-            double2 rest = x[i * step];
-            for (int j = first; j < i; ++j)
-                rest = cuCsub(rest, cuCmul(factor[i * size + j], x[j * step]));
-            x[i * step] = scaled(rest, 1 / factor[i * size + i].x);
-        }
-    }
+    __device__ double pivot(int i) const { return at(i, i).x; }
+    __device__ double2 inverse(int i, int j) const { return i == j ? double2{1, 0} : at(j, i); }
 
-    //! Gives each kept cell its whitened power.
-    __device__ void whiten() const
+    //! From row \p first on. It ends at a barrier.
+    template <typename Body>
+    __device__ void for_lower_triangle(int first, Body body) const
     {
-        for (int j = threadIdx.x; j < size; j += team) {
-            for (int i = 0; i < size; ++i)
-                inverse[i * size + j] = {i == j ? 1.0 : 0.0, 0};
-            substitute(inverse + j, size, j);
-        }
-        __syncthreads();
-        for (int cell = threadIdx.x; cell < job.where.cells; cell += team) {
-            double power = 0.0;
-            float2 x[most_entries];
-            for (int pulse = 0; pulse < job.where.pulses && powers[cell] >= 0; ++pulse)
-                for (int i = 0; i < size; ++i) {
-                    x[i] = sample(i, pulse, cell);
-                    double2 sum{0, 0};
-                    for (int j = 0; j <= i; ++j)
-                        sum = cuCfma(inverse[i * size + j], {x[j].x, x[j].y}, sum);
-                    power += norm(sum);
-                }
-            powers[cell] = powers[cell] >= 0 ? power : -1.0;
-        }
+        for (int i = first + threadIdx.x / 16; i < d_size; i += team / 16)
+            for (int j = threadIdx.x % 16; j <= i; j += 16)
+                body(i, j);
         __syncthreads();
     }
 
-    __device__ int count_from(double least) const
-    {
-        int count = 0;
-        for (int first = 0; first < job.where.cells; first += team) {
-            const int cell = first + threadIdx.x;
-            count += __syncthreads_count(cell < job.where.cells && powers[cell] >= least);
-        }
-        return count;
-    }
+private:
+    __device__ double2& at(int i, int j) const { return d_data[i * d_pitch + j]; }
 
-    //! Leaves out the cells that stand out, and returns how many are then kept.
-    __device__ int censor(int kept) const
-    {
-        // Positive numbers are in the order of their bits, so the median is found bit by bit.
-        long long bits = 0;
-        for (int bit = 62; bit >= 24; --bit)
-            if (count_from(__longlong_as_double(bits | 1LL << bit)) >= (kept + 1) / 2)
-                bits |= 1LL << bit;
-        const double limit = job.where.outlier() * __longlong_as_double(bits);
-        for (int cell = threadIdx.x; cell < job.where.cells && limit > 0; cell += team)
-            powers[cell] = powers[cell] > limit ? -1.0 : powers[cell];
-        __syncthreads();
-        return count_from(0.0);
-    }
-
-    __device__ bool train() const
-    {
-        for (int cell = threadIdx.x; cell < job.where.cells; cell += team)
-            powers[cell] = 0.0;
-        for (int round = 0, kept = job.where.cells;; ++round) {
-            form_covariance(kept);
-            const double floor = least_pivot * largest();
-            if (!(floor > 0) || !factorise([&](int i, int j) {
-                    return double2{i == j ? floor : 0, 0};
-                }))
-                return false;
-            if (round == censoring_rounds)
-                return true;
-            whiten();
-            const int before = kept;
-            kept = censor(kept);
-            if (kept == before)
-                return true;
-        }
-    }
-
-    __device__ double noise() const
-    {
-        __shared__ double pivots[most_entries];
-        const double live = live_pivot * largest();
-        for (int i = threadIdx.x; i < size; i += team) {
-            const double pivot = norm(factor[i * size + i]);
-            pivots[i] =
-                pivot > live
-                    ? pivot / job.noise_pivots[own * job.where.bins + i / job.where.elements]
-                    : 0.0;
-        }
-        __syncthreads();
-        return noise_from(size, [&](int i) { return pivots[i]; });
-    }
-
-    __device__ bool load(double level) const
-    {
-        const int bins = job.where.bins, elements = job.where.elements, middle = bins / 2;
-        const double2* shape = job.noise_shape + own * bins * bins;
-        const double floor = least_pivot * largest();
-        return factorise([&](int i, int j) {
-            if (i % elements != j % elements)
-                return double2{0, 0};
-            const int entry = middle * elements + i % elements;
-            const double power =
-                covariance[entry * size + entry].x / (level * shape[middle * bins + middle].x);
-            return cuCadd(scaled(shape[i / elements * bins + j / elements],
-                                 level * loading_for(job.loading, power)),
-                          {i == j ? floor : 0, 0});
-        });
-    }
-
-    //! On one thread.
-    __device__ void solve(int beam) const
-    {
-        const double2* steering = job.steering + (size_t{1} * own * job.beams + beam) * size;
-        double2* w = weights + beam * size;
-        for (int i = 0; i < size; ++i)
-            w[i] = steering[i];
-        substitute(w, 1, 0);
-        for (int i = size - 1; i >= 0; --i) {
-            for (int j = i + 1; j < size; ++j)
-                w[i] = cuCsub(w[i], times_conjugate(w[j], factor[j * size + i]));
-            w[i] = scaled(w[i], 1 / factor[i * size + i].x);
-        }
-        double gain = 0.0, passed = 0.0, power = 0.0;
-        for (int i = 0; i < size; ++i) {
-            gain += times_conjugate(steering[i], job.quiescent[beam * size + i]).x;
-            passed += times_conjugate(steering[i], w[i]).x;
-            for (int j = 0; j <= i && job.is_stap; ++j)
-                power += (i == j ? 1 : 2) *
-                         times_conjugate(cuCmul(covariance[i * size + j], w[j]), w[i]).x;
-        }
-        const double scale = job.is_stap ? sqrt(gain / power) : gain / passed;
-        for (int i = 0; i < size; ++i)
-            w[i] = scaled(w[i], isfinite(scale) ? scale : 0.0);
-    }
+    int d_size, d_pitch;
+    double2* d_data;
 };
+
+__global__ void __launch_bounds__(team) factor_covariance(const weight_job job)
+{
+    const problem one(job);
+    if (one.skips_round())
+        return;
+    const factors matrix(one);
+    const int size = one.size, kept = one.kept();
+    double2* covariance = one.covariance();
+    matrix.for_lower_triangle(0, [&](int i, int j) {
+        double2 sum{0, 0};
+#pragma unroll 8
+        for (int part = 0; part < job.parts; ++part)
+            sum = cuCadd(sum, one.sum(part)[i * size + j]);
+        sum = scaled({sum.x, i == j ? 0.0 : sum.y}, 1.0 / kept / job.where.pulses);
+        covariance[j * size + i] = cuConj(sum);
+        covariance[i * size + j] = sum;
+    });
+    double largest = 0.0, spoilt = 0.0; // turns to NaN with any power that isn't finite
+    for (int i = 0; i < size; ++i) {
+        largest = fmax(largest, covariance[i * size + i].x);
+        spoilt += 0.0 * covariance[i * size + i].x;
+    }
+    const bool has_factors = largest + spoilt > 0 && matrix.compute([&](int i, int j) {
+        return cuCadd(covariance[i * size + j], {i == j ? least_pivot * largest : 0, 0});
+    });
+    if (threadIdx.x == 0)
+        one.state() = {kept, !has_factors, has_factors ? largest : 0.0};
+    if (has_factors)
+        matrix.for_lower_triangle(0, [&](int i, int j) {
+            one.whitener()[i * size + j] = scaled(matrix.inverse(i, j), rsqrt(matrix.pivot(i)));
+            if (j == 0)
+                one.pivots()[i] = matrix.pivot(i);
+        });
+}
+
+//! Leaves out the cells that stand out.
+__global__ void __launch_bounds__(team) censor(const weight_job job)
+{
+    __shared__ double powers[most_training_cells]; // negative for one that is left out
+    const problem one(job);
+    const progress before = one.state();
+    if (before.is_settled)
+        return;
+    // A thread reads only the powers that it has written.
+    const int cells = job.where.cells;
+    for (int cell = threadIdx.x; cell < cells; cell += team) {
+        double power = 0.0;
+#pragma unroll 8
+        for (int pulse = 0; pulse < job.where.pulses; ++pulse)
+            power += one.powers(pulse)[cell];
+        powers[cell] = one.trains_on(cell) ? power : -1.0;
+    }
+    const auto count_from = [&](double least) {
+        int count = 0;
+        for (int cell = threadIdx.x; cell < cells + threadIdx.x; cell += team)
+            count += __syncthreads_count(cell < cells && powers[cell] >= least);
+        return count;
+    };
+    // Positive numbers are in the order of their bits, so the median is found bit by bit.
+    long long bits = 0;
+    for (int bit = 62; bit >= 28; --bit)
+        if (count_from(__longlong_as_double(bits | 1LL << bit)) >= (before.kept + 1) / 2)
+            bits |= 1LL << bit;
+    const double limit = job.where.outlier() * __longlong_as_double(bits);
+    for (int cell = threadIdx.x; cell < cells; cell += team) {
+        powers[cell] = limit > 0 && powers[cell] > limit ? -1.0 : powers[cell];
+        one.left_out()[cell] = powers[cell] < 0;
+    }
+    const int kept = count_from(0.0);
+    if (threadIdx.x == 0)
+        one.state() = {kept, kept == before.kept, before.largest};
+}
+
+__device__ double noise_of(const problem& one)
+{
+    __shared__ double pivots[team]; // as many as adaptive_weights::most_weights
+    const snapshots& where = one.job.where;
+    const int i = threadIdx.x;
+    const bool is_live = i < one.size && one.pivots()[i] > live_pivot * one.state().largest;
+    pivots[i] =
+        is_live ? one.pivots()[i] / one.job.noise_pivots[one.own * where.bins + i / where.elements]
+                : 0.0;
+    const int live = __syncthreads_count(is_live);
+    return live == 0 ? 0.0 : block_ranked(pivots, one.size, noise_rank(one.size, live));
+}
+
+//! The lower triangle of the covariance with its loading.
+__device__ double2 loaded(const problem& one, double noise, int i, int j)
+{
+    const int bins = one.job.where.bins, elements = one.job.where.elements, middle = bins / 2;
+    const double2 value = one.covariance()[i * one.size + j];
+    if (i % elements != j % elements)
+        return value;
+    const double2* shape = one.job.noise_shape + one.own * bins * bins;
+    const int entry = middle * elements + i % elements;
+    const double power =
+        one.covariance()[entry * one.size + entry].x / (noise * shape[middle * bins + middle].x);
+    const double2 added = scaled(shape[i / elements * bins + j / elements],
+                                 noise * loading_for(one.job.loading, power));
+    return cuCadd(cuCadd(value, added), {i == j ? least_pivot * one.state().largest : 0, 0});
+}
+
+//! By one warp.
+__device__ void solve(const problem& one, const factors& matrix, int beam)
+{
+    const weight_job& job = one.job;
+    const int size = one.size, lane = threadIdx.x % 32;
+    const double2* steering = job.steering + (size_t{1} * one.own * job.beams + beam) * size;
+    double2 *w = one.weights(beam), *halfway = w + size;
+    for (int i = lane; i < size; i += 32) {
+        double2 sum{0, 0};
+        for (int j = 0; j <= i; ++j)
+            sum = cuCfma(matrix.inverse(i, j), steering[j], sum);
+        halfway[i] = scaled(sum, 1 / matrix.pivot(i));
+    }
+    __syncwarp();
+    for (int j = lane; j < size; j += 32) {
+        double2 sum{0, 0};
+        for (int i = j; i < size; ++i)
+            sum = cuCfma(cuConj(matrix.inverse(i, j)), halfway[i], sum);
+        w[j] = sum;
+    }
+    __syncwarp();
+    double gain = 0.0, passed = 0.0; // of the steering vector, or with STAP of the snapshots
+    for (int i = lane; i < size; i += 32) {
+        gain += times_conjugate(steering[i], job.quiescent[beam * size + i]).x;
+        double2 given = job.is_stap ? double2{0, 0} : steering[i];
+        for (int j = 0; j < size && job.is_stap; ++j)
+            given = cuCfma(cuConj(one.covariance()[j * size + i]), w[j], given);
+        passed += times_conjugate(given, w[i]).x;
+    }
+    const double ratio = warp_sum(gain) / warp_sum(passed);
+    const double scale = job.is_stap ? sqrt(ratio) : ratio;
+    __syncwarp();
+    for (int i = lane; i < size; i += 32)
+        w[i] = scaled(w[i], isfinite(scale) ? scale : 0.0);
+}
 
 __global__ void __launch_bounds__(team) find_weights(const weight_job job)
 {
     const problem one(job);
-    double noise = one.train() ? one.noise() : 0.0;
-    __syncthreads();
-    noise = noise > 0 && one.load(noise) ? noise : 0.0;
-    for (int beam = threadIdx.x; beam < job.beams && noise > 0; beam += team)
-        one.solve(beam);
-    for (int at = threadIdx.x; at < job.beams * one.size && noise == 0; at += team)
-        one.weights[at] = job.quiescent[at];
+    const factors matrix(one);
+    const double noise = one.state().largest > 0 ? noise_of(one) : 0.0;
+    const bool adapts =
+        noise > 0 && matrix.compute([&](int i, int j) { return loaded(one, noise, i, j); });
+    for (int beam = threadIdx.x / 32; beam < job.beams && adapts; beam += team_warps)
+        solve(one, matrix, beam);
+    for (int at = threadIdx.x; at < job.beams * one.size && !adapts; at += team)
+        one.weights(at / one.size)[at % one.size] = job.quiescent[at];
     if (threadIdx.x == 0)
-        job.noises[one.index] = noise;
+        job.noises[one.index] = adapts ? noise : 0.0;
 }
 
 //! With STAP, all of a CPI's rows get the median one's level of noise.
 __global__ void __launch_bounds__(team) write_weights(const weight_job job, const device_cube out)
 {
-    __shared__ double median;
     const problem one(job);
     const int count = job.where.problems;
-    const double* noises = job.noises + size_t{blockIdx.y} * count;
-    for (int i = threadIdx.x; i < count; i += team) {
-        int before = 0;
-        for (int other = 0; other < count; ++other)
-            before +=
-                noises[other] < noises[i] || (noises[other] == noises[i] && other < i) ? 1 : 0;
-        if (before == count / 2)
-            median = noises[i];
+    const double median = block_ranked(job.noises + size_t{blockIdx.z} * count, count, count / 2);
+    const double level = job.is_stap && job.noises[one.index] > 0 ? sqrt(median) : 1.0;
+    for (int at = threadIdx.x; at < job.beams * one.size; at += team) {
+        const double2 weight = scaled(one.weights(at / one.size)[at % one.size], level);
+        out.row<float2>(at / one.size, one.index)[at % one.size] = cuComplexDoubleToFloat(weight);
     }
-    __syncthreads();
-    const double level = job.is_stap && noises[one.own] > 0 ? sqrt(median) : 1.0;
-    for (int at = threadIdx.x; at < job.beams * one.size; at += team)
-        out.row<float2>(at / one.size,
-                        one.index)[at % one.size] = {static_cast<float>(one.weights[at].x * level),
-                                                     static_cast<float>(one.weights[at].y * level)};
 }
-
-//! A thread has one cell of up to eight beams, so that each sample is read once for them all.
-struct mix_cell {
-    static constexpr int together = 8;
-    device_cube in, weights, out;
-    snapshots where;
-    int beams;
-    bool is_stap;
-
-    __device__ void operator()(int group, size_t row, int cell) const
-    {
-        const size_t cpi = row / where.rows;
-        const int own = static_cast<int>(row % where.rows), first = group * together;
-        float2 sums[together] = {};
-        for (int bin = 0; bin < where.bins; ++bin) {
-            const size_t from = is_stap ? cpi * where.rows + where.row(own, 0, bin) : row;
-            for (int element = 0; element < where.elements; ++element) {
-                const float2 x = in.row<float2>(element, from)[cell];
-#pragma unroll
-                for (int k = 0; k < together; ++k) {
-                    const float2 w =
-                        weights.row<float2>(min(first + k, beams - 1),
-                                            is_stap ? row : cpi)[bin * where.elements + element];
-                    sums[k].x += w.x * x.x + w.y * x.y;
-                    sums[k].y += w.x * x.y - w.y * x.x;
-                }
-            }
-        }
-#pragma unroll
-        for (int k = 0; k < together; ++k)
-            if (first + k < beams)
-                store_map_cell(out.row<std::byte>(first + k, row), cell, sums[k], is_stap);
-    }
-};
-
-class device_mixer : public mixer
-{
-public:
-    device_mixer(context gpu, mix_spec spec) : d_gpu(std::move(gpu)), d_spec(std::move(spec)) {}
-
-    void run(const cube& in, const cube& weights, const cube& out, int cpis) override
-    {
-        for_each_cell(d_gpu, parts_of(d_spec.beams, mix_cell::together),
-                      size_t{1} * d_spec.input.rows * cpis, d_spec.input.cells,
-                      mix_cell{device_cube(in), device_cube(weights), device_cube(out),
-                               d_spec.where, d_spec.beams, d_spec.input.kind == stream_kind::map});
-    }
-
-private:
-    context d_gpu;
-    mix_spec d_spec;
-};
 
 } // namespace
 
@@ -365,30 +258,53 @@ std::unique_ptr<transform> make(const context& gpu, const weight_spec& spec)
 {
     const snapshots where = spec.where;
     const size_t problems = size_t{1} * spec.max_cpis * where.problems, size = where.size();
-    const int beams = static_cast<int>(spec.beams.size());
-    return function_engine([gpu, where, beams, is_stap = spec.is_stap(), loading = spec.loading,
-                            quiescent = gpu.upload<double2>(spec.quiescent),
-                            shape = gpu.upload<double2>(spec.noise_shape),
-                            steering = gpu.upload<double2>(spec.steering),
-                            pivots = gpu.upload<double>(spec.noise_pivots),
-                            matrices = gpu.allocate<double2>(problems * 3 * size * size),
-                            weights = gpu.allocate<double2>(problems * beams * size),
-                            powers = gpu.allocate<double>(problems * where.cells),
-                            noises = gpu.allocate<double>(problems)](
-                               const cube& in, const cube& out, const batch& cpis) {
-        const weight_job job{device_cube(in), where,           beams,         is_stap,
-                             loading,         quiescent.get(), shape.get(),   steering.get(),
-                             pivots.get(),    matrices.get(),  weights.get(), powers.get(),
-                             noises.get()};
-        const launch_shape grid{dim3(where.problems, cpis.count), team};
-        launch(gpu, find_weights, grid, job);
-        launch(gpu, write_weights, grid, job, device_cube(out));
-    });
-}
+    const int bands = parts_of(where.size(), band), pairs = bands * (bands + 1) / 2;
+    const int run_blocks = parts_of(runs_in_pulse(where) * where.pulses, team_warps);
+    std::vector<std::shared_ptr<void>> held;
+    const auto hold = [&](auto memory) {
+        held.push_back(memory);
+        return memory.get();
+    };
+    weight_job job{};
+    job.where = where;
+    job.beams = static_cast<int>(spec.beams.size());
+    job.parts = std::clamp(32 / (pairs * where.problems), 1, run_blocks); // enough to fill a card
+    job.is_stap = spec.is_stap();
+    job.loading = spec.loading;
+    job.quiescent = hold(gpu.upload<double2>(spec.quiescent));
+    job.noise_shape = hold(gpu.upload<double2>(spec.noise_shape));
+    job.steering = hold(gpu.upload<double2>(spec.steering));
+    job.noise_pivots = hold(gpu.upload<double>(spec.noise_pivots));
+    job.states = hold(gpu.allocate<progress>(problems));
+    job.sums = hold(gpu.allocate<double2>(problems * job.parts * size * size));
+    job.covariances = hold(gpu.allocate<double2>(problems * size * size));
+    job.whiteners = hold(gpu.allocate<double2>(problems * size * size));
+    if (size > most_shared_entries)
+        job.spare_matrices = hold(gpu.allocate<double2>(problems * size * (size | 1)));
+    job.weights = hold(gpu.allocate<double2>(problems * job.beams * 2 * size));
+    job.powers = hold(gpu.allocate<double>(problems * where.pulses * where.cells));
+    job.left_out = hold(gpu.allocate<bool>(problems * where.cells));
+    job.pivots = hold(gpu.allocate<double>(problems * size));
+    job.noises = hold(gpu.allocate<double>(problems));
 
-std::unique_ptr<mixer> make(const context& gpu, const mix_spec& spec)
-{
-    return std::make_unique<device_mixer>(gpu, spec);
+    return function_engine([gpu, planned = job, held, pairs,
+                            run_blocks](const cube& in, const cube& out, const batch& cpis) {
+        weight_job job = planned;
+        job.in = device_cube(in);
+        const auto grid = [&](int blocks) {
+            return launch_shape{dim3(blocks, job.where.problems, cpis.count), team};
+        };
+        for (; job.round <= censoring_rounds; ++job.round) {
+            launch(gpu, sum_products, grid(pairs * job.parts), job);
+            launch(gpu, factor_covariance, grid(1), job);
+            if (job.round < censoring_rounds) {
+                launch(gpu, whiten, grid(run_blocks), job);
+                launch(gpu, censor, grid(1), job);
+            }
+        }
+        launch(gpu, find_weights, grid(1), job);
+        launch(gpu, write_weights, grid(1), job, device_cube(out));
+    });
 }
 
 } // namespace gr::gpuradar::engine::cuda

@@ -41,10 +41,11 @@ Eigen::VectorXcd matched_bins(const layout& maps, const snapshots& where)
 
 snapshots snapshots_of(const layout& input, int doppler_bins)
 {
-    constexpr int enough = 4096, most_cells = 4096, fewest_pulses = 8;
+    constexpr int enough = 4096, fewest_pulses = 8;
     require(input.share.whole_cells == 0, "adaptive weights are trained on a CPI's whole range, so "
                                           "lanes can't split it; split by CPI");
-    snapshots where{input.channels, 1, 1, input.rows, 1, 1, 0, parts_of(input.cells, most_cells)};
+    snapshots where{
+        input.channels, 1, 1, input.rows, 1, 1, 0, parts_of(input.cells, most_training_cells)};
     where.cells = parts_of(input.cells, where.cell_step);
     if (input.kind == stream_kind::map) {
         require(

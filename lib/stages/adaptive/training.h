@@ -40,37 +40,26 @@ struct snapshots {
     }
 };
 
-inline constexpr int censoring_rounds = 2;
+inline constexpr int censoring_rounds = 2, most_training_cells = 4096;
 
 //! The share of the largest power that is added to every pivot, so that a dead or a repeated
 //! channel can be factored. A pivot counts for the noise only if it is well over that.
 inline constexpr double least_pivot = 1e-13, live_pivot = 1e-11;
 
-//! The value that has \p rank of the \p count others before it.
+//! How many of \p count values come before value \p i, once they are sorted.
 template <typename Value>
-GPURADAR_HOST_DEVICE double ranked(int count, int rank, Value value)
+GPURADAR_HOST_DEVICE int rank_of(int i, int count, Value value)
 {
-    for (int i = 0; i < count; ++i) {
-        int before = 0;
-        for (int other = 0; other < count; ++other)
-            before += value(other) < value(i) || (value(other) == value(i) && other < i) ? 1 : 0;
-        if (before == rank)
-            return value(i);
-    }
-    return 0.0;
+    int before = 0;
+    for (int other = 0; other < count; ++other)
+        before += value(other) < value(i) || (value(other) == value(i) && other < i) ? 1 : 0;
+    return before;
 }
 
-//! The noise, from each entry's power once the entries before it are taken out, which is 0 for a
-//! dead one. Interference raises the first of those, and a broken channel lowers one, so it is
-//! their lower quartile.
-template <typename Pivot>
-GPURADAR_HOST_DEVICE double noise_from(int size, Pivot pivot)
-{
-    int dead = 0;
-    for (int i = 0; i < size; ++i)
-        dead += pivot(i) > 0 ? 0 : 1;
-    return dead == size ? 0.0 : ranked(size, dead + (size - dead) / 4, pivot);
-}
+//! Which pivot is the noise, where dead ones are 0. A pivot is an entry's power once the entries
+//! before it are taken out. Interference raises the first of those, and a broken channel lowers
+//! one, so it is the live ones' lower quartile.
+GPURADAR_HOST_DEVICE inline int noise_rank(int size, int live) { return size - live + live / 4; }
 
 //! An element's loading, given its power over the noise. One that is far quieter than the noise is
 //! broken, and would otherwise draw all the weight.

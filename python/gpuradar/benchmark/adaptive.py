@@ -1,44 +1,75 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """MVDR and STAP, from elements that are already in the lane's memory to beams."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gnuradio import gr
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
 from ..pipeline.stream import Stream
-from . import timing
+from . import peers, timing
 from .bench import US, Bench, Rows
 from .workloads import RATE, SEARCH
 
-ELEMENTS, CARRIER, JAMMER_DEG, JAMMER_DB = 16, 3e9, 33.0, 40.0
+ELEMENTS, CARRIER, JAMMER_DEG, JAMMER_DB, TARGET_DB = 16, 3e9, 33.0, 40.0, 20.0
 
 
-def _jammed(cpis: int, rows: int, cells: int) -> NDArray[Any]:
-    parts = np.random.default_rng(1).standard_normal((cpis, ELEMENTS + 1, rows, cells, 2), "f4")
-    noise = parts.view(np.complex64)[..., 0]
-    way = np.exp(1j * np.pi * np.arange(ELEMENTS) * np.sin(np.radians(JAMMER_DEG)))
-    jamming = (10 ** (JAMMER_DB / 20) * way[:, None, None]).astype(np.complex64) * noise[:, :1]
-    return np.asarray(noise[:, 1:] + jamming)
+def _steering(angles_deg: ArrayLike) -> NDArray[Any]:
+    """By element and angle."""
+    return np.exp(1j * np.pi * np.outer(np.arange(ELEMENTS), np.sin(np.radians(angles_deg))))
 
 
-def _time(bench: Bench, stream: layout, angles: NDArray[Any]) -> float:
-    data, spacing = _jammed(4, stream.rows, stream.cells), blocks.speed_of_light / CARRIER / 2
-    graph, source = gr.top_block(), blocks.repeat_source(stream, data, **bench.where)
-    finder = blocks.adaptive_weights(stream, spacing, angles, **bench.where)
-    elements = Stream(source, stream)
-    weights = elements.into(graph, block=finder)
-    mixer = blocks.beam_mixer([stream, weights.layout], **bench.where)
-    elements.into(graph, weights, block=mixer)
-    taken = timing.last_block_time(graph, mixer, source, bench.seconds)
-    way = np.exp(1j * np.pi * np.arange(ELEMENTS) * np.sin(np.radians(JAMMER_DEG)))
-    passed = abs(finder.adapted().values.reshape(-1, ELEMENTS).conj() @ way).max()
-    if 20 * np.log10(passed) + JAMMER_DB > 0:
-        raise RuntimeError("the adaptive weights have left the jammer over the noise")
-    return taken
+@dataclass(frozen=True)
+class _Case:
+    name: str
+    words: str
+    stream: layout
+    angles_deg: NDArray[Any]
+
+    @cached_property
+    def data(self) -> NDArray[Any]:
+        """Noise and a jammer, and in every row a target that training has to leave out."""
+        shape = (4, ELEMENTS + 1, self.stream.rows, self.stream.cells, 2)
+        noise = np.random.default_rng(1).standard_normal(shape, "f4").view(np.complex64)[..., 0]
+        jammer = (10 ** (JAMMER_DB / 20) * _steering([JAMMER_DEG])[..., None]).astype("c8")
+        samples = noise[:, 1:] + jammer * noise[:, :1]
+        samples[..., self.stream.cells // 3] += 10 ** (TARGET_DB / 20) * _steering([0.0])
+        return np.asarray(samples)
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        is_stap = self.stream.kind == "map"
+        steering = np.kron([[0], [1], [0]] if is_stap else 1, _steering(self.angles_deg))
+        return {
+            "name": self.name,
+            "is_stap": is_stap,
+            "steering": steering,
+            "loading": 1.0 if is_stap else 10.0,
+            "outlier": 1 + 5 / np.sqrt(len(steering) * (1 if is_stap else 8)),
+        }
+
+    def check(self, who: str, weights: NDArray[Any]) -> None:
+        jamming = abs(weights.reshape(-1, ELEMENTS).conj() @ _steering([JAMMER_DEG])).max()
+        noise = np.linalg.norm(weights, axis=-1).min()
+        if not jamming * 10 ** (JAMMER_DB / 20) < noise:
+            raise RuntimeError(f"{who} has left the jammer over the noise in {self.name}")
+
+    def time(self, bench: Bench) -> float:
+        stream, spacing = self.stream, blocks.speed_of_light / CARRIER / 2
+        graph, source = gr.top_block(), blocks.repeat_source(stream, self.data, **bench.where)
+        finder = blocks.adaptive_weights(stream, spacing, self.angles_deg, **bench.where)
+        elements = Stream(source, stream)
+        weights = elements.into(graph, block=finder)
+        mixer = blocks.beam_mixer([stream, weights.layout], **bench.where)
+        elements.into(graph, weights, block=mixer)
+        taken = timing.last_block_time(graph, mixer, source, bench.seconds)
+        self.check("gr-gpuradar", finder.adapted().values)
+        return taken
 
 
 def adaptive(bench: Bench) -> Rows:
@@ -46,7 +77,20 @@ def adaptive(bench: Bench) -> Rows:
         return layout.pulses(RATE, 2000, rows, cells, ELEMENTS, CARRIER)
 
     profiles = pulses(SEARCH.pulses, SEARCH.cells).as_profiles()
-    taken = _time(bench, profiles, np.linspace(-28, 21, 8))
-    yield f"MVDR: {ELEMENTS} elements to 8 beams, on search's profiles", taken * US, "µs/CPI"
-    taken = _time(bench, pulses(64, 2048).as_map("complex64"), np.zeros(1))
-    yield f"STAP: {ELEMENTS} × 64 × 2048 to one beam, with 3 bins", taken * US, "µs/CPI"
+    maps = pulses(64, 2048).as_map("complex64")
+    cases = [
+        _Case("MVDR", "16 elements to 8 beams, on search", profiles, np.linspace(-28, 21, 8)),
+        _Case("STAP", "16 × 64 × 2048 to one beam, with 3 bins", maps, np.zeros(1)),
+    ]
+    others = []
+    if bench.peer_python and bench.backend == "cuda":
+        given = [case.recipe for case in cases], {case.name: case.data for case in cases}
+        others = peers.run_script(bench.peer_python, "peer_beams.py", *given, str(bench.device))
+    for case in cases:
+        ours = case.time(bench)
+        yield f"{case.name}: {case.words}", ours * US, "µs/CPI"
+        for other in (each for each in others if each["case"] == case.name):
+            real, imaginary = np.array(other["weights"])
+            case.check(other["peer"], real + 1j * imaginary)
+            yield f"{case.name}: {other['peer']}", other["seconds"] * US, "µs/CPI"
+            yield f"{case.name}: {other['peer']} over this module", other["seconds"] / ours, "×"

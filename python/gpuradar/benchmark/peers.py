@@ -13,7 +13,20 @@ import numpy as np
 
 from .workloads import IF_FREQUENCY, Workload
 
-SCRIPT = Path(__file__).with_name("peer_chains.py")
+
+def run_script(
+    python: str, script: str, recipes: list[Any], arrays: dict[str, Any], *arguments: str
+) -> Any:
+    """What a script beside this file makes of the recipes, and of the arrays by their names."""
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        (folder / "recipes.pickle").write_bytes(pickle.dumps(recipes))
+        for name, array in arrays.items():
+            np.save(folder / f"{name}.npy", array)
+        command = [python, str(Path(__file__).with_name(script)), temporary, *arguments]
+        if subprocess.run(command, stdout=sys.stderr).returncode != 0:
+            raise RuntimeError(f"the peers failed in {python}; give --peer-python, or --no-peers")
+        return json.loads((folder / "results.json").read_text())
 
 
 def recipe(workload: Workload) -> dict[str, Any]:
@@ -45,15 +58,9 @@ def times(
     """Seconds a CPI by peer and workload, for those of the named peers that are installed."""
     if not names:
         return {}
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "recipes.pickle").write_bytes(pickle.dumps([recipe(w) for w in workloads]))
-        for workload in workloads:
-            np.save(folder / f"{workload.name}.npy", workload.data)
-        done = subprocess.run([python, SCRIPT, folder, str(device), *names], stdout=sys.stderr)
-        if done.returncode != 0:
-            raise RuntimeError(f"the peers failed in {python}; give --peer-python, or --no-peers")
-        results = json.loads((folder / "results.json").read_text())
+    arrays = {workload.name: workload.data for workload in workloads}
+    recipes = [recipe(workload) for workload in workloads]
+    results = run_script(python, "peer_chains.py", recipes, arrays, str(device), *names)
     by_name = {workload.name: workload for workload in workloads}
     for result in results:
         by_name[result["workload"]].check(result["peer"], map(tuple, result["found"]))
