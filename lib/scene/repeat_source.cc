@@ -30,8 +30,10 @@ public:
                 processor()->kernels().copy({d_held.slot(channel, cpi), d_held.pitch(), data,
                                              d_width, d_width, static_cast<size_t>(stream.rows)});
         processor()->kernels().drain();
-        if (const auto& ring = outputs()[0].device())
+        if (const auto& ring = outputs()[0].device()) {
             d_in_slot.assign(ring->slots(), -1);
+            ring->forbid_changes();
+        }
     }
 
     std::vector<double> release_times() const override { return {}; }

@@ -49,7 +49,8 @@ double_mapping::double_mapping(size_t bytes)
 host_ring::host_ring(gr::buffer_sptr buffer, engine::processor& processor)
     : d_buffer(std::move(buffer)),
       d_base(reinterpret_cast<std::byte*>(const_cast<char*>(d_buffer->base()))),
-      d_size(mapped_bytes(*d_buffer)), d_pin(d_size > 0 ? processor.pin(d_base, d_size) : nullptr)
+      d_size(mapped_bytes(*d_buffer)),
+      d_pin(d_size > 0 ? processor.pin(d_base, 2 * d_size) : nullptr)
 {
 }
 

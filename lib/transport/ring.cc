@@ -5,6 +5,7 @@
 #include "dsp/tables.h"
 
 #include <gnuradio/block.h>
+#include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_double_mapped.h>
 #include <gnuradio/buffer_reader.h>
 
@@ -64,7 +65,7 @@ bool ring::survey_readers()
         const gr::block_sptr block = reader->link();
         const auto* ours = dynamic_cast<const ring_reader*>(block.get());
         if (ours != nullptr && ours->reads_device_side(*reader))
-            d_device_readers.push_back(reader);
+            d_device_readers.emplace_back(reader, ours);
         else if (block->name() != "null_sink")
             d_needs_host = true;
     }
@@ -74,10 +75,32 @@ bool ring::survey_readers()
 bool ring::would_be_skipped() const
 {
     return !d_needs_host &&
-           std::all_of(d_device_readers.begin(), d_device_readers.end(), [](const auto* reader) {
-               const gr::block_sptr block = const_cast<gr::buffer_reader*>(reader)->link();
-               return dynamic_cast<const ring_reader&>(*block).would_skip();
-           });
+           std::all_of(d_device_readers.begin(), d_device_readers.end(),
+                       [](const auto& reader) { return reader.second->would_skip(); });
+}
+
+int ring::items_in_use()
+{
+    const gr::thread::scoped_lock lock(*mutex());
+    return in_use_while_locked();
+}
+
+// A block passes items on before it consumes them, so they may count twice but are never missed.
+int ring::in_use_while_locked() const
+{
+    int most = 0;
+    for (const auto& [reader, block] : d_device_readers)
+        most = std::max(most, reader->items_available() + block->items_passed_on());
+    return most;
+}
+
+void ring::wake_lender() const
+{
+    for (const ring* at = this; at->d_plan.device->is_borrowed();) {
+        const gr::block_detail_sptr borrower = const_cast<ring*>(at)->link()->detail();
+        borrower->d_tpb.notify_upstream(borrower.get());
+        at = &dynamic_cast<const ring&>(*borrower->input(0)->buffer());
+    }
 }
 
 void ring::touch_next_item() const
@@ -93,14 +116,12 @@ void ring::touch_next_item() const
 
 int ring::space_available()
 {
-    int space = static_cast<int>(d_bufsize);
+    int space = d_device_readers.empty()
+                    ? static_cast<int>(d_bufsize)
+                    : d_plan.slots * d_plan.items_per_cpi - in_use_while_locked();
     uint64_t slowest = d_abs_write_offset;
     for (const gr::buffer_reader* reader : d_readers) {
-        const bool on_device = std::find(d_device_readers.begin(), d_device_readers.end(),
-                                         reader) != d_device_readers.end();
-        const int size =
-            on_device ? d_plan.slots * d_plan.items_per_cpi : static_cast<int>(d_bufsize);
-        space = std::min(space, size - reader->items_available());
+        space = std::min(space, static_cast<int>(d_bufsize) - reader->items_available());
         slowest = std::min(slowest, reader->nitems_read());
     }
     if (slowest != d_last_min_items_read) {

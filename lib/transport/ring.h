@@ -36,6 +36,9 @@ public:
     //! Whether it would pass over the next CPIs, so that a busy writer needn't make them. Any
     //! thread may ask.
     virtual bool would_skip() const { return false; }
+    //! The items that it has consumed and passed on in their own slots, which are still in use. Any
+    //! thread may ask.
+    virtual int items_passed_on() const { return 0; }
 };
 
 /*!
@@ -69,6 +72,11 @@ public:
     //! Whether every reader would pass over the next CPIs.
     bool would_be_skipped() const;
 
+    //! The items whose device slots a reader still needs.
+    int items_in_use();
+    //! Call it after consuming. If the slots are borrowed, their lender may be waiting for them.
+    void wake_lender() const;
+
     //! Takes the page faults at the start of the next item now, if it will be written on the host.
     void touch_next_item() const;
 
@@ -90,10 +98,12 @@ private:
         return d_host.data() + index * d_sizeof_item % d_host.size();
     }
 
+    int in_use_while_locked() const;
+
     ring_plan d_plan;
     double_mapping d_host;
     unsigned d_modulus = 0; //!< of indices: items that make whole turns of the host side
-    std::vector<const gr::buffer_reader*> d_device_readers;
+    std::vector<std::pair<const gr::buffer_reader*, const ring_reader*>> d_device_readers;
     bool d_needs_host = false;
 };
 

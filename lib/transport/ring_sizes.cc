@@ -11,11 +11,11 @@ namespace gr::gpuradar {
 
 namespace {
 
-//! The bytes that a ring keeps within. The CPU's are near its last-level cache. On a GPU deeper
-//! rings were no faster, and a 24th lets the longest chain fit on a small card.
+//! The bytes that a ring keeps within. The CPU's are near its last-level cache. On a GPU they
+//! set how many CPIs share a launch, and a 24th lets the longest chain fit on a small card.
 size_t usual_budget(size_t gpu_memory)
 {
-    return gpu_memory > 0 ? std::min(size_t{600} << 20U, gpu_memory / 24) : size_t{16} << 20U;
+    return gpu_memory > 0 ? std::min(size_t{1200} << 20U, gpu_memory / 24) : size_t{16} << 20U;
 }
 
 } // namespace
@@ -33,7 +33,7 @@ size_t transport::slot_bytes(const layout& stream, bool padded)
 
 int transport::ring_slots(size_t gpu_memory, size_t bytes)
 {
-    constexpr int most_slots = 256;
+    const int most_slots = gpu_memory > 0 ? 512 : 256;
     const long chosen = gr::prefs::singleton()->get_long("gpuradar", "ring_bytes", 0);
     const size_t budget = chosen > 0 ? chosen : usual_budget(gpu_memory);
     int slots = 2;

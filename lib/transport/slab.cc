@@ -22,4 +22,11 @@ slab::slab(std::shared_ptr<engine::processor> processor, int channels, int rows,
 {
 }
 
+void slab::borrow(std::shared_ptr<const slab> lender)
+{
+    const bool fits = lender != nullptr && lender->d_may_change && lender->d_rows == d_rows &&
+                      lender->d_slots == d_slots && lender->d_pitch == d_pitch;
+    d_lender = fits ? std::move(lender) : nullptr;
+}
+
 } // namespace gr::gpuradar::transport

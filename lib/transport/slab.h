@@ -24,8 +24,19 @@ public:
 
     std::byte* slot(int channel, int index) const
     {
-        return d_memory.get() + (size_t{1} * channel * d_slots + index) * d_rows * d_pitch;
+        return memory().get() + (size_t{1} * channel * d_slots + index) * d_rows * d_pitch;
     }
+
+    const std::shared_ptr<std::byte>& memory() const
+    {
+        return d_lender ? d_lender->memory() : d_memory;
+    }
+    //! Takes the slots of \p lender as its own, if they are alike and may be changed. Otherwise it
+    //! goes back to its own.
+    void borrow(std::shared_ptr<const slab> lender);
+    bool is_borrowed() const { return d_lender != nullptr; }
+    //! For a writer that sends its slots again without writing them.
+    void forbid_changes() { d_may_change = false; }
 
     //! Whether the writer left a slot unwritten, as no reader wanted it.
     bool is_blank(int index) const { return d_blank[index] != 0; }
@@ -37,6 +48,8 @@ private:
     int d_slots;
     size_t d_pitch;
     std::shared_ptr<std::byte> d_memory;
+    std::shared_ptr<const slab> d_lender;
+    bool d_may_change = true;
     std::vector<char> d_blank = std::vector<char>(d_slots);
 };
 

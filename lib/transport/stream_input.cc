@@ -62,6 +62,15 @@ const ring* stream_input::ring_in_place() const
     return first;
 }
 
+std::shared_ptr<slab> stream_input::unshared_slots() const
+{
+    for (int port = 0; port < d_stream.ports(); ++port)
+        if (reader(port).buffer()->nreaders() > 1)
+            return nullptr;
+    const ring* source = ring_in_place();
+    return source != nullptr && source->plan().channel == 0 ? source->plan().device : nullptr;
+}
+
 void stream_input::start()
 {
     d_places.assign(d_stream.ports(), {0, static_cast<uint64_t>(d_stream.share.cpi_first), false});
@@ -216,6 +225,11 @@ void stream_input::consume(int cpis)
         d_staging->finish(cpis);
     for (int port = 0; port < d_stream.ports(); ++port)
         consume(port, cpis);
+    if (d_direct != nullptr)
+        d_direct->wake_lender();
+    for (const copied_port& copied : d_copied)
+        if (copied.source != nullptr)
+            copied.source->wake_lender();
 }
 
 void stream_input::consume(int port, int cpis)

@@ -30,6 +30,8 @@ public:
 
     //! The first port's ring, if all ports can be read in place. The flowgraph must be wired.
     const ring* ring_in_place() const;
+    //! The slots that it reads in place, if no other block reads them.
+    std::shared_ptr<slab> unshared_slots() const;
     //! For CPIs that are read in place: the next one's slot, and whether one is blank.
     int slot() const { return slot_in(*d_direct, 0); }
     bool is_blank(int cpi) const

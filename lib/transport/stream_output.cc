@@ -70,6 +70,14 @@ bool stream_output::leave_blank(int cpis, bool allowed)
     return allowed;
 }
 
+int stream_output::items_in_use() const
+{
+    int most = 0;
+    for (int port = d_first_port; port < d_first_port + d_connected; ++port)
+        most = std::max(most, static_cast<ring&>(*d_block.detail()->output(port)).items_in_use());
+    return most;
+}
+
 int stream_output::room(int cpis) const
 {
     return d_device ? std::min(cpis, d_slots - slot()) : cpis;

@@ -36,6 +36,8 @@ public:
     //! did.
     bool leave_blank(int cpis, bool allowed);
 
+    //! The items whose device slots a reader still needs.
+    int items_in_use() const;
     //! How many of \p cpis fit before the device side wraps.
     int room(int cpis) const;
     const engine::cube& rows(const gr_vector_void_star& pointers);

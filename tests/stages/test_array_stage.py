@@ -56,6 +56,28 @@ def test_another_reader_of_the_input_sees_it_unchanged(where):
     assert np.array_equal(changed(), 2 * X) and np.array_equal(unchanged(), X)
 
 
+@pytest.mark.parametrize("where", ["cpu_staged", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_stages_in_a_row_share_their_inputs_slots_and_lose_no_cpi(small_rings, where):
+    x, seen = noise((200, 2, 6, 21)), [set(), set()]
+
+    def noting(places):
+        return lambda given: places.add(getattr(given, "base", given)._lent.address)
+
+    line = [gpuradar.array_stage(PULSES, noting(each), backend=where) for each in seen]
+    first, last = (gpuradar.mti(PULSES, taps=[2.0], backend=where) for _ in range(2))
+    assert np.array_equal(through(x, first, *line, last), 4 * x)
+    assert seen[0] == seen[1]
+
+
+def test_a_source_that_sends_its_slots_again_has_them_unchanged(small_rings):
+    bench = Bench()
+    source = gpuradar.repeat_source(PULSES, X[:2], 8, backend="cpu_staged")
+    stage = gpuradar.array_stage(PULSES, doubled_in_place, backend="cpu_staged")
+    changed = bench.tap(bench.then(source, stage))
+    bench.run()
+    assert np.array_equal(changed(), 2 * np.concatenate(4 * [X[:2]]))
+
+
 @on_host
 def test_a_function_may_declare_another_shape_and_type(small_rings, where):
     def power(x):

@@ -54,8 +54,11 @@ def test_a_run_keeps_its_fault_from_those_who_ask_meanwhile():
     def watch():
         if not others:
             gpuradar.record_fault(source, "a second one")
-            others.extend([gpuradar.take_faults(), gpuradar.process(RADAR, CUBE, backend="cpu")])
-            held.finish()
+            try:
+                others.append(gpuradar.take_faults())
+                gpuradar.process(RADAR, CUBE, backend="cpu")
+            finally:
+                held.finish()
 
     assert len(run_to_end(bench.graph, source, watch)) == 2
     assert others[0] == []

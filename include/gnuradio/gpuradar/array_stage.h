@@ -21,6 +21,8 @@ struct stage_effects {
     real_taps pulse_window;            //!< a weight for each pulse, ahead of MTD
     real_taps sweep_window;            //!< FMCW: a weight for each sample, ahead of the range FFT
     complex_taps range_filter;         //!< convolved with each row, behind pulse compression
+    bool in_place =
+        false; //!< its output may be the very rows of its input, which saves a ring's trip
 };
 
 //! Whole CPIs, in the memory of the block's back end. A row's cells are side by side.
@@ -63,7 +65,7 @@ public:
 
 //! One call of a stage's function. Its CPI i has the index first_cpi + i·cpi_step.
 struct stage_call {
-    cpi_rows in; //!< other blocks may read it too, so leave it as it is
+    cpi_rows in; //!< other blocks may read it too, so change it only where it is \c out
     cpi_rows out;
     uint64_t first_cpi = 0;
     int cpi_step = 1;

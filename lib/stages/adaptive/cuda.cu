@@ -6,6 +6,7 @@
 #include "stages/adaptive/spec.h"
 
 #include <cuComplex.h>
+#include <cub/block/block_scan.cuh>
 
 namespace gr::gpuradar::engine::cuda {
 
@@ -46,16 +47,25 @@ public:
                      : one.job.spare_matrices + one.index * d_size * d_pitch;
     }
 
-    //! Factors the matrix whose lower triangle is value(i, j). Returns whether it is positive.
+    //! Takes the matrix whose lower triangle is value(i, j).
     template <typename Value>
-    __device__ bool compute(Value value) const
+    __device__ void set(Value value) const
     {
         for_lower_triangle(0, [&](int i, int j) { at(i, j) = value(i, j); });
+    }
+
+    //! Factors it, with \p least added to its diagonal. Returns whether it is positive.
+    __device__ bool compute(double least) const
+    {
+        __syncthreads();
+        if (static_cast<int>(threadIdx.x) < d_size)
+            at(threadIdx.x, threadIdx.x).x += least;
+        __syncthreads();
         for (int k = 0; k < d_size; ++k) {
             if (!(pivot(k) > 0))
                 return false;
             // A step reads only column k, and writes only later ones.
-            for_lower_triangle(k + 1, [&, scale = -1 / pivot(k)](int i, int j) {
+            for_lower_triangle(k + 1, [&, scale = -__drcp_rn(pivot(k))](int i, int j) {
                 const double2 share = scaled(at(i, k), scale);
                 if (j > k)
                     at(i, j) = cuCadd(at(i, j), times_conjugate(share, at(j, k)));
@@ -94,23 +104,21 @@ __global__ void __launch_bounds__(team) factor_covariance(const weight_job job)
     const factors matrix(one);
     const int size = one.size, kept = one.kept();
     double2* covariance = one.covariance();
-    matrix.for_lower_triangle(0, [&](int i, int j) {
+    matrix.set([&](int i, int j) {
         double2 sum{0, 0};
-#pragma unroll 8
+#pragma unroll 16
         for (int part = 0; part < job.parts; ++part)
             sum = cuCadd(sum, one.sum(part)[i * size + j]);
         sum = scaled({sum.x, i == j ? 0.0 : sum.y}, 1.0 / kept / job.where.pulses);
         covariance[j * size + i] = cuConj(sum);
-        covariance[i * size + j] = sum;
+        return covariance[i * size + j] = sum;
     });
     double largest = 0.0, spoilt = 0.0; // turns to NaN with any power that isn't finite
     for (int i = 0; i < size; ++i) {
-        largest = fmax(largest, covariance[i * size + i].x);
-        spoilt += 0.0 * covariance[i * size + i].x;
+        largest = fmax(largest, matrix.pivot(i));
+        spoilt += 0.0 * matrix.pivot(i);
     }
-    const bool has_factors = largest + spoilt > 0 && matrix.compute([&](int i, int j) {
-        return cuCadd(covariance[i * size + j], {i == j ? least_pivot * largest : 0, 0});
-    });
+    const bool has_factors = largest + spoilt > 0 && matrix.compute(least_pivot * largest);
     if (threadIdx.x == 0)
         one.state() = {kept, !has_factors, has_factors ? largest : 0.0};
     if (has_factors)
@@ -121,40 +129,64 @@ __global__ void __launch_bounds__(team) factor_covariance(const weight_job job)
         });
 }
 
+//! The value that has \p rank of the others over it. Negative ones don't count. The rest are in the
+//! order of their bits, so it is found a byte at a time. A thread reads only the values whose index
+//! is its own, modulo the team.
+__device__ float from_the_top(const float* values, int count, int rank)
+{
+    using scan = cub::BlockScan<int, team>;
+    __shared__ typename scan::TempStorage storage;
+    __shared__ int counts[team], next_byte, next_rank;
+    unsigned found = 0;
+    for (int shift = 24; shift >= 0; shift -= 8) {
+        counts[threadIdx.x] = 0;
+        __syncthreads();
+        for (int i = threadIdx.x; i < count; i += team)
+            if (const unsigned bits = __float_as_uint(values[i]) >> shift; bits >> 8 == found)
+                atomicAdd(counts + bits % 256, values[i] >= 0 ? 1 : 0);
+        __syncthreads();
+        const int byte = team - 1 - threadIdx.x, own = counts[byte];
+        int over = 0;
+        scan(storage).ExclusiveSum(own, over);
+        if (over <= rank && rank < over + own) {
+            next_byte = byte;
+            next_rank = rank - over;
+        }
+        __syncthreads();
+        found = found << 8 | next_byte;
+        rank = next_rank;
+    }
+    return __uint_as_float(found);
+}
+
 //! Leaves out the cells that stand out.
 __global__ void __launch_bounds__(team) censor(const weight_job job)
 {
-    __shared__ double powers[most_training_cells]; // negative for one that is left out
+    __shared__ float powers[most_training_cells]; // negative for one that is left out
+    __shared__ int kept;
     const problem one(job);
     const progress before = one.state();
     if (before.is_settled)
         return;
-    // A thread reads only the powers that it has written.
     const int cells = job.where.cells;
+    if (threadIdx.x == 0)
+        kept = before.kept;
+#pragma unroll 4
     for (int cell = threadIdx.x; cell < cells; cell += team) {
         double power = 0.0;
 #pragma unroll 8
         for (int pulse = 0; pulse < job.where.pulses; ++pulse)
             power += one.powers(pulse)[cell];
-        powers[cell] = one.trains_on(cell) ? power : -1.0;
+        powers[cell] = one.trains_on(cell) ? fmaxf(static_cast<float>(power), 0.0F) : -1.0F;
     }
-    const auto count_from = [&](double least) {
-        int count = 0;
-        for (int cell = threadIdx.x; cell < cells + threadIdx.x; cell += team)
-            count += __syncthreads_count(cell < cells && powers[cell] >= least);
-        return count;
-    };
-    // Positive numbers are in the order of their bits, so the median is found bit by bit.
-    long long bits = 0;
-    for (int bit = 62; bit >= 28; --bit)
-        if (count_from(__longlong_as_double(bits | 1LL << bit)) >= (before.kept + 1) / 2)
-            bits |= 1LL << bit;
-    const double limit = job.where.outlier() * __longlong_as_double(bits);
+    const double limit = job.where.outlier() * from_the_top(powers, cells, (before.kept - 1) / 2);
     for (int cell = threadIdx.x; cell < cells; cell += team) {
-        powers[cell] = limit > 0 && powers[cell] > limit ? -1.0 : powers[cell];
-        one.left_out()[cell] = powers[cell] < 0;
+        const bool stands_out = limit > 0 && powers[cell] > limit;
+        one.left_out()[cell] = stands_out || powers[cell] < 0;
+        if (stands_out)
+            atomicSub(&kept, 1);
     }
-    const int kept = count_from(0.0);
+    __syncthreads();
     if (threadIdx.x == 0)
         one.state() = {kept, kept == before.kept, before.largest};
 }
@@ -185,7 +217,7 @@ __device__ double2 loaded(const problem& one, double noise, int i, int j)
         one.covariance()[entry * one.size + entry].x / (noise * shape[middle * bins + middle].x);
     const double2 added = scaled(shape[i / elements * bins + j / elements],
                                  noise * loading_for(one.job.loading, power));
-    return cuCadd(cuCadd(value, added), {i == j ? least_pivot * one.state().largest : 0, 0});
+    return cuCadd(value, added);
 }
 
 //! By one warp.
@@ -197,6 +229,7 @@ __device__ void solve(const problem& one, const factors& matrix, int beam)
     double2 *w = one.weights(beam), *halfway = w + size;
     for (int i = lane; i < size; i += 32) {
         double2 sum{0, 0};
+#pragma unroll 8
         for (int j = 0; j <= i; ++j)
             sum = cuCfma(matrix.inverse(i, j), steering[j], sum);
         halfway[i] = scaled(sum, 1 / matrix.pivot(i));
@@ -204,6 +237,7 @@ __device__ void solve(const problem& one, const factors& matrix, int beam)
     __syncwarp();
     for (int j = lane; j < size; j += 32) {
         double2 sum{0, 0};
+#pragma unroll 8
         for (int i = j; i < size; ++i)
             sum = cuCfma(cuConj(matrix.inverse(i, j)), halfway[i], sum);
         w[j] = sum;
@@ -213,7 +247,8 @@ __device__ void solve(const problem& one, const factors& matrix, int beam)
     for (int i = lane; i < size; i += 32) {
         gain += times_conjugate(steering[i], job.quiescent[beam * size + i]).x;
         double2 given = job.is_stap ? double2{0, 0} : steering[i];
-        for (int j = 0; j < size && job.is_stap; ++j)
+#pragma unroll 8
+        for (int j = 0; j < (job.is_stap ? size : 0); ++j)
             given = cuCfma(cuConj(one.covariance()[j * size + i]), w[j], given);
         passed += times_conjugate(given, w[i]).x;
     }
@@ -224,13 +259,14 @@ __device__ void solve(const problem& one, const factors& matrix, int beam)
         w[i] = scaled(w[i], isfinite(scale) ? scale : 0.0);
 }
 
-__global__ void __launch_bounds__(team) find_weights(const weight_job job)
+__global__ void __launch_bounds__(team, 2) find_weights(const weight_job job)
 {
     const problem one(job);
     const factors matrix(one);
     const double noise = one.state().largest > 0 ? noise_of(one) : 0.0;
-    const bool adapts =
-        noise > 0 && matrix.compute([&](int i, int j) { return loaded(one, noise, i, j); });
+    if (noise > 0)
+        matrix.set([&](int i, int j) { return loaded(one, noise, i, j); });
+    const bool adapts = noise > 0 && matrix.compute(least_pivot * one.state().largest);
     for (int beam = threadIdx.x / 32; beam < job.beams && adapts; beam += team_warps)
         solve(one, matrix, beam);
     for (int at = threadIdx.x; at < job.beams * one.size && !adapts; at += team)
@@ -268,7 +304,7 @@ std::unique_ptr<transform> make(const context& gpu, const weight_spec& spec)
     weight_job job{};
     job.where = where;
     job.beams = static_cast<int>(spec.beams.size());
-    job.parts = std::clamp(32 / (pairs * where.problems), 1, run_blocks); // enough to fill a card
+    job.parts = std::clamp(16 / (pairs * where.problems), 1, run_blocks); // enough to fill a card
     job.is_stap = spec.is_stap();
     job.loading = spec.loading;
     job.quiescent = hold(gpu.upload<double2>(spec.quiescent));

@@ -6,40 +6,61 @@ namespace gr::gpuradar::engine::cuda {
 
 namespace {
 
-//! A thread has one cell of up to eight beams, so that each sample is read once for them all.
-struct mix_cell {
-    static constexpr int together = 8;
+constexpr int threads = 128, tile_cells = 2 * threads;
+
+struct mix_job {
     device_cube in, weights, out;
     snapshots where;
-    int beams;
+    int beams, cells;
+    unsigned tiles; //!< in a row
     bool is_stap;
-
-    __device__ void operator()(int group, size_t row, int cell) const
-    {
-        const size_t cpi = row / where.rows;
-        const int own = static_cast<int>(row % where.rows), first = group * together;
-        float2 sums[together] = {};
-        for (int bin = 0; bin < where.bins; ++bin) {
-            const size_t from = is_stap ? cpi * where.rows + where.row(own, 0, bin) : row;
-#pragma unroll 4
-            for (int element = 0; element < where.elements; ++element) {
-                const float2 x = in.row<float2>(element, from)[cell];
-#pragma unroll
-                for (int k = 0; k < together; ++k) {
-                    const float2 w =
-                        weights.row<float2>(min(first + k, beams - 1),
-                                            is_stap ? row : cpi)[bin * where.elements + element];
-                    sums[k].x += w.x * x.x + w.y * x.y;
-                    sums[k].y += w.x * x.y - w.y * x.x;
-                }
-            }
-        }
-#pragma unroll
-        for (int k = 0; k < together; ++k)
-            if (first + k < beams)
-                store_map_cell(out.row<std::byte>(first + k, row), cell, sums[k], is_stap);
-    }
 };
+
+//! A thread has two cells of \p Together beams, so that each sample is read once for them all. The
+//! second may lie in the row's padding.
+template <int Together>
+__global__ void __launch_bounds__(threads) mix(const mix_job job)
+{
+    extern __shared__ float4 shared[];
+    const snapshots& where = job.where;
+    const int size = where.size(), first = blockIdx.y * Together;
+    auto* weights = reinterpret_cast<float2(*)[Together]>(shared);
+    auto* rows = reinterpret_cast<const float4**>(weights + size);
+    const unsigned row = blockIdx.x / job.tiles, cpi = row / where.rows, own = row % where.rows;
+    for (int at = threadIdx.x; at < size * Together; at += threads)
+        weights[at / Together][at % Together] = job.weights.row<float2>(
+            min(first + at % Together, job.beams - 1), job.is_stap ? row : cpi)[at / Together];
+    for (int entry = threadIdx.x; entry < size; entry += threads)
+        rows[entry] = job.in.row<float4>(
+            entry % where.elements,
+            job.is_stap ? row - own + where.row(own, 0, entry / where.elements) : row);
+    __syncthreads();
+    const int pair = blockIdx.x % job.tiles * threads + threadIdx.x;
+    if (2 * pair >= job.cells)
+        return;
+
+    float2 sums[Together][2] = {};
+#pragma unroll 8
+    for (int entry = 0; entry < size; ++entry) {
+        const float4 x = __ldg(rows[entry] + pair);
+#pragma unroll
+        for (int k = 0; k < Together; ++k) {
+            const float2 w = weights[entry][k];
+            accumulate(sums[k][0], {x.x, x.y}, w.x);
+            accumulate(sums[k][0], {x.y, -x.x}, w.y);
+            accumulate(sums[k][1], {x.z, x.w}, w.x);
+            accumulate(sums[k][1], {x.w, -x.z}, w.y);
+        }
+    }
+#pragma unroll
+    for (int k = 0; k < Together; ++k) {
+        const auto [a, b] = sums[k];
+        if (first + k < job.beams && job.is_stap)
+            job.out.row<float2>(first + k, row)[pair] = {power_of(a), power_of(b)};
+        else if (first + k < job.beams)
+            job.out.row<float4>(first + k, row)[pair] = {a.x, a.y, b.x, b.y};
+    }
+}
 
 class device_mixer : public mixer
 {
@@ -48,10 +69,17 @@ public:
 
     void run(const cube& in, const cube& weights, const cube& out, int cpis) override
     {
-        for_each_cell(d_gpu, parts_of(d_spec.beams, mix_cell::together),
-                      size_t{1} * d_spec.input.rows * cpis, d_spec.input.cells,
-                      mix_cell{device_cube(in), device_cube(weights), device_cube(out),
-                               d_spec.where, d_spec.beams, d_spec.input.kind == stream_kind::map});
+        const layout& input = d_spec.input;
+        const int together = d_spec.beams == 1 ? 1 : d_spec.beams <= 4 ? 4 : 8;
+        const unsigned tiles = parts_of(input.cells, tile_cells);
+        launch(d_gpu,
+               together == 1   ? mix<1>
+               : together == 4 ? mix<4>
+                               : mix<8>,
+               {dim3(tiles * input.rows * cpis, parts_of(d_spec.beams, together)), threads,
+                d_spec.where.size() * (together * sizeof(float2) + sizeof(void*))},
+               mix_job{device_cube(in), device_cube(weights), device_cube(out), d_spec.where,
+                       d_spec.beams, input.cells, tiles, input.kind == stream_kind::map});
     }
 
 private:

@@ -15,19 +15,37 @@ public:
                      const placement& where)
         : gr::block("array_stage", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {input}, {shape(input, effects)}), d_work(std::move(work)),
-          d_range_filter(effects.range_filter), d_queue(std::make_shared<lent_queue>(processor()))
+          d_range_filter(effects.range_filter), d_queue(std::make_shared<lent_queue>(processor())),
+          d_may_borrow(effects.in_place && input.type == output_layout().type &&
+                       input.cells == output_layout().cells &&
+                       input.channels == output_layout().channels)
     {
     }
 
     bool may_be_escorted() const override { return false; } // the function may take any time
+    int items_passed_on() const override
+    {
+        const transport::stream_output* output = d_borrower;
+        return output != nullptr ? output->items_in_use() : 0;
+    }
 
 private:
+    void begin_run() override
+    {
+        cpi_block::begin_run();
+        if (const auto& slots = outputs()[0].device()) {
+            slots->borrow(d_may_borrow ? inputs()[0].unshared_slots() : nullptr);
+            d_borrower = slots->is_borrowed() ? &outputs()[0] : nullptr;
+        }
+    }
+
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
     {
         if (processor()->enter_gpu() == nullptr) // the function works on this thread
             d_queue->drain();
+        const std::shared_ptr<transport::slab>& slots = outputs()[0].device();
         const stage_call call{{in[0].channel, in[0].pitch, nullptr},
-                              {out[0].channel, out[0].pitch, outputs()[0].device()},
+                              {out[0].channel, out[0].pitch, slots ? slots->memory() : nullptr},
                               cpis.first,
                               cpis.step,
                               cpis.count,
@@ -67,6 +85,9 @@ private:
     function d_work;
     complex_taps d_range_filter;
     std::shared_ptr<lent_queue> d_queue;
+    bool d_may_borrow;
+    std::atomic<const transport::stream_output*> d_borrower{
+        nullptr}; //!< while it has the input's slots
     transport::changed_pulse::sptr d_pulse_in, d_pulse_out;
 };
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/plot_extractor.h>
 
+#include "core/clock.h"
 #include "detect/slow_rows.h"
+#include "device/cpu/thread_queue.h"
+#include "dsp/tables.h"
 #include "pipeline/arguments.h"
 #include "pipeline/bearings.h"
 #include "pipeline/schedule.h"
@@ -31,15 +34,21 @@ public:
 
 private:
     struct fitted_finder {
+        layout map;
         std::shared_ptr<plot_finder> finder;
         uint64_t pulse_id;
+    };
+
+    struct helper {
+        fitted_finder kept;
+        engine::cpu::thread_queue thread;
     };
 
     fitted_finder finder_for(const range_filters& filters) const
     {
         layout changed = d_input;
         changed.range = filters;
-        return {std::make_shared<plot_finder>(changed, d_resolve_db, d_reject_sidelobes),
+        return {changed, std::make_shared<plot_finder>(changed, d_resolve_db, d_reject_sidelobes),
                 transport::changed_pulse::id_of(filters)};
     }
 
@@ -52,34 +61,71 @@ private:
         return count;
     }
 
+    //! A GPU can make detections faster than one core makes plots of them. So CPIs that have piled
+    //! up are shared among a few threads, where that is worth waking them.
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
     {
-        for (int i = 0; i < cpis.count; ++i) {
-            const report_header& detections = read_report(in[0].row<std::byte>(0, i), d_input);
-            const std::vector<plot>& plots = d_finders.current().finder->find(
-                records_of<detection>(&detections), detections.stored,
-                design::surveys_of(detections), design::survey_count(detections),
-                slowest_bin(detections));
-            report_header& report = *out[0].row<report_header>(0, i);
-            report = detections;
-            report.magic = plots_magic;
-            report.found = report.stored = plots.size();
-            design::clear_surveys(report);
-            note_slowest_bin(report, 0);
-            const pointing looking = d_antenna.at(d_input, report.cpi);
-            std::transform(plots.begin(), plots.end(), records_of<plot>(&report), [&](plot target) {
-                target.range_rate_mps = d_input.range_rate_mps(target.doppler_bin, report.cpi);
-                target.azimuth_deg = looking.azimuth_deg;
-                target.elevation_deg = looking.elevation_deg;
-                if (target.channel < d_input.beam_angles_deg.size())
-                    target.azimuth_deg =
-                        offset_angle(target.azimuth_deg, d_input.beam_angles_deg[target.channel]);
-                return target;
+        constexpr double least_share = 50e-6; // s
+        static const size_t most = std::clamp(std::thread::hardware_concurrency() / 4, 2U, 4U);
+        const int shares = static_cast<int>(std::clamp<double>(
+            d_cpi_seconds * cpis.count / least_share, 1, std::min<size_t>(most, cpis.count)));
+        const fitted_finder& own = d_finders.current();
+        const auto take = [&, shares](plot_finder& finder, int share) {
+            for (int i = share; i < cpis.count; i += shares)
+                extract(finder, in[0], out[0], i);
+        };
+        while (static_cast<int>(d_helpers.size()) < shares - 1)
+            d_helpers.emplace_back();
+        for (int share = 1; share < shares; ++share)
+            d_helpers[share - 1].thread.add([&, share, &kept = d_helpers[share - 1].kept] {
+                if (!kept.finder || kept.pulse_id != own.pulse_id)
+                    kept = finder_for(own.map.range);
+                take(*kept.finder, share);
             });
-            mark_bearings(report, !std::isnan(looking.azimuth_deg));
-            mark_coupling(report, d_finders.current().finder->coupling());
-            wrap_bearings(report);
-        }
+
+        // Even after an error, all must have finished with the rings.
+        std::exception_ptr error;
+        const auto attempt = [&](const auto& work) {
+            try {
+                work();
+            } catch (const std::exception&) {
+                error = std::current_exception();
+            }
+        };
+        const double began = monotonic_seconds();
+        attempt([&] { take(*own.finder, 0); });
+        d_cpi_seconds = (monotonic_seconds() - began) / engine::parts_of(cpis.count, shares);
+        for (int share = 1; share < shares; ++share)
+            attempt([&] { d_helpers[share - 1].thread.drain(); });
+        if (error)
+            std::rethrow_exception(error);
+    }
+
+    void extract(plot_finder& finder, const engine::cube& in, const engine::cube& out, int i) const
+    {
+        const report_header& detections = read_report(in.row<std::byte>(0, i), d_input);
+        const std::vector<plot>& plots = finder.find(
+            records_of<detection>(&detections), detections.stored, design::surveys_of(detections),
+            design::survey_count(detections), slowest_bin(detections));
+        report_header& report = *out.row<report_header>(0, i);
+        report = detections;
+        report.magic = plots_magic;
+        report.found = report.stored = plots.size();
+        design::clear_surveys(report);
+        note_slowest_bin(report, 0);
+        const pointing looking = d_antenna.at(d_input, report.cpi);
+        std::transform(plots.begin(), plots.end(), records_of<plot>(&report), [&](plot target) {
+            target.range_rate_mps = d_input.range_rate_mps(target.doppler_bin, report.cpi);
+            target.azimuth_deg = looking.azimuth_deg;
+            target.elevation_deg = looking.elevation_deg;
+            if (target.channel < d_input.beam_angles_deg.size())
+                target.azimuth_deg =
+                    offset_angle(target.azimuth_deg, d_input.beam_angles_deg[target.channel]);
+            return target;
+        });
+        mark_bearings(report, !std::isnan(looking.azimuth_deg));
+        mark_coupling(report, finder.coupling());
+        wrap_bearings(report);
     }
 
     layout d_input;
@@ -87,6 +133,8 @@ private:
     bool d_reject_sidelobes;
     antenna d_antenna;
     schedule<fitted_finder> d_finders;
+    double d_cpi_seconds = 0.0;
+    std::deque<helper> d_helpers;
 };
 
 } // namespace

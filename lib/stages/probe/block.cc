@@ -3,6 +3,7 @@
 
 #include "core/checks.h"
 #include "core/clock.h"
+#include "device/cpu/thread_queue.h"
 #include "dsp/tables.h"
 #include "pipeline/arguments.h"
 #include "stages/probe/spec.h"
@@ -65,12 +66,22 @@ private:
         d_blank.clear();
         for (int cpi = 0; cpi < cpis.count; ++cpi)
             d_blank.push_back(inputs()[0].is_blank(cpi));
-        if (monotonic_seconds() >= d_due)
-            show_newest();
+        if (monotonic_seconds() < d_due)
+            return;
+        d_waiter.drain();
+        // Under load the GPU is far behind, and waiting for it here would hold up the maps' writer.
+        if (!d_in_place || d_interval == 0.0 || (cpis.count == 1 && !has_backlog()))
+            return show_newest();
+        if (!d_blank.back()) {
+            draw(cpis.count - 1);
+            put_off();
+            d_waiter.add([this] { show_drawn(); });
+        }
     }
 
     void end_run() override
     {
+        d_waiter.drain();
         if (d_unseen.count > 0 && last_maps_remain())
             show_newest();
         d_unseen.count = 0;
@@ -99,20 +110,35 @@ private:
     void show_newest()
     {
         for (int cpi = std::exchange(d_unseen.count, 0) - 1; cpi >= 0; --cpi) {
-            if (d_blank[cpi] || !draw(cpi))
+            if (d_blank[cpi])
                 continue;
-            // Due times lie on a grid, so that probes with one interval tend to take the same CPI.
-            const double now = monotonic_seconds();
-            d_due = d_interval > 0.0 ? now - std::fmod(now, d_interval) + d_interval : now;
-            const std::lock_guard lock(d_mutex);
-            std::swap(d_shown, d_drawn);
-            d_has_shown = true;
-            return;
+            draw(cpi);
+            if (show_drawn())
+                return put_off();
         }
     }
 
-    //! Returns false if the map has a NaN or an infinity.
-    bool draw(int cpi)
+    //! Due times lie on a grid, so that probes with one interval tend to take the same CPI.
+    void put_off()
+    {
+        const double now = monotonic_seconds();
+        d_due = d_interval > 0.0 ? now - std::fmod(now, d_interval) + d_interval : now;
+    }
+
+    //! Waits for draw(). Returns false if the map has a NaN or an infinity.
+    bool show_drawn()
+    {
+        d_copies->drain();
+        if (!all_finite(d_first_rows) || !all_finite(d_drawn.power))
+            return false;
+        const std::lock_guard lock(d_mutex);
+        std::swap(d_shown, d_drawn);
+        d_has_shown = true;
+        return true;
+    }
+
+    //! Queues a frame. Only the lane's own queue reads the map, so its slot is then free.
+    void draw(int cpi)
     {
         engine::cube map{{}, d_maps.pitch};
         engine::cube shrunk{{}, d_shrunk.pitch()};
@@ -122,22 +148,21 @@ private:
         }
         d_drawn.cpi = d_unseen.index(cpi);
         d_engine->run(map, shrunk, {d_drawn.cpi, 1, 1});
-        processor()->kernels().place(*d_shrinking);
-        d_copies->wait_for(*d_shrinking);
-        download(d_drawn.power.data(), shrunk.channel[0], d_drawn.power.size());
         // A tile's maximum hides a NaN. MTD spreads a NaN over every Doppler bin, so checking one
         // row of each channel is enough.
         const size_t row_floats = d_first_rows.size() / d_drawn.channels;
         for (int channel = 0; channel < d_drawn.channels; ++channel)
-            download(&d_first_rows[channel * row_floats], map.channel[channel], row_floats);
-        d_copies->drain();
-        return all_finite(d_first_rows) && all_finite(d_drawn.power);
+            download(processor()->kernels(), &d_first_rows[channel * row_floats],
+                     map.channel[channel], row_floats);
+        processor()->kernels().place(*d_shrinking);
+        d_copies->wait_for(*d_shrinking);
+        download(*d_copies, d_drawn.power.data(), shrunk.channel[0], d_drawn.power.size());
     }
 
-    void download(float* to, const std::byte* from, size_t floats)
+    static void download(engine::queue& queue, float* to, const std::byte* from, size_t floats)
     {
         const size_t bytes = floats * sizeof(float);
-        d_copies->copy({reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
+        queue.copy({reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
     }
 
     std::shared_ptr<void> pinned(const std::vector<float>& values) const
@@ -163,6 +188,7 @@ private:
     map_frame d_shown;
     bool d_has_shown = false;
     std::array<std::shared_ptr<void>, 3> d_pins;
+    engine::cpu::thread_queue d_waiter; //!< last, so that it ends first
 };
 
 } // namespace

@@ -137,11 +137,11 @@ lent_array returned_array(const py::object& capsule, lent_array like)
 }
 
 /*!
- * Calls a Python function with a copy of the input, as other blocks may be reading that too.
+ * Calls a Python function with samples that it may change.
  *
- * On a GPU the copy is made straight into the output where that has the same shape, so a function
- * that works in place costs no other. On the CPU, memory that the function has kept
- * a view of isn't used again.
+ * On a GPU those are the output's, where that has the input's shape. They are copied there unless
+ * they are also the input's. On the CPU they are a copy, whose memory isn't used again if the
+ * function keeps a view of it.
  */
 class python_stage
 {
@@ -159,7 +159,8 @@ public:
         const bool in_output =
             call.out.owner && lent.shape == like.shape && lent.strides == like.strides;
         lent = in_output ? lent.in(call.out) : in_scratch(lent, call);
-        lent.copy(call.in, false);
+        if (lent.data != call.in.channels[0])
+            lent.copy(call.in, false);
         if (call.queue->device() < 0)
             call.queue->drain();
 
@@ -236,7 +237,7 @@ void with_effects(Define define, Make make, const Names&... names)
                const real_taps& sweep_window, const complex_taps& range_filter) {
             return make(leading...,
                         stage_effects{kind, type, channels, rows, cells, range_start, range_step,
-                                      pulse_window, sweep_window, range_filter});
+                                      pulse_window, sweep_window, range_filter, true});
         },
         names..., "kind"_a = "", "type"_a = "", "channels"_a = 0, "rows"_a = 0, "cells"_a = 0,
         "range_start"_a = py::none(), "range_step"_a = py::none(), "pulse_window"_a = real_taps{},

@@ -69,7 +69,7 @@ class range_cut(Display):
         ranges = maps.range_start + cells * maps.range_step
         self.power.setData(ranges, level[row])
         self.threshold.setData(ranges, limit[row])
-        self._widen(float(np.median(level[row])) - 15, max(level[row].max(), limit[row].max()) + 5)
+        self._widen(float(np.median(level[row])) - 15, float(np.max([level[row], limit[row]])) + 5)
         other = "" if power.cpi == threshold.cpi else f" (threshold of CPI {threshold.cpi})"
         speed = bins[row] * step + 0.0  # never −0
         self.widget.setTitle(f"{self._title} at {speed:.1f} {unit}, CPI {power.cpi}{other}")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Where the demo is, and how files are written so that a full disk cuts none short."""
 
+import ctypes
 import os
 from pathlib import Path
 from typing import IO
@@ -8,6 +9,7 @@ from typing import IO
 from .errors import writing
 
 DEMO = Path(__file__).parents[1] / "demo.toml"
+MFD_CLOEXEC = 1
 
 
 def partial_of(path: Path) -> Path:
@@ -41,5 +43,8 @@ def append_whole(path: Path, content: str | bytes) -> None:
 
 def file_in_memory() -> tuple[IO[bytes], Path]:
     """A file that no disk holds, and the path that opens it again until it is closed."""
-    file = os.fdopen(os.memfd_create("gpuradar"), "w+b")
+    libc = ctypes.CDLL(None, use_errno=True)  # conda's Python has no os.memfd_create
+    if (descriptor := libc.memfd_create(b"gpuradar", MFD_CLOEXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    file = os.fdopen(descriptor, "w+b")
     return file, Path(f"/proc/self/fd/{file.fileno()}")
