@@ -22,7 +22,7 @@ void downloader::start(const gr::block& block)
 
 void downloader::stop()
 {
-    const std::vector<transport::host_ring> pinned = std::move(d_rings);
+    const std::vector<transport::pinned_ring> pinned = std::move(d_rings);
     finish(); // a fault can leave copies queued
 }
 
@@ -40,8 +40,7 @@ void downloader::copy(size_t first, size_t count, const gr_vector_void_star& to,
     d_copies->wait_for(*d_drawn);
     const size_t bytes = count * d_sample_size;
     for (int channel = 0; channel < d_channels; ++channel)
-        d_rings[channel].download(
-            *d_copies, {static_cast<std::byte*>(to[channel]) + place * d_sample_size, bytes,
+        d_copies->copy({static_cast<std::byte*>(to[channel]) + place * d_sample_size, bytes,
                         d_slots.slot(channel, 0) + first * d_sample_size, bytes, bytes, 1});
 }
 

@@ -33,7 +33,7 @@ private:
     transport::slab d_slots;
     std::unique_ptr<engine::queue> d_copies;
     std::unique_ptr<engine::marker> d_drawn;
-    std::vector<transport::host_ring> d_rings;
+    std::vector<transport::pinned_ring> d_rings;
 };
 
 } // namespace gr::gpuradar::simulation

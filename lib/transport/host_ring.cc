@@ -46,53 +46,13 @@ double_mapping::double_mapping(size_t bytes)
         d_size);
 }
 
-host_ring::host_ring(gr::buffer_sptr buffer, engine::processor& processor)
-    : d_buffer(std::move(buffer)),
-      d_base(reinterpret_cast<std::byte*>(const_cast<char*>(d_buffer->base()))),
-      d_size(mapped_bytes(*d_buffer)),
-      d_pin(d_size > 0 ? processor.pin(d_base, 2 * d_size) : nullptr)
+// Both mappings are pinned as one. CUDA refuses a copy that is only partly in pinned memory, as
+// that of a neighbour's own library would be where the ring wraps.
+pinned_ring::pinned_ring(gr::buffer_sptr buffer, engine::processor& processor)
+    : d_buffer(std::move(buffer))
 {
-}
-
-// Only the first mapping is pinned, so copies are cut where the ring wraps, even inside a row.
-// copy(host, first row, first byte, width, rows) queues one piece.
-template <typename Copy>
-void host_ring::split(const std::byte* host, size_t host_pitch, const engine::transfer& what,
-                      Copy copy) const
-{
-    if (d_size == 0)
-        return copy(const_cast<std::byte*>(host), 0, 0, what.width, what.rows);
-    for (size_t row = 0; row < what.rows;) {
-        const size_t offset = (host - d_base + row * host_pitch) % d_size;
-        const size_t room = d_size - offset;
-        if (room < what.width) {
-            copy(d_base + offset, row, 0, room, 1);
-            copy(d_base, row, room, what.width - room, 1);
-            ++row;
-        } else {
-            const size_t rows = std::min((room - what.width) / host_pitch + 1, what.rows - row);
-            copy(d_base + offset, row, 0, what.width, rows);
-            row += rows;
-        }
-    }
-}
-
-void host_ring::upload(engine::queue& copies, const engine::transfer& what) const
-{
-    split(what.from, what.from_pitch, what,
-          [&](std::byte* host, size_t row, size_t byte, size_t width, size_t rows) {
-              copies.copy({what.to + row * what.to_pitch + byte, what.to_pitch, host,
-                           what.from_pitch, width, rows});
-          });
-}
-
-void host_ring::download(engine::queue& copies, const engine::transfer& what) const
-{
-    split(what.to, what.to_pitch, what,
-          [&](std::byte* host, size_t row, size_t byte, size_t width, size_t rows) {
-              copies.copy({host, what.to_pitch, what.from + row * what.from_pitch + byte,
-                           what.from_pitch, width, rows});
-          });
+    if (const size_t bytes = mapped_bytes(*d_buffer); bytes > 0)
+        d_pin = processor.pin(d_buffer->base(), 2 * bytes);
 }
 
 } // namespace gr::gpuradar::transport

@@ -24,23 +24,13 @@ private:
 };
 
 //! The host memory of a GNU Radio buffer, pinned for a processor's copies.
-class host_ring
+class pinned_ring
 {
 public:
-    host_ring(gr::buffer_sptr buffer, engine::processor& processor);
-
-    //! Queue copies whose host side starts at a pointer that the scheduler gave.
-    void upload(engine::queue& copies, const engine::transfer& what) const;
-    void download(engine::queue& copies, const engine::transfer& what) const;
+    pinned_ring(gr::buffer_sptr buffer, engine::processor& processor);
 
 private:
-    template <typename Copy>
-    void split(const std::byte* host, size_t host_pitch, const engine::transfer& what,
-               Copy copy) const;
-
     gr::buffer_sptr d_buffer; // outlives the pin
-    std::byte* d_base;
-    size_t d_size; //!< 0 for a buffer that doesn't wrap as we know
     std::shared_ptr<void> d_pin;
 };
 

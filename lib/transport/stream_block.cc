@@ -159,6 +159,8 @@ void cpi_block::get_ready()
     work_as_guest([this] {
         for (int port = 0; port < detail()->noutputs(); ++port)
             dynamic_cast<ring&>(*detail()->output(port)).touch_next_item();
+        look_at_ports(); // which brings the rings' counts to this core
+        rehearse();
     });
 }
 

@@ -59,7 +59,7 @@ public:
     virtual bool may_be_escorted() const { return output_at(0) != nullptr; }
     //! Takes the CPIs that are waiting, on the caller's thread. Returns whether there were any.
     bool work_for_escort();
-    //! Takes the page faults of its next output now.
+    //! Takes the page faults of its next output now, and rehearses.
     void get_ready();
 
 protected:
@@ -69,6 +69,9 @@ protected:
     //! How many of the waiting CPIs to take now. None ends the stream.
     virtual int admit(const engine::batch& cpis) { return cpis.count; }
     virtual void process(const cubes& in, const cubes& out, const engine::batch& cpis) = 0;
+
+    //! May go through process()'s code to no effect, so that it is in this thread's caches.
+    virtual void rehearse() {}
 
     void begin_run() override;
     //! For process(): whether more CPIs are waiting behind these.

@@ -201,8 +201,7 @@ const engine::cube& stream_input::fetch(const gr_vector_const_void_star& pointer
             d_rows.pitch = d_staging->slots().pitch();
             const copied_port& copied = d_copied[port];
             if (copied.host) {
-                copied.host->upload(d_staging->copies(),
-                                    {rows_at, d_rows.pitch, host, width, width, rows});
+                d_staging->copies().copy({rows_at, d_rows.pitch, host, width, width, rows});
                 continue;
             }
             const ring_plan& plan = copied.source->plan();

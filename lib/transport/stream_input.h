@@ -55,7 +55,7 @@ private:
     struct copied_port {
         const ring* source;
         std::unique_ptr<engine::marker> written;
-        std::optional<host_ring> host;
+        std::optional<pinned_ring> host;
     };
 
     struct place {

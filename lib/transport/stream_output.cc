@@ -43,7 +43,7 @@ void stream_output::start()
                 d_first_port + port);
         held = std::max<size_t>(held, ours->bufsize() / d_stream.items_per_cpi());
         if (ours->survey_readers() && d_device)
-            d_downloads.emplace_back(port, host_ring(buffer, *d_processor));
+            d_downloads.emplace_back(port, pinned_ring(buffer, *d_processor));
     }
     d_indices.assign(held + 2, 0);
     if (!d_downloads.empty()) {
@@ -98,10 +98,10 @@ void stream_output::download(const gr_vector_void_star& pointers, int cpis)
     d_processor->kernels().place(*d_written);
     d_copies->wait_for(*d_written);
     const size_t width = d_stream.item_size();
-    for (const auto& [port, host] : d_downloads)
-        host.download(*d_copies, {static_cast<std::byte*>(pointers[d_first_port + port]), width,
-                                  d_device->slot(port, slot()), d_device->pitch(), width,
-                                  size_t{1} * cpis * d_stream.rows});
+    for (const auto& [port, pinned] : d_downloads)
+        d_copies->copy({static_cast<std::byte*>(pointers[d_first_port + port]), width,
+                        d_device->slot(port, slot()), d_device->pitch(), width,
+                        size_t{1} * cpis * d_stream.rows});
     d_copies->drain();
 }
 

@@ -62,7 +62,7 @@ private:
 
     int d_connected = 0;
     std::shared_ptr<std::byte> d_discard; //!< for unconnected ports on the host
-    std::vector<std::pair<int, host_ring>> d_downloads;
+    std::vector<std::pair<int, pinned_ring>> d_downloads;
     std::unique_ptr<engine::queue> d_copies;
     std::unique_ptr<engine::marker> d_written;
     engine::cube d_rows;

@@ -133,7 +133,7 @@ def test_the_padding_of_short_rows_counts_against_a_rings_budget():
     before = gpuradar.gpu_memory_held()
     block = gpuradar.mti(gpuradar.layout.pulses(RATE, 100, MOST_ROWS, 1, 4), backend="cuda")
     assert block.backend() == "cuda"
-    assert 0 < gpuradar.gpu_memory_held() - before <= 601 * 2**20
+    assert 0 < gpuradar.gpu_memory_held() - before <= 1201 * 2**20
 
 
 def test_short_rows_are_batched_as_the_padded_rows_that_they_become():

@@ -86,10 +86,7 @@ compiled_kernel::compiled_kernel(context gpu, const std::string& code, int threa
     call_driver<decltype(cuOccupancyMaxActiveBlocksPerMultiprocessor)>(
         "cuOccupancyMaxActiveBlocksPerMultiprocessor", &d_blocks_at_once, d_function, threads,
         shared_bytes);
-    int processors = 0;
-    check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, d_gpu.device),
-          "cudaDeviceGetAttribute");
-    d_blocks_at_once = std::max(d_blocks_at_once, 1) * processors;
+    d_blocks_at_once = std::max(d_blocks_at_once, 1) * d_gpu.multiprocessors();
 }
 
 void compiled_kernel::launch(dim3 blocks, void* argument) const

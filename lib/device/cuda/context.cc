@@ -135,6 +135,14 @@ size_t context::shared_memory_limit() const
     return bytes;
 }
 
+int context::multiprocessors() const
+{
+    int count = 0;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device),
+          "cudaDeviceGetAttribute");
+    return count;
+}
+
 void context::fill(void* to, const void* from, size_t bytes) const
 {
     // Not on the processor's stream: a setter shouldn't wait behind the flowgraph's kernels.

@@ -44,6 +44,7 @@ struct context {
     }
 
     size_t shared_memory_limit() const;
+    int multiprocessors() const;
 
     template <typename T>
     std::shared_ptr<T> allocate(size_t count) const

@@ -63,6 +63,18 @@ void for_each_cell(const context& gpu, int channels, size_t rows, int cells, con
     launch(gpu, for_each_cell_kernel<Body>, {blocks, {width, height}}, rows, cells, body);
 }
 
+//! The sum over a warp's threads, for each of them.
+__device__ __forceinline__ int warp_total(int value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0U, value);
+#else
+    for (int apart = 16; apart > 0; apart /= 2)
+        value += __shfl_xor_sync(~0U, value, apart);
+    return value;
+#endif
+}
+
 //! Σ taps[i] · the sample i rows below \p first.
 __device__ __forceinline__ float2 cancel(const float2* first, size_t pitch, const float* taps,
                                          int count)

@@ -58,7 +58,11 @@ private:
                 d_search.measure(in, 0, row, tile);
         }
         for (int tile = 0; tile < tiles; ++tile)
-            d_search.find_usual(0, tile);
+            d_search.find_usual(
+                0, tile, [rows = d_search.shape.rows](const float* levels, float limit) {
+                    return std::count_if(levels, levels + rows,
+                                         [=](float level) { return level < limit; });
+                });
         uint64_t blanked = 0;
         for (int tile = 0; tile < tiles; ++tile) {
             for (int row = 0; row < d_shape.rows; ++row)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// The blanker's steps, each as a kernel with a thread for each tile.
+// The blanker's steps, each as a kernel.
 #include "device/cuda/launch.cuh"
 #include "stages/blanker/mending.h"
 #include "stages/blanker/spec.h"
@@ -18,7 +18,7 @@ struct copy_parts {
 
     __device__ void operator()(int channel, size_t row, int part) const
     {
-        out.row<float>(channel, row)[part] = in.row<const float>(channel, row)[part];
+        out.row<float4>(channel, row)[part] = in.row<const float4>(channel, row)[part];
     }
 };
 
@@ -32,10 +32,20 @@ struct measure_tiles {
     }
 };
 
+//! A warp for each tile of a CPI.
 struct find_usual_levels {
     tile_search search;
 
-    __device__ void operator()(int, size_t cpi, int tile) const { search.find_usual(cpi, tile); }
+    __device__ void operator()(int, size_t column, int lane) const
+    {
+        const int tiles = search.shape.tiles(), rows = search.shape.rows;
+        search.find_usual(column / tiles, column % tiles, [=](const float* levels, float limit) {
+            int count = 0;
+            for (int pulse = lane; pulse < rows; pulse += 32)
+                count += levels[pulse] < limit ? 1 : 0;
+            return warp_total(count);
+        });
+    }
 };
 
 struct judge_tiles {
@@ -97,9 +107,11 @@ public:
         const device_cube to(out);
         const size_t rows = size_t{1} * shape.rows * cpis.count;
         const size_t skipped = size_t{1} * shape.rows * d_tally->skipped(cpis);
-        for_each_cell(d_gpu, shape.channels, rows, shape.cells * shape.parts, copy_parts{from, to});
+        for_each_cell(d_gpu, shape.channels, rows, parts_of(shape.cells * shape.parts, 4),
+                      copy_parts{from, to});
         for_each_cell(d_gpu, 1, rows, shape.tiles(), measure_tiles{d_search, from});
-        for_each_cell(d_gpu, 1, cpis.count, shape.tiles(), find_usual_levels{d_search});
+        for_each_cell(d_gpu, 1, size_t{1} * cpis.count * shape.tiles(), 32,
+                      find_usual_levels{d_search});
         for_each_cell(d_gpu, 1, rows, shape.tiles(),
                       judge_tiles{d_search, skipped, d_blanked.get()});
         for_each_cell(d_gpu, 1, rows, shape.tiles(), mend_tiles{d_search, from, to});

@@ -84,13 +84,15 @@ struct tile_search {
         changes[at] = std::min(from_one, from_other) / shape.width(tile);
     }
 
-    GPURADAR_HOST_DEVICE void find_usual(size_t cpi, int tile) const
+    //! below(levels, limit) counts the pulses whose level is under the limit.
+    template <typename Below>
+    GPURADAR_HOST_DEVICE void find_usual(size_t cpi, int tile, Below below) const
     {
         constexpr float least_change = 1e-7F; // of the power, so that rounding is no change
         const size_t at = column(cpi, tile);
-        usual_powers[at] = median(powers + at * shape.rows);
+        const float power = usual_powers[at] = median(powers + at * shape.rows, below);
         usual_changes[at] =
-            std::max(median(changes + at * shape.rows), least_change * usual_powers[at]);
+            std::max(median(changes + at * shape.rows, below), least_change * power);
     }
 
     //! Returns whether the tile is hit. The tiles beside one that is over its limit are hit too,
@@ -121,7 +123,8 @@ private:
 
     //! The lower median of a level over the pulses. It is built a bit at a time, which needs no
     //! memory, and works because positive floats have the order of their bits.
-    GPURADAR_HOST_DEVICE float median(const float* levels) const
+    template <typename Below>
+    GPURADAR_HOST_DEVICE float median(const float* levels, Below below) const
     {
         uint32_t bits = 0;
         float found = 0.0F;
@@ -129,10 +132,7 @@ private:
             const uint32_t tried = bits | bit;
             float trial = 0.0F;
             memcpy(&trial, &tried, sizeof trial);
-            int below = 0;
-            for (int pulse = 0; pulse < shape.rows; ++pulse)
-                below += levels[pulse] < trial ? 1 : 0;
-            if (2 * below < shape.rows) {
+            if (2 * below(levels, trial) < shape.rows) {
                 bits = tried;
                 found = trial;
             }

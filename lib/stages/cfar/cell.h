@@ -99,6 +99,24 @@ struct cfar_rule {
         }
     }
 
+    //! Adds the levelled training cells, in loops so plain that a GPU has many loads under way.
+    GPURADAR_HOST_DEVICE void sum_halves(const map_plane& map, int row, int cell, float& near,
+                                         float& far) const
+    {
+        const int first = std::max(cell - window.range_reach(), 0);
+        const int last = std::min(cell + window.range_reach(), shape.cells - 1);
+        const int past_own = window.kind == design::cfar_kind::ca ? 0 : 1;
+        for (int down = -window.doppler_reach(); down <= window.doppler_reach(); ++down) {
+            const int other = shape.wrap(row + down);
+            const float level = inverse_gain[other];
+            const bool guarded = down >= -window.guard_doppler && down <= window.guard_doppler;
+            for (int at = first; at < cell - (guarded ? window.guard_range : 0); ++at)
+                near += map.power(other, at) * level;
+            for (int at = cell + (guarded ? window.guard_range + 1 : past_own); at <= last; ++at)
+                far += map.power(other, at) * level;
+        }
+    }
+
     GPURADAR_HOST_DEVICE cell_level level(const map_plane& map, int row, int cell) const
     {
         const int index = window.clipping(cell, shape.cells);
@@ -106,14 +124,12 @@ struct cfar_rule {
         if (window.kind == design::cfar_kind::os) {
             estimate = ranked(map, row, cell, clipping[index].rank);
         } else {
-            const bool with_own_range = window.kind == design::cfar_kind::ca;
             float near = 0.0F;
             float far = 0.0F;
-            train(map, row, cell, [&](float power, int along) {
-                near += along < 0 ? power : 0.0F;
-                far += along > 0 || (along == 0 && with_own_range) ? power : 0.0F;
-                return true;
-            });
+            if (map.is_complex)
+                sum_halves({map.data, map.pitch, true}, row, cell, near, far);
+            else
+                sum_halves({map.data, map.pitch, false}, row, cell, near, far);
             estimate = mean_of(near, far, clipping[index]);
         }
         return {estimate * row_gain[row], estimate * factor(row, index)};

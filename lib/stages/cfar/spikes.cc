@@ -18,7 +18,7 @@ float both_sides(std::complex<double> correlation)
 
 spike_rule::spike_rule(const cfar_spec& spec)
     : shape(spec.input), strips(strip_of(shape.cells - 1) + 1), range_clump(1.0F),
-      doppler_clump(1.0F), levels{}
+      doppler_clump(1.0F), levels{}, slopes{}
 {
     // A lane has either the whole row or more than this much of it, so all lanes agree.
     const int long_row = far_strips * strip_cells;
@@ -37,9 +37,10 @@ spike_rule::spike_rule(const cfar_spec& spec)
     const float tenth = spec.rungs->tenth.multiplier[whole];
     log_step = std::log(spec.rungs->hundredth.multiplier[whole] / tenth);
     usual_rung = std::log(usual.multiplier[whole] / tenth) / log_step;
-    for (int level = 0; level < level_counts::levels; ++level)
+    for (int level = 0; level < level_counts::levels; ++level) {
         levels[level] = std::exp(log_step * static_cast<float>(level_counts::rung(level) - 1));
-    steepness = 16 / log_step;
+        slopes[level] = 16 / log_step / levels[level];
+    }
 
     const complex_taps in_range = design::range_correlation(spec.input.range, strip_cells);
     for (int lag = 1; lag < std::min(strip_cells, shape.cells); ++lag)

@@ -77,8 +77,7 @@ static __global__ void __launch_bounds__(32 * tile_warps) count_tiles(const spik
     }
 #pragma unroll
     for (int level = 0; level < level_counts::levels; ++level)
-        for (int apart = 16; apart > 0; apart /= 2)
-            counts.over[level] += __shfl_xor_sync(~0U, counts.over[level], apart);
+        counts.over[level] = warp_total(counts.over[level]);
     if (thread == 0)
         job.tiles[job.row_index(cpi, channel, row) * rule.strips + strip] = counts;
 }

@@ -67,7 +67,7 @@ struct spike_rule {
     float range_clump;   //!< the cells of a row that noise takes over a level together
     float doppler_clump; //!< the same in rows
     float levels[level_counts::levels]; //!< over rung 1
-    float steepness;                    //!< of the ramp across a level
+    float slopes[level_counts::levels]; //!< of the ramp across each
 
     GPURADAR_HOST_DEVICE int strip_of(int cell) const
     {
@@ -92,7 +92,7 @@ struct spike_rule {
     //! What a cell adds to a level's count. \p height is its power over rung 1.
     GPURADAR_HOST_DEVICE int count(float height, int level) const
     {
-        const float share = (height - levels[level]) * (steepness / levels[level]) + 0.5F;
+        const float share = (height - levels[level]) * slopes[level] + 0.5F;
         const float positive = share > 0 ? share : 0.0F; // a NaN counts for nothing
         return static_cast<int>((positive < 1 ? positive : 1.0F) * level_counts::unit);
     }

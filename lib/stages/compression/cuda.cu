@@ -20,6 +20,7 @@ struct compression_job {
     int step; //!< cells that a segment gives
     unsigned segments;
     unsigned rows;
+    unsigned ahead; //!< segments from a block's own to those that it brings into the L2 cache
 };
 
 template <int N, int E>
@@ -43,6 +44,12 @@ __global__ void __launch_bounds__(row_fft_threads<N, E>, row_fft_blocks<N, E>)
 #pragma unroll
     for (int k = 0; k < E; ++k)
         v[k] = k * threads < available ? __ldg(from + k * threads) : float2{0, 0};
+    if (const unsigned later = piece + job.ahead; later < job.rows * job.segments) {
+        const int first = later % job.segments * job.step;
+        for (int cell = first + 16 * t; cell < min(first + N, job.input_cells);
+             cell += 16 * threads)
+            prefetch(job.in.row<float2>(blockIdx.y, later / job.segments) + cell);
+    }
 
     block_fft<N, E>(v, t, job.forward_twiddles, exchange);
     filter_and_invert<N, E>(v, t, job.spectrum, job.inverse_twiddles, exchange);
@@ -91,6 +98,7 @@ public:
     fused_compression(const context& gpu, const compression_spec& spec, const variant& chosen)
         : d_gpu(gpu), d_variant(chosen), d_input(spec.input), d_output_cells(spec.output_cells),
           d_step(segment_step(spec, chosen.length)),
+          d_ahead(gpu.multiprocessors() * chosen.ffts_per_block()),
           d_spectrum(gpu.upload<float2>(correlation_spectrum(spec.filter, chosen.length))),
           d_twiddles(gpu.upload<float2>(twiddle_table(chosen.length, chosen.per_thread)))
     {
@@ -105,7 +113,7 @@ public:
         launch(d_gpu, d_variant.kernel, {blocks, dim3(d_variant.threads), d_variant.shared_bytes},
                compression_job{device_cube(in), device_cube(out), d_spectrum.get(),
                                d_twiddles.get(), d_twiddles.get(), d_input.cells, d_output_cells,
-                               d_step, segments, rows});
+                               d_step, segments, rows, d_ahead});
     }
 
 private:
@@ -114,6 +122,7 @@ private:
     layout d_input;
     int d_output_cells;
     int d_step;
+    unsigned d_ahead;
     std::shared_ptr<float2> d_spectrum, d_twiddles;
 };
 

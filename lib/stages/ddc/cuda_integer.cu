@@ -23,7 +23,8 @@ struct integer_job : ddc_rows {
     const float2* turns; //!< the mixer from output to output, with the taps' scale
     int values_per_sample;
     int steps;
-    int slack; //!< values before the first tap, which bring a tile's start onto a whole load
+    int slack;      //!< values before the first tap, which bring a tile's start onto a whole load
+    unsigned ahead; //!< tiles from a block's own to the one that it brings into the L2 cache
 
     __host__ __device__ int advance() const { return decimation * values_per_sample; }
     __host__ __device__ int tile_values() const { return tile_outputs * advance() + steps * depth; }
@@ -92,6 +93,13 @@ __global__ void __launch_bounds__(threads, 8) ddc_integer(const integer_job job)
         *turn = job.turn(row, first_input);
     split_bytes(job.in.row<short>(blockIdx.y, row), first_input * job.values_per_sample - job.slack,
                 job.input_cells * job.values_per_sample, loads, planes, planes + loads);
+    if (const unsigned later = blockIdx.x + job.ahead; later < gridDim.x) {
+        const int first = later % job.tiles * tile_outputs * job.advance();
+        const int end =
+            min(first + tile_outputs * job.advance(), job.input_cells * job.values_per_sample);
+        for (int value = first + 64 * threadIdx.x; value < end; value += 64 * threads)
+            prefetch(job.in.row<short>(blockIdx.y, later / job.tiles) + value);
+    }
     __syncthreads();
 
     // A thread ends with outputs thread and thread + 32 of its warp's 64.
@@ -170,6 +178,7 @@ std::unique_ptr<transform> make_on_tensor_cores(const context& gpu, const ddc_sp
 {
     const int values_per_sample = spec.input.type == sample_type::complex_int16 ? 2 : 1;
     const int advance = spec.decimation * values_per_sample;
+    const unsigned ahead = 4 * gpu.multiprocessors();
     cudaFuncAttributes built{};
     check(cudaFuncGetAttributes(&built, ddc_integer), "cudaFuncGetAttributes");
     // Longer filters would lose accuracy to the taps' 24 bits, and wider tiles wouldn't fit.
@@ -201,7 +210,8 @@ std::unique_ptr<transform> make_on_tensor_cores(const context& gpu, const ddc_sp
                               device_turns.get(),
                               values_per_sample,
                               steps,
-                              slack};
+                              slack,
+                              ahead};
         launch(gpu, ddc_integer,
                {dim3(job.blocks(), spec.input.channels), dim3(threads),
                 2 * job.tile_values() + sizeof(float2)},

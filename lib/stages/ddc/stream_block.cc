@@ -120,16 +120,15 @@ private:
         engine::queue& queue = processor()->kernels();
         for (int port = 0; port < d_input.channels; ++port) {
             std::byte* staged = d_rows_in.channel[port];
-            d_sources[port].upload(
-                queue,
+            queue.copy(
                 {staged, given, static_cast<const std::byte*>(input_items[port]), given, given, 1});
             queue.copy({staged + given, wanted, d_zeros.get(), wanted, wanted - given, 1});
         }
         d_engine->run(d_rows_in, d_rows_out,
                       {nitems_written(0), d_row_outputs, engine::parts_of(outputs, d_row_outputs)});
         for (int port = 0; port < d_input.channels; ++port)
-            d_sinks[port].download(queue, {static_cast<std::byte*>(output_items[port]), made,
-                                           d_rows_out.channel[port], made, made, 1});
+            queue.copy({static_cast<std::byte*>(output_items[port]), made, d_rows_out.channel[port],
+                        made, made, 1});
         queue.drain();
         consume_each(std::min(outputs * d_decimation, fresh));
         return outputs;
@@ -144,7 +143,7 @@ private:
     std::shared_ptr<std::byte> d_zeros;
     std::unique_ptr<engine::transform> d_engine;
     engine::cube d_rows_in, d_rows_out;
-    std::vector<transport::host_ring> d_sources, d_sinks;
+    std::vector<transport::pinned_ring> d_sources, d_sinks;
 };
 
 } // namespace

@@ -99,11 +99,8 @@ private:
     void begin_run() override
     {
         stream_block::begin_run();
-        std::vector<transport::host_ring> rings;
-        rings.reserve(d_gatherer.ports());
         for (int port = 0; port < d_gatherer.ports(); ++port)
-            rings.emplace_back(detail()->input(port)->buffer(), *processor());
-        d_gatherer.attach(std::move(rings));
+            d_pinned.emplace_back(detail()->input(port)->buffer(), *processor());
         d_running = false;
         d_escort.start(*this, processor());
         const std::lock_guard lock(d_mutex);
@@ -113,7 +110,7 @@ private:
 
     void end_run() override
     {
-        d_gatherer.attach({});
+        d_pinned.clear();
         d_escort.stop();
         stream_block::end_run();
         const std::lock_guard lock(d_mutex);
@@ -264,6 +261,7 @@ private:
     window_gatherer d_gatherer;
     std::unique_ptr<engine::transform> d_converter;
     transport::escort d_escort;
+    std::vector<transport::pinned_ring> d_pinned;
     uint64_t d_first_cpi, d_end_cpi;
     int64_t d_end; //!< the sample to stop at
 

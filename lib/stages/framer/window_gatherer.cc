@@ -64,7 +64,8 @@ void window_gatherer::copy(strip& part, std::byte* to, const std::byte* from, si
 
 void window_gatherer::flush(strip& part)
 {
-    d_inputs[part.port].upload(d_staging.copies(), std::exchange(part.held, {}));
+    if (part.held.rows > 0)
+        d_staging.copies().copy(std::exchange(part.held, {}));
 }
 
 void window_gatherer::flush()

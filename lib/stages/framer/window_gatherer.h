@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/window_timing.h"
-#include "transport/host_ring.h"
 #include "transport/staging.h"
 
 #include <gnuradio/types.h>
@@ -33,8 +32,6 @@ public:
         return d_order == interleaving::sample ? item_size() : d_sample_size;
     }
     transport::staging& staged() { return d_staging; }
-
-    void attach(std::vector<transport::host_ring> inputs) { d_inputs = std::move(inputs); }
 
     //! Copies what belongs to \p cpi of the samples from \p begin to \p end, which start at
     //! \p items, into the slot that is \p ahead of the first free one. Copies are held back, to be
@@ -69,7 +66,6 @@ private:
     bool d_in_place;
     transport::staging d_staging;
     std::vector<strip> d_strips;
-    std::vector<transport::host_ring> d_inputs;
     engine::cube d_rows;
 };
 

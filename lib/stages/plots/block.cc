@@ -99,6 +99,26 @@ private:
             attempt([&] { d_helpers[share - 1].thread.drain(); });
         if (error)
             std::rethrow_exception(error);
+        if (cpis.count == 1)
+            keep_for_rehearsal(read_report(in[0].row<std::byte>(0, 0), d_input));
+    }
+
+    //! Only as many as can be rehearsed in the moment before the next CPI ends.
+    void keep_for_rehearsal(const report_header& report)
+    {
+        constexpr uint64_t most = 128;
+        d_last_cells.assign(records_of<detection>(&report),
+                            records_of<detection>(&report) + std::min(report.stored, most));
+        d_last_surveys.assign(design::surveys_of(report),
+                              design::surveys_of(report) +
+                                  std::min(design::survey_count(report), most));
+    }
+
+    void rehearse() override
+    {
+        if (!d_last_cells.empty())
+            d_finders.current().finder->find(d_last_cells.data(), d_last_cells.size(),
+                                             d_last_surveys.data(), d_last_surveys.size(), 0);
     }
 
     void extract(plot_finder& finder, const engine::cube& in, const engine::cube& out, int i) const
@@ -133,6 +153,8 @@ private:
     bool d_reject_sidelobes;
     antenna d_antenna;
     schedule<fitted_finder> d_finders;
+    std::vector<detection> d_last_cells;
+    std::vector<design::survey> d_last_surveys;
     double d_cpi_seconds = 0.0;
     std::deque<helper> d_helpers;
 };

@@ -27,6 +27,12 @@ public:
     //! the samples by which the echo is late.
     float ringing(const detection& peak) const;
 
+    //! Whether a pulse's echo puts nothing in any of the cells from \p first to \p last after it.
+    bool is_beyond(int64_t first, int64_t last) const
+    {
+        return d_period == 0 && (first > d_half || last < -d_half);
+    }
+
     float at(int64_t cells_after, float ringing) const
     {
         if (d_period > 0)

@@ -123,6 +123,9 @@ float spread::leakage(const source& from, const detection& cell) const
 void spread::add_powers(const source& from, int bin, int64_t first, int step, float* powers,
                         int count) const
 {
+    const int64_t last = first + int64_t{step} * (count - 1);
+    if (d_range.is_beyond(std::min(first, last) - from.cell, std::max(first, last) - from.cell))
+        return;
     const float direct = from.amplitude * across(from, 1, 0, bin);
     const float image =
         d_range.image() > 0 ? d_range.image() * from.amplitude * across(from, -1, 0, bin) : 0.0F;

@@ -37,6 +37,7 @@ public:
           cpi_block(where, {input}, {}), d_input_rows(input.rows), d_interval(interval),
           d_first_rows(input.channels * input.item_size() / sizeof(float)), d_drawn(blank),
           d_shrunk(processor(), blank.channels, blank.rows, blank.cells * sizeof(float), 1),
+          d_kept_rows(processor(), input.channels, 1, input.item_size(), 1),
           d_engine(make_engine(*processor(),
                                engine::shrink_spec{input, blank.tile_rows, blank.tile_cells})),
           d_copies(processor()->make_queue()), d_shrinking(processor()->make_marker()),
@@ -69,11 +70,12 @@ private:
         if (monotonic_seconds() < d_due)
             return;
         d_waiter.drain();
-        // Under load the GPU is far behind, and waiting for it here would hold up the maps' writer.
-        if (!d_in_place || d_interval == 0.0 || (cpis.count == 1 && !has_backlog()))
+        // The GPU may be far behind, and waiting for it here would hold up the maps' writer.
+        if (!d_in_place || d_interval == 0.0)
             return show_newest();
-        if (!d_blank.back()) {
-            draw(cpis.count - 1);
+        if (const auto newest = std::find(d_blank.rbegin(), d_blank.rend(), false);
+            newest != d_blank.rend()) {
+            draw(static_cast<int>(d_blank.rend() - newest) - 1);
             put_off();
             d_waiter.add([this] { show_drawn(); });
         }
@@ -128,6 +130,9 @@ private:
     //! Waits for draw(). Returns false if the map has a NaN or an infinity.
     bool show_drawn()
     {
+        d_copies->wait_for(*d_shrinking);
+        download(d_drawn.power, d_shrunk);
+        download(d_first_rows, d_kept_rows);
         d_copies->drain();
         if (!all_finite(d_first_rows) || !all_finite(d_drawn.power))
             return false;
@@ -150,19 +155,18 @@ private:
         d_engine->run(map, shrunk, {d_drawn.cpi, 1, 1});
         // A tile's maximum hides a NaN. MTD spreads a NaN over every Doppler bin, so checking one
         // row of each channel is enough.
-        const size_t row_floats = d_first_rows.size() / d_drawn.channels;
+        const size_t width = d_kept_rows.pitch();
         for (int channel = 0; channel < d_drawn.channels; ++channel)
-            download(processor()->kernels(), &d_first_rows[channel * row_floats],
-                     map.channel[channel], row_floats);
+            processor()->kernels().copy(
+                {d_kept_rows.slot(channel, 0), width, map.channel[channel], width, width, 1});
         processor()->kernels().place(*d_shrinking);
-        d_copies->wait_for(*d_shrinking);
-        download(*d_copies, d_drawn.power.data(), shrunk.channel[0], d_drawn.power.size());
     }
 
-    static void download(engine::queue& queue, float* to, const std::byte* from, size_t floats)
+    void download(std::vector<float>& to, const transport::slab& from)
     {
-        const size_t bytes = floats * sizeof(float);
-        queue.copy({reinterpret_cast<std::byte*>(to), bytes, from, bytes, bytes, 1});
+        const size_t bytes = to.size() * sizeof(float);
+        d_copies->copy(
+            {reinterpret_cast<std::byte*>(to.data()), bytes, from.slot(0, 0), bytes, bytes, 1});
     }
 
     std::shared_ptr<void> pinned(const std::vector<float>& values) const
@@ -179,7 +183,7 @@ private:
     std::vector<bool> d_blank;       //!< for each of those
     std::vector<float> d_first_rows;
     map_frame d_drawn;
-    transport::slab d_shrunk;
+    transport::slab d_shrunk, d_kept_rows;
     std::unique_ptr<engine::transform> d_engine;
     std::unique_ptr<engine::queue> d_copies; //!< so that the lane's kernels don't wait for them
     std::unique_ptr<engine::marker> d_shrinking;

@@ -123,18 +123,19 @@ std::vector<sightings> objects_in(sightings echoes, double beamwidth_deg)
     for (const sighting* peak : peaks)
         middles.push_back({peak->azimuth_deg, peak->elevation_deg, 0});
     const auto degrees = [](const auto& a, const auto& b) {
-        return std::hypot(turn_deg(a.azimuth_deg, b.azimuth_deg),
-                          turn_deg(a.elevation_deg, b.elevation_deg));
+        const double across = turn_deg(a.azimuth_deg, b.azimuth_deg);
+        const double up = turn_deg(a.elevation_deg, b.elevation_deg);
+        return std::sqrt(across * across + up * up);
     };
     std::vector<sightings> objects;
+    std::vector<double> apart;
     for (int round = 0; round < 3; ++round) {
         objects.assign(middles.size(), {});
         for (const sighting& each : echoes) {
-            const auto nearest =
-                std::min_element(middles.begin(), middles.end(), [&](auto a, auto b) {
-                    return degrees(a, each) < degrees(b, each);
-                });
-            objects[nearest - middles.begin()].push_back(each);
+            apart.clear();
+            for (const pointing& middle : middles)
+                apart.push_back(degrees(middle, each));
+            objects[std::min_element(apart.begin(), apart.end()) - apart.begin()].push_back(each);
         }
         objects.erase(std::remove_if(objects.begin(), objects.end(),
                                      [](const sightings& each) { return each.empty(); }),

@@ -22,6 +22,14 @@ public:
     {
     }
 
+    //! A look's work all falls at its end. The reports of the next must have room meanwhile.
+    bool check_topology(int ninputs, int noutputs) override
+    {
+        const bool fits = look_block::check_topology(ninputs, noutputs);
+        request_input_room(512);
+        return fits;
+    }
+
 private:
     struct look_end {
         uint64_t look;
