@@ -118,7 +118,7 @@ def claimed(outputs: Outputs, inputs: Iterable[Path], radar: Description) -> Ite
 
 def pictures_of(radar: Description) -> list[str]:
     """Those of the whole run."""
-    shown = {CLOUD: radar.array, SPEEDS: radar.radar.mode == "cw", TRACK_PICTURE: radar.targets}
+    shown = {CLOUD: radar.has_cloud, SPEEDS: radar.radar.mode == "cw", TRACK_PICTURE: radar.targets}
     return [name for name, is_drawn in shown.items() if is_drawn]
 
 
