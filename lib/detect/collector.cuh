@@ -7,6 +7,7 @@
 
 #include <cub/block/block_scan.cuh>
 
+#include <array>
 #include <cstring>
 #include <functional>
 
@@ -85,16 +86,19 @@ constexpr int record_warps = 8;
 
 struct nothing_more {
     __device__ void operator()(int, int, bool, unsigned, const detection&) const {}
+    void finish(int, report_header&) const {}
 };
 
 //! A warp for each row. level(cpi, channel, row, cell) gives a cell_level, and the warp calls
-//! more(cpi, channel, has_one, slot, record) for each 32 cells that have records.
+//! more(cpi, channel, has_one, slot, record) for each 32 cells that have records. The host then
+//! calls more.finish(cpi, report).
 template <typename Level, typename More>
 __global__ void __launch_bounds__(32 * record_warps)
     write_records(const map_batch maps, const hit_list hits, const report_batch reports,
-                  const Level level, const detector_kind detector, const More more)
+                  const Level level, const detector_kind detector, const More more,
+                  const int first_cpi)
 {
-    const int cpi = blockIdx.y;
+    const int cpi = first_cpi + blockIdx.y;
     const unsigned row_in_cpi = blockIdx.x * record_warps + threadIdx.y;
     const size_t index = size_t{hits.rows_per_cpi} * cpi + row_in_cpi;
     unsigned left = row_in_cpi < hits.rows_per_cpi ? hits.counts[index] : 0;
@@ -149,6 +153,8 @@ public:
         : d_gpu(gpu), d_aside{gpu.device, make_stream(gpu.device, true)},
           d_event(make_event(gpu.device))
     {
+        for (std::shared_ptr<CUevent_st>& event : d_written)
+            event = make_event(gpu.device);
         slots = std::max(slots, max_cpis);
         const unsigned rows = map.searched * map.rows;
         const unsigned words = parts_of(map.cells, 32);
@@ -203,23 +209,38 @@ public:
             sift(writer);
         const hit_list found = hits(search.slot);
         launch(writer, place_rows, {dim3(cpis), dim3(scan_threads)}, maps, found, d_reports);
-        launch(writer, write_records<Level, More>,
-               {dim3(parts_of<unsigned>(found.rows_per_cpi, record_warps), cpis),
-                dim3(32, record_warps)},
-               maps, found, d_reports, level, detector, more);
-        check(cudaEventRecord(d_event.get(), writer.enter()), "cudaEventRecord");
-        check(cudaEventSynchronize(d_event.get()), "a kernel or copy");
+        // Where there are many records, the host takes those of one part while the next is written.
+        constexpr size_t many_records = 4096;
+        const int parts = d_records_per_cpi * cpis < many_records ? 1 : most_parts;
+        const int each = parts_of(cpis, parts);
+        for (int first = 0; first < cpis; first += each) {
+            launch(writer, write_records<Level, More>,
+                   {dim3(parts_of<unsigned>(found.rows_per_cpi, record_warps),
+                         std::min(each, cpis - first)),
+                    dim3(32, record_warps)},
+                   maps, found, d_reports, level, detector, more, first);
+            check(cudaEventRecord(d_written[first / each].get(), writer.enter()),
+                  "cudaEventRecord");
+        }
         for (int cpi = 0; cpi < cpis; ++cpi) {
+            if (cpi % each == 0)
+                check(cudaEventSynchronize(d_written[cpi / each].get()), "a kernel or copy");
             const report_header* made = d_reports.at(cpi);
+            d_records_per_cpi = made->stored;
             std::memcpy(reports.row<void>(0, cpi), made,
                         sizeof *made + made->stored * sizeof(detection));
+            more.finish(cpi, *reports.row<report_header>(0, cpi));
         }
     }
 
 private:
+    static constexpr int most_parts = 4;
+
     context d_gpu;
     context d_aside;
     std::shared_ptr<CUevent_st> d_event;
+    std::array<std::shared_ptr<CUevent_st>, most_parts> d_written;
+    size_t d_records_per_cpi = 0;
     size_t d_words;
     std::shared_ptr<unsigned> d_memory;
     std::shared_ptr<std::byte> d_host_memory;

@@ -190,11 +190,10 @@ def test_a_raw_replica_of_integers_is_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "hint"),
     [
-        ({"tracker": {}}, None),
-        ({"tracker": {"max_speed_mps": 300}}, None),
+        ({"mapper": {}}, None),
+        ({"mapper": {"max_speed_mps": 300}}, None),
         ({"aerial": {"spacing": 0.05}}, None),
-        ({"targets": {}}, None),
-        ({"targets": {"max_range_m": 9e4, "agree": 2}}, None),
+        ({"unfolding": {"max_range_m": 9e4, "agree": 2}}, "did you mean targets?"),
         ({"clutter": {"cnr_db": 30}}, "did you mean [[simulation.clutter]]?"),
         ({"target": {"range_m": 900}}, "did you mean [[simulation.targets]]?"),
         ({"clutter": {"weight": 0.1}}, "did you mean clutter_map?"),

@@ -193,3 +193,11 @@ def test_check_and_the_summary_say_what_is_fused(tmp_path, monkeypatch, capfd, b
         assert ("MTD and CFAR" if fused else "nothing, as") in capfd.readouterr().out
         summary = run_program(description, "--force", "--backend", backend).summary
         assert summary["fused"] == (["mtd+cfar"] if fused else [])
+
+
+def test_batches_with_many_records_repeat_as_their_samples_do(device):
+    reports = Line(scene(cells=400), device, cpis=9 * 70).results(True)
+    assert reports.headers["cpi"].tolist() == list(range(9 * 70))
+    for field in ("channel", "doppler_bin", "range_cell", "power", "threshold"):
+        laps = reports.records[field].reshape(70, -1)
+        assert laps.shape[1] > 9 * 100 and (laps == laps[0]).all()

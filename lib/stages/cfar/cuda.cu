@@ -382,7 +382,6 @@ private:
             d_collector.collect(maps, cpis, cfar_level{maps, d_rule}, detector_kind::cfar,
                                 out.reports, d_surveyor.measurer(maps), search);
         }
-        d_surveyor.add_to(out.reports, cpis);
     }
 
     void search_tiles(const cfar_job& job, int cpis) const

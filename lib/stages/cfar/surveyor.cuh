@@ -29,6 +29,18 @@ struct peak_measurer {
                 rule.measure_part(maps.plane(cpi, channel), bin, cell, threadIdx.x, measured);
         }
     }
+
+    void finish(int cpi, report_header& report) const
+    {
+        const design::survey_powers* own = powers + cpi * capacity;
+        // The GPU wrote them, so each would be a wait for memory.
+        for (uint64_t index = 0; index < report.stored; ++index)
+            if (surveyor::is_peak(records_of<detection>(&report)[index])) {
+                __builtin_prefetch(own[index].mean);
+                __builtin_prefetch(own[index].column + design::survey_powers::beside - 1);
+            }
+        rule.add_to(report, [&](uint64_t index) { return own[index]; });
+    }
 };
 
 class device_surveyor
@@ -44,14 +56,6 @@ public:
     peak_measurer measurer(const map_batch& maps) const
     {
         return {maps, d_rule, d_powers.get(), d_capacity};
-    }
-
-    //! Call it when the collector has returned.
-    void add_to(const cube& reports, int cpis) const
-    {
-        for (int cpi = 0; cpi < cpis; ++cpi)
-            d_rule.add_to(*reports.row<report_header>(0, cpi),
-                          [&](uint64_t index) { return d_powers.get()[cpi * d_capacity + index]; });
     }
 
 private:

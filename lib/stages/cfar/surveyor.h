@@ -99,11 +99,12 @@ private:
     {
         int measured = 0;
         int far_under = 0;
-        for (int index = 0; index < design::survey_grid::own_blocks; ++index) {
-            if (made.grid.block(index).cells == 0)
+        for (int side = 0; side < 2; ++side) {
+            if (made.grid.block(side).cells == 0) // a side's blocks all have as many
                 continue;
-            ++measured;
-            far_under += peak.power > 32 * made.powers.mean[index] ? 1 : 0;
+            measured += design::survey_grid::side_blocks;
+            for (int index = side; index < design::survey_grid::own_blocks; index += 2)
+                far_under += peak.power > 32 * made.powers.mean[index] ? 1 : 0;
         }
         return 2 * far_under >= measured;
     }

@@ -44,7 +44,8 @@ __global__ void __launch_bounds__(row_fft_threads<N, E>, row_fft_blocks<N, E>)
 #pragma unroll
     for (int k = 0; k < E; ++k)
         v[k] = k * threads < available ? __ldg(from + k * threads) : float2{0, 0};
-    if (const unsigned later = piece + job.ahead; later < job.rows * job.segments) {
+    // Longer FFTs are held by shared memory, and only lose by it.
+    if (const unsigned later = piece + job.ahead; N <= 1024 && later < job.rows * job.segments) {
         const int first = later % job.segments * job.step;
         for (int cell = first + 16 * t; cell < min(first + N, job.input_cells);
              cell += 16 * threads)

@@ -73,7 +73,7 @@ def _time_to_plots(bench: Bench, workload: Workload, displayed: bool) -> float:
     source = blocks.repeat_source(workload.layout(), workload.data, **bench.where)
     stages = workload.stages(workload.layout(), threshold=displayed, **bench.where)
     mtd, cfar = stages["mtd"], stages["cfar"]
-    extractor = blocks.plot_extractor(cfar.output_layout(), backend="cpu")
+    extractor = blocks.plot_extractor(cfar.output_layout(), **bench.where)
     maps, plots = mtd.output_layout(), extractor.output_layout()
     graph, sink = gr.top_block(), timing.report_sink(extractor)
     timing.connect(graph, [source, *stages.values(), extractor, sink])

@@ -71,11 +71,12 @@ def _sections_like(name: str, words: set[str], headings: Kinds) -> list[str]:
     """
     shared = {heading: len(words & set(keys_of(kind))) for heading, kind in headings.items()}
     names = {heading.strip("[]").rpartition(".")[2]: heading for heading in headings}
-    shown = {heading: heading if "." in heading else each for each, heading in names.items()}
+    shown = {heading: heading if "." in heading else heading.strip("[]") for heading in headings}
     if not words:  # then nothing speaks for a table inside another
         return [each for each in likely(name, names) if "." not in names[each]]
     fitting = {each: heading for each, heading in names.items() if shared[heading] > len(words) / 2}
     if alike := likely(name, fitting):
         return [shown[names[each]] for each in alike]
     whole = [heading for heading in headings if shared[heading] == len(words) > 1]
+    whole = [heading for heading in whole if "." not in heading] or whole
     return [shown[whole[0]]] if len(whole) == 1 else []
