@@ -49,6 +49,13 @@ parameters:
     dtype: raw
     default: '[]'
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: remove_mean
+    label: Remove the mean
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+    hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: output
     label: Output
     dtype: enum
@@ -131,6 +138,7 @@ templates:
         gpuradar.mtd(${layout}, window='${window}', sidelobe_db=${sidelobe_db}, bins=${bins},
             canceller_pulses=${canceller_pulses}, canceller_taps=${canceller_taps},
             output='${output}', central_bins=${central_bins}, range_walk_mps=${range_walk_mps},
+            remove_mean=${remove_mean},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.${role}(${radar}.${"layouts['mti']" if role == 'mtd_after_mti' else "input_of('mtd')"},
@@ -141,6 +149,9 @@ documentation: |-
     Doppler filtering by a windowed FFT down each range cell. An output item is one Doppler bin, \
     from the most negative; Doppler is positive when approaching. The output is power, or \
     complex for monopulse.
+
+    Remove the mean is the narrowest canceller: it takes out only what stands still, and loses no \
+    pulse. In the Radar, turn MTI off and give More keys: {'mti': {'remove_mean': True}}.
 
     Range walk undoes motion through the cells for the range rates given. The map then has a row \
     for every unfolded Doppler bin among them.

@@ -61,7 +61,7 @@ solution solve_once(const layout& map, const cfar_window& window, double pfa, bo
                                window.clippings(map.cells), map.rows, map.summed, map.range.ddc,
                                map.range.decimation, map.range.filter, map.range.fft_window,
                                map.doppler.canceller, map.doppler.bins, map.doppler.first_bin,
-                               map.doppler.window, map.doppler.bank);
+                               map.doppler.window, map.doppler.bank, map.doppler.mean_removed);
     static recent_results<decltype(key), solution> solved;
     return solved.get(std::move(key), [&] { return solve(map, window, pfa, exact); });
 }

@@ -103,6 +103,9 @@ map_noise::map_noise(const layout& map, int range_lags)
                                      *std::max_element(d_gain.begin(), d_gain.end()));
     for (double& gain : d_gain)
         gain = std::max(gain / d_greatest_gain, least_gain);
+    // That row holds only the rounding of still echoes, which levelling must not magnify.
+    if (map.doppler.mean_removed)
+        d_gain.at(-d_first_bin) = 1.0;
 }
 
 complex map_noise::along_range(int lag) const

@@ -21,6 +21,8 @@ public:
 private:
     int wrap(int64_t bin) const;
     std::complex<double> fft_covariance(int first, int second);
+    std::complex<double> taken_with_mean(int first, int second);
+    std::complex<double> window_sum(int bin);
     std::complex<double> bank_covariance(int first, int second);
     const complex_taps& window_spectra(int spacing);
 
@@ -29,7 +31,7 @@ private:
     complex_taps d_twiddles;             // exp(−j2πn/bins)
     std::vector<complex_taps> d_weights; // of each bank row, on the pulses before the canceller
     std::unordered_map<int64_t, complex_taps> d_spectra;
-    std::unordered_map<int64_t, std::complex<double>> d_pairs;
+    std::unordered_map<int64_t, std::complex<double>> d_pairs, d_window_sums;
 };
 
 } // namespace gr::gpuradar::design

@@ -107,7 +107,8 @@ complex doppler_noise::covariance(int first, int second)
     if (!d_weights.empty())
         return bank_covariance(first, second);
     if (!d_twiddles.empty())
-        return fft_covariance(first, second);
+        return fft_covariance(first, second) -
+               (d_filters.mean_removed ? taken_with_mean(first, second) : 0.0);
     return (d_filters.bins > 0 ? wrap(first) == wrap(second) : first == second) ? 1.0 : 0.0;
 }
 
@@ -146,6 +147,24 @@ complex doppler_noise::fft_covariance(int first, int second)
         sum += d_pulse_covariance[lag] * spectra[lag] *
                (d_twiddles[wrap(first * lag)] + d_twiddles[wrap(-(second * lag))]);
     return sum;
+}
+
+//! Σ window[m]·exp(−j2π·bin·m/bins).
+complex doppler_noise::window_sum(int bin)
+{
+    const auto [sum, is_new] = d_window_sums.try_emplace(wrap(bin));
+    for (size_t m = 0; is_new && m < d_filters.window.size(); ++m)
+        sum->second += d_filters.window[m] * d_twiddles[sum->first * m % d_twiddles.size()];
+    return sum->second;
+}
+
+// Taking out the weighted mean takes a share of bin 0 out of each bin.
+complex doppler_noise::taken_with_mean(int first, int second)
+{
+    const complex one = window_sum(first) / window_sum(0);
+    const complex other = std::conj(window_sum(second) / window_sum(0));
+    return one * fft_covariance(0, second) + other * fft_covariance(first, 0) -
+           one * other * fft_covariance(0, 0);
 }
 
 complex doppler_noise::bank_covariance(int first, int second)

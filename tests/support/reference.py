@@ -208,6 +208,12 @@ def mti(x, taps):
     return sum(tap * _double(x)[..., i : i + left, :] for i, tap in enumerate(taps))
 
 
+def remove_mean(x, name="hamming"):
+    """Less each cell's mean over the pulses, weighted by the Doppler window."""
+    weights = window(name, x.shape[-2])[:, None]
+    return _double(x) - (weights * _double(x)).sum(-2, keepdims=True) / weights.sum()
+
+
 def mtd(z, name="hamming", bins=None, sidelobe_db=35.0):
     """The complex map, whose row r is Doppler bin r − bins div 2. Give `bins` behind MTI."""
     weighted = window(name, z.shape[-2], sidelobe_db)[:, None] * _double(z)

@@ -56,6 +56,9 @@ struct doppler_filters {
     //! The part of \c canceller that an mtd block applies itself, with which a CFAR can do that
     //! block's work. Empty if the map is from elsewhere, or from cuFFT.
     real_taps mtd_canceller{};
+    //! Each cell's mean over the CPI, weighted by \c window, was taken out first. Bin 0 is then
+    //! empty.
+    bool mean_removed = false;
 };
 
 //! One of the PRFs that CPIs take in turn.

@@ -97,7 +97,7 @@ bool is_exact(const std::string& multiplier)
 int slowest_bin_of(const layout& map, double min_speed_mps)
 {
     if (check_range("min_speed_mps", min_speed_mps, 0.0, 3e8) == 0)
-        return 0;
+        return map.doppler.mean_removed ? 1 : 0;
     require(map.carrier_frequency > 0, "carrier_frequency is 0, but min_speed_mps needs it");
     const double step = std::abs(map.range_rate_mps(1));
     const int fastest = std::min(map.rows, map.doppler.bins) / 2;

@@ -9,6 +9,7 @@
 #include "dsp/windows.h"
 #include "pipeline/arguments.h"
 #include "pipeline/declared_window.h"
+#include "pipeline/scratch_rows.h"
 #include "pipeline/stage_block.h"
 #include "stages/doppler/bank.h"
 #include "stages/doppler/spec.h"
@@ -16,6 +17,8 @@
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>
+
+#include <numeric>
 
 namespace gr::gpuradar {
 
@@ -70,6 +73,23 @@ complex_taps fold(const complex_taps& bank, size_t pulses, const real_taps& canc
     return folded;
 }
 
+//! \p window over its sum. A mean with other weights would leave a mover a ghost at zero Doppler.
+real_taps mean_weights(real_taps window)
+{
+    const double sum = std::accumulate(window.begin(), window.end(), 0.0);
+    for (double& weight : window)
+        weight /= sum;
+    return window;
+}
+
+void check_mean_removal(const layout& input, const layout& map, const real_taps& range_walk_mps)
+{
+    require(map.doppler.canceller == real_taps{1.0} && input.doppler.window.empty(),
+            "remove_mean is true, but that can't go with a canceller or a pulse_window");
+    require(range_walk_mps.empty(), "remove_mean is true, but that can't go with range_walk_mps");
+    require(input.rows >= 4, "a CPI has {} pulses, but remove_mean needs 4 or more", input.rows);
+}
+
 //! Hands its work to a detector that reads its maps, where one kernel can do the work of both.
 class mtd_impl : public fixed_stage_block<mtd>
 {
@@ -82,6 +102,11 @@ public:
               return sized;
           })
     {
+        if (!output.doppler.mean_removed)
+            return;
+        d_movers.emplace(*processor(), spec.input, max_cpis());
+        d_remover = make_engine(*processor(),
+                                engine::mean_spec{spec.input, mean_weights(output.doppler.window)});
     }
 
 private:
@@ -113,12 +138,17 @@ private:
     void run(engine::transform& engine, const engine::cube& in, const engine::cube& out,
              const engine::batch& cpis) override
     {
+        if (d_movers)
+            d_remover->run(in, d_movers->rows(), cpis);
+        const engine::cube& pulses = d_movers ? d_movers->rows() : in;
         if (d_searcher)
-            d_searcher->search_ahead(engine, in, out, outputs()[0].slot(), cpis);
+            d_searcher->search_ahead(engine, pulses, out, outputs()[0].slot(), cpis);
         else
-            engine.run(in, out, cpis);
+            engine.run(pulses, out, cpis);
     }
 
+    std::optional<scratch_rows> d_movers; //!< the pulses less their mean
+    std::unique_ptr<engine::transform> d_remover;
     std::shared_ptr<map_searcher> d_searcher;
 };
 
@@ -146,7 +176,7 @@ mti::sptr mti::make(const layout& input, int pulses, const real_taps& taps, cons
 
 layout mtd::shape(const layout& input, const std::string& window, double sidelobe_db, int bins,
                   int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
-                  int central_bins, bool fused, const real_taps& range_walk_mps)
+                  int central_bins, bool fused, const real_taps& range_walk_mps, bool remove_mean)
 {
     const real_taps canceller =
         canceller_for(check_complex_pulses(input), canceller_pulses, canceller_taps);
@@ -154,6 +184,9 @@ layout mtd::shape(const layout& input, const std::string& window, double sidelob
     bins = check_range("bins", bins == 0 ? input.pulses_per_cpi : bins, pulses.rows, limits::rows);
     layout map = map_of(pulses, bins, output);
     map.doppler.window = design::window(window, pulses.rows, sidelobe_db);
+    map.doppler.mean_removed = remove_mean;
+    if (remove_mean)
+        check_mean_removal(input, map, range_walk_mps);
     if (fused)
         map.doppler.mtd_canceller = canceller;
     if (check_range("central_bins", central_bins, -1, limits::rows) >= 0 &&
@@ -186,10 +219,13 @@ double mtd::fold_walk(const layout& map)
 mtd::sptr mtd::make(const layout& input, const std::string& window, double sidelobe_db, int bins,
                     int canceller_pulses, const real_taps& canceller_taps,
                     const std::string& output, int central_bins, bool fused, const placement& where,
-                    const real_taps& range_walk_mps)
+                    const real_taps& range_walk_mps, bool remove_mean)
 {
-    const layout map = shape(without_windows(input), window, sidelobe_db, bins, canceller_pulses,
-                             canceller_taps, output, central_bins, fused, range_walk_mps);
+    const layout map =
+        shape(without_windows(input), window, sidelobe_db, bins, canceller_pulses, canceller_taps,
+              output, central_bins, fused, range_walk_mps, remove_mean);
+    if (remove_mean)
+        check_mean_removal(input, map, range_walk_mps);
     const real_taps canceller = canceller_for(input, canceller_pulses, canceller_taps);
     const layout declared = with_pulse_window(map, input, canceller);
     if (design::is_unfolded(map))

@@ -39,6 +39,30 @@ std::unique_ptr<transform> make(host /*cpu*/, const mti_spec& spec)
     });
 }
 
+std::unique_ptr<transform> make(host /*cpu*/, const mean_spec& spec)
+{
+    // In float64, as the rounding of a sum of strong clutter would be left in every pulse.
+    return function_engine([=, mean = real_taps(size_t{2} * spec.input.cells)](
+                               const cube& in, const cube& out, const batch& cpis) mutable {
+        const size_t pulses = spec.input.rows;
+        for (int channel = 0; channel < spec.input.channels; ++channel)
+            for (size_t first = 0; first < pulses * cpis.count; first += pulses) {
+                std::fill(mean.begin(), mean.end(), 0.0);
+                for (size_t pulse = 0; pulse < pulses; ++pulse)
+                    std::transform(mean.begin(), mean.end(), in.row<float>(channel, first + pulse),
+                                   mean.begin(),
+                                   [weight = spec.weights[pulse]](double sum, float part) {
+                                       return sum + weight * part;
+                                   });
+                for (size_t row = first; row < first + pulses; ++row)
+                    std::transform(mean.begin(), mean.end(), in.row<float>(channel, row),
+                                   out.row<float>(channel, row), [](double still, float part) {
+                                       return static_cast<float>(part - still);
+                                   });
+            }
+    });
+}
+
 std::unique_ptr<transform> make(host /*cpu*/, const bank_spec& spec)
 {
     const complex_floats matrix = to_floats(spec.matrix);

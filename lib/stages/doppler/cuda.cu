@@ -23,6 +23,29 @@ struct cancel_cell {
     }
 };
 
+//! Its rows are CPIs.
+struct remove_cell_mean {
+    device_cube in, out;
+    const double* weights;
+    int pulses;
+
+    __device__ void operator()(int channel, size_t cpi, int cell) const
+    {
+        double real = 0.0;
+        double imag = 0.0;
+        for (int pulse = 0; pulse < pulses; ++pulse) {
+            const float2 value = in.row<float2>(channel, cpi * pulses + pulse)[cell];
+            real += weights[pulse] * value.x;
+            imag += weights[pulse] * value.y;
+        }
+        for (size_t row = cpi * pulses; row < (cpi + 1) * pulses; ++row) {
+            const float2 value = in.row<float2>(channel, row)[cell];
+            out.row<float2>(channel, row)[cell] = {static_cast<float>(value.x - real),
+                                                   static_cast<float>(value.y - imag)};
+        }
+    }
+};
+
 //! Numbers the range cells of all channels and CPIs through, from the first of a group.
 struct column_group {
     device_cube rows;
@@ -144,6 +167,16 @@ std::unique_ptr<transform> make(const context& gpu, const mti_spec& spec)
         const unsigned rows = spec.input.rows - count + 1;
         for_each_cell(gpu, spec.input.channels, size_t{rows} * cpis.count, spec.input.cells,
                       cancel_cell{device_cube(in), device_cube(out), taps.get(), count, rows});
+    });
+}
+
+std::unique_ptr<transform> make(const context& gpu, const mean_spec& spec)
+{
+    const auto weights = gpu.upload<double>(spec.weights);
+    return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
+        for_each_cell(
+            gpu, spec.input.channels, cpis.count, spec.input.cells,
+            remove_cell_mean{device_cube(in), device_cube(out), weights.get(), spec.input.rows});
     });
 }
 

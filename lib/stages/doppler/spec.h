@@ -13,6 +13,12 @@ struct mti_spec {
     real_taps taps;
 };
 
+//! z[n] = x[n] − Σ weights[i]·x[i], down the rows of a CPI.
+struct mean_spec {
+    layout input;
+    real_taps weights;
+};
+
 //! Canceller, window and FFT. The output's layout has the bins, the rows kept and the type.
 struct mtd_spec {
     layout input;
@@ -35,6 +41,7 @@ struct bank_spec {
 
 namespace cpu {
 std::unique_ptr<transform> make(host, const mti_spec& spec);
+std::unique_ptr<transform> make(host, const mean_spec& spec);
 std::unique_ptr<transform> make(host, const mtd_spec& spec);
 std::unique_ptr<transform> make(host, const walk_spec& spec);
 std::unique_ptr<transform> make(host, const bank_spec& spec);
@@ -42,6 +49,7 @@ std::unique_ptr<transform> make(host, const bank_spec& spec);
 
 namespace cuda {
 std::unique_ptr<transform> make(const context& gpu, const mti_spec& spec);
+std::unique_ptr<transform> make(const context& gpu, const mean_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const mtd_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const walk_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const bank_spec& spec);

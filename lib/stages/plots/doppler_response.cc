@@ -5,6 +5,7 @@
 #include "dsp/fourier.h"
 
 #include <algorithm>
+#include <array>
 
 namespace gr::gpuradar::plots {
 
@@ -47,6 +48,13 @@ doppler_response::doppler_response(const doppler_filters& filters, int points)
     append_gains(filters.canceller.begin(), filters.canceller.end(), points, d_canceller);
     if (filters.bank.empty()) {
         append_gains(filters.window.begin(), filters.window.end(), points, d_window);
+        if (filters.mean_removed) {
+            d_spectrum = design::spectrum({filters.window.begin(), filters.window.end()}, points);
+            const std::complex<double> sum = d_spectrum[0];
+            for (std::complex<double>& value : d_spectrum)
+                value /= sum;
+            d_bent_bins = 3 * noise.oversampling();
+        }
         find_fft_tones();
     } else {
         const auto pulses = static_cast<ptrdiff_t>(filters.bank.size() / d_bins);
@@ -58,6 +66,12 @@ doppler_response::doppler_response(const doppler_filters& filters, int points)
 
 float doppler_response::gain(int row, int point) const
 {
+    if (!d_spectrum.empty()) {
+        const auto at = [this](int offset) { return d_spectrum[offset & (d_points - 1)]; };
+        const int centre = d_centres[row];
+        return d_window[0] *
+               static_cast<float>(std::abs(at(centre - point) - at(-point) * at(centre)));
+    }
     return d_canceller[point] * (d_bank.empty()
                                      ? d_window[(point - d_centres[row]) & (d_points - 1)]
                                      : d_bank[static_cast<size_t>(row) * d_points + point]);
@@ -79,7 +93,11 @@ void doppler_response::find_fft_tones()
 {
     for (int row = 0; row < d_bins; ++row) {
         std::vector<int> points;
-        for (int eighths = -4; eighths <= 4; ++eighths) {
+        // Without the mean, a slower target's peak is pushed outwards.
+        const int bin = row - d_bins / 2;
+        const int slower =
+            is_bent(bin) && bin != 0 ? std::min(8 * std::abs(bin) - 1, 8 * d_bent_bins / 3 + 4) : 4;
+        for (int eighths = bin > 0 ? -slower : -4; eighths <= (bin < 0 ? slower : 4); ++eighths) {
             const auto offset = static_cast<int>(std::lround(eighths / 8.0 * d_points / d_bins));
             points.push_back((d_centres[row] + offset) & (d_points - 1));
         }
@@ -116,6 +134,32 @@ float doppler_response::leakage(int peak, const doppler_response& other, int bin
     for (const tone& target : d_tones[row_of(peak)])
         most = std::max(most, other.gain(row, target.point) * target.inverse_gain);
     return most;
+}
+
+double doppler_response::fitted_bin(const detection& peak) const
+{
+    const std::array powers{peak.neighbours[2], peak.power, peak.neighbours[3]};
+    const double step = 1.0 * d_bins / d_points;
+    const int centre = d_centres[row_of(peak.doppler_bin)];
+    const auto likeness = [&](int point) {
+        double product = 0.0;
+        double energy = 1e-30;
+        for (int i = 0; i < 3; ++i) {
+            const double amplitude =
+                powers[i] < 0 ? 0.0F : bin_gain(peak.doppler_bin + i - 1, point & (d_points - 1));
+            product += amplitude * std::sqrt(std::max(powers[i], 0.0F));
+            energy += amplitude * amplitude;
+        }
+        return product * product / energy;
+    };
+    // Only on the peak's side of zero, where no tone passes.
+    const int sign = centre < 0 ? -1 : 1;
+    const auto reach = static_cast<int>(d_bent_bins / step / 3);
+    int best = centre;
+    for (int point = std::max(sign * centre - reach, 1); point <= sign * centre + reach; ++point)
+        if (likeness(sign * point) > likeness(best))
+            best = sign * point;
+    return best * step;
 }
 
 float doppler_response::neighbour_gain() const

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <gnuradio/gpuradar/layout.h>
+#include <gnuradio/gpuradar/report.h>
+
+#include <cstdlib>
 
 namespace gr::gpuradar::plots {
 
@@ -27,6 +30,11 @@ public:
     //! may be this map, as an amplitude over that of its strongest bin.
     float leakage(int peak, const doppler_response& other, int bin) const;
 
+    //! Whether \p bin is so near zero that taking out the mean has bent a target's main lobe.
+    bool is_bent(int bin) const { return std::abs(bin) <= d_bent_bins; }
+    //! The Doppler bin, near that of \p peak, of the tone that best fits it and its neighbours.
+    double fitted_bin(const detection& peak) const;
+
     //! The gain in power of the bin beside a target's own.
     float neighbour_gain() const;
 
@@ -48,6 +56,8 @@ private:
     int d_bins;
     int d_points;
     bool d_tells_doppler;
+    int d_bent_bins = -1;
+    complex_taps d_spectrum;                // the window's, over its sum, if the mean is taken out
     std::vector<float> d_noise;             // gain by row
     std::vector<int> d_centres;             // the point that each row is tuned to
     std::vector<float> d_canceller;         // gain by point

@@ -55,6 +55,8 @@ double spread::doppler_bin(const peak& top, float noise)
     if (!filters.tells_doppler())
         return NAN;
     const double bin = fit ? (*fit)(top, noise).bin
+                       : filters.is_bent(cell.doppler_bin)
+                           ? filters.fitted_bin(cell)
                            : cell.doppler_bin + double{doppler_offset(cell, lobe_drop(filters))};
     if (is_unfolded())
         return bin;

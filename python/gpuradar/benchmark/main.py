@@ -17,6 +17,7 @@ from ..support.errors import InputError, writing
 from .adaptive import adaptive
 from .bench import Bench
 from .blanker import blanker
+from .close_range import close_range
 from .cloud import cloud
 from .delivery import host, latency, recording
 from .fusion import displays, fusion
@@ -52,6 +53,7 @@ GROUPS = {
         surveillance,
         adaptive,
         own_stages,
+        close_range,
     )
 }
 

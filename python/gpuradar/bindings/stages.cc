@@ -46,11 +46,11 @@ range_fft::sptr make_range_fft(const layout& input, const waveform& sweep,
 
 mtd::sptr make_mtd(const layout& input, const std::string& window, double sidelobe_db, int bins,
                    int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
-                   int central_bins, bool fused, const real_taps& range_walk_mps,
+                   int central_bins, bool fused, const real_taps& range_walk_mps, bool remove_mean,
                    const placement& where)
 {
     return mtd::make(input, window, sidelobe_db, bins, canceller_pulses, canceller_taps, output,
-                     central_bins, fused, where, range_walk_mps);
+                     central_bins, fused, where, range_walk_mps, remove_mean);
 }
 
 } // namespace
@@ -98,7 +98,8 @@ void bind_stages(py::module& module)
     bind_stage(module, "mtd", "Doppler filtering by a windowed FFT.", &make_mtd, "input"_a,
                "window"_a = "hamming", "sidelobe_db"_a = 35.0, "bins"_a = 0,
                "canceller_pulses"_a = 0, "canceller_taps"_a = no_taps, "output"_a = "power",
-               "central_bins"_a = -1, "fused"_a = true, "range_walk_mps"_a = no_taps)
+               "central_bins"_a = -1, "fused"_a = true, "range_walk_mps"_a = no_taps,
+               "remove_mean"_a = false)
         .def_static("range_reach", &mtd::range_reach, "map"_a)
         .def_static("fold_walk", &mtd::fold_walk, "map"_a);
     bind_stage(module, "mtd_fir", "Doppler filtering by a bank of FIR filters.", &mtd_fir::make,

@@ -19,6 +19,7 @@ void bind_layout(py::module& module)
         .def_readonly("down_sweep", &range_filters::down_sweep);
     py::class_<doppler_filters>(module, "doppler_filters")
         .def_readonly("canceller", &doppler_filters::canceller)
+        .def_readonly("mean_removed", &doppler_filters::mean_removed)
         .def_readonly("bins", &doppler_filters::bins)
         .def_readonly("window", &doppler_filters::window)
         .def_readonly("bank", &doppler_filters::bank)

@@ -37,6 +37,8 @@ BEAM_KEYS = "spacing angles_deg window sidelobe_db weights"
 def _needs(given: Given, section: str) -> None:
     if not given.by_hand and not getattr(given.radar.description, section):
         raise InputError(f"the Radar has no [{section}]; add it there, or remove this block")
+    if section == "mti" and not given.by_hand and given.radar.description.mti.remove_mean:
+        raise InputError('the Radar removes the mean, which MTD does in its role "Main"')
 
 
 def _settings(given: Given, keys: str) -> dict[str, Any]:
@@ -232,6 +234,12 @@ def angle_finder(given: Given) -> Ports:
     return {"in": rows(inputs[0]), "maps": rows(inputs[1]), "out": rows(inputs[0])}
 
 
+@Sizer
+def mti(given: Given) -> Ports:
+    _needs(given, "mti")
+    return _stage(given, "mti", blocks.mti, "pulses taps")
+
+
 def _doppler(given: Given, make: Any, keys: str) -> Ports:
     role = {"mtd_after_mti": "mti", "slow_mtd": "clutter_map"}.get(given.role)
     if role:
@@ -243,7 +251,7 @@ def _doppler(given: Given, make: Any, keys: str) -> Ports:
 
 @Sizer
 def mtd(given: Given) -> Ports:
-    return _doppler(given, blocks.mtd, "window central_bins range_walk_mps")
+    return _doppler(given, blocks.mtd, "window central_bins range_walk_mps remove_mean")
 
 
 @Sizer

@@ -18,6 +18,7 @@ from ..keys.reader import Section, When, when, without
 from ..keys.values import (
     Array,
     Choice,
+    Flag,
     Number,
     Several,
     Whole,
@@ -40,12 +41,16 @@ if TYPE_CHECKING:
     from ..pipeline.radar import Radar
 
 
+CANCELS = When("without remove_mean", lambda mti: not mti.remove_mean)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Mti(Section):
     pulses: Annotated[
-        int | None, Whole(2, limits.CANCELLER_PULSES), without("taps", needed=True)
+        int | None, Whole(2, limits.CANCELLER_PULSES), without("taps", needed=True), CANCELS
     ] = None
-    taps: Annotated[Taps, Array(1, limits.ROWS)] = None
+    taps: Annotated[Taps, Array(1, limits.ROWS), CANCELS] = None
+    remove_mean: Annotated[bool | None, Flag()] = None
 
 
 FIR = when("method", "fir")
@@ -100,10 +105,29 @@ def map_maker(kind: Any, radar: "Radar", profiles: layout, **settings: Any) -> C
     return partial(kind, profiles, sidelobe_db=mtd.sidelobe_db, bins=mtd.bins, **settings)
 
 
+def _removes_mean(radar: "Radar") -> bool:
+    return bool(radar.description.mti and radar.description.mti.remove_mean)
+
+
+def _check_mean_removal(radar: "Radar") -> None:
+    mtd, beams = radar.description.mtd, radar.description.beamformer
+    clashes = {
+        '[mtd] method = "fir"': mtd.method == "fir",
+        "[mtd] range_walk_mps": mtd.range_walk_mps,
+        '[beamformer] method = "stap"': beams and beams.method == "stap",
+    }
+    for other in filter(clashes.__getitem__, clashes):
+        raise InputError(f"[mti] remove_mean can't go with {other}; remove one")
+
+
 def _mtd(radar: "Radar", profiles: layout) -> Call:
     mtd: Mtd = radar.description.mtd
-    canceller, pulses = {}, profiles.rows
-    if mti := radar.description.mti:
+    canceller: dict[str, Any] = {}
+    pulses = profiles.rows
+    if _removes_mean(radar):
+        _check_mean_removal(radar)
+        canceller = {"remove_mean": True}
+    elif mti := radar.description.mti:
         taps = array_of(mti, "taps")
         canceller = {"canceller_pulses": mti.pulses or 0, "canceller_taps": taps}
         pulses -= (mti.pulses or len(taps)) - 1
@@ -149,7 +173,10 @@ def _needs(radar: "Radar", _profiles: layout, cells: Cells) -> Cells:
 
 
 def _keeps(radar: "Radar", profiles: layout) -> int:
-    """With range walk: the cancelled and the moved pulses of a CPI, and their plain map."""
+    """A batch's pulses less their mean. With range walk, the cancelled and the moved pulses of a
+    CPI, and their plain map."""
+    if _removes_mean(radar):
+        return int(blocks._memory_of(profiles, 0).ring // 4)
     if not radar.description.mtd.range_walk_mps:
         return 0
     rows = 2 * profiles.rows + radar.layouts["mtd"].doppler.bins
@@ -203,16 +230,21 @@ def _lines(radar: "Radar", _profiles: layout) -> Lines:
         speed = hertz * maps.wave_speed / maps.carrier_frequency / 2
         return f"{sign}{speed:.6g} m/s ({sign}{hertz:.6g} Hz)"
 
+    mean = f"each cell's mean is taken out; the slowest row is at {both(maps.doppler_hz(1))}"
     integrated = maps.pulses_per_cpi - len(maps.doppler.canceller) + 1
-    return {
-        "Speed resolution": both(maps.prf / integrated) + " before weighting",
-        "Unambiguous speed": both(maps.prf / 2, "±"),
-        "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
-    } | _walk_lines(radar)
+    return (
+        {
+            "Speed resolution": both(maps.prf / integrated) + " before weighting",
+            "Unambiguous speed": both(maps.prf / 2, "±"),
+            "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
+        }
+        | _walk_lines(radar)
+        | ({"Canceller": mean} if maps.doppler.mean_removed else {})
+    )
 
 
 # No stage reads this one, as MTD has a canceller of its own. It is for flowgraphs drawn by hand.
-MTI: Stage = Stage("mti", Mti, _mti, writes="cancelled")
+MTI: Stage = Stage("mti", Mti, _mti, writes="cancelled", is_on=lambda r: not _removes_mean(r))
 MTD: Stage = Stage(
     "mtd",
     Mtd,

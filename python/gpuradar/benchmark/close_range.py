@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the settings for small, slow and close targets cost in the search workload."""
+
+from typing import Any
+
+from .. import gpuradar_python as blocks
+from ..pipeline.radar import Radar
+from . import timing
+from .bench import US, Bench, Rows
+from .workloads import SEARCH
+
+CASES: dict[str, dict[str, dict[str, Any]]] = {
+    "the mean removed": {"mti": {"remove_mean": True}},
+}
+
+
+def _radar(sections: dict[str, dict[str, Any]]) -> Radar:
+    plain = SEARCH.description
+    return Radar(plain | {name: plain.get(name, {}) | keys for name, keys in sections.items()})
+
+
+def _time(bench: Bench, radar: Radar) -> float:
+    """Seconds a CPI, up to plots."""
+    line = [blocks.repeat_source(radar.pulses, SEARCH.data, **bench.where)]
+    for stage in radar.wired[1:]:
+        given = line[-1].output_layout()
+        given = given.first_channels(SEARCH.searched) if stage.name == "mtd" else given
+        line.append(radar.block(stage.name, given, **bench.where))
+    return timing.line_time(SEARCH, line, bench.seconds)
+
+
+def close_range(bench: Bench) -> Rows:
+    yield "search: up to plots", _time(bench, _radar({})) * US, "µs/CPI"
+    for name, sections in CASES.items():
+        yield f"search: {name}", _time(bench, _radar(sections)) * US, "µs/CPI"
