@@ -83,6 +83,11 @@ parameters:
     dtype: real
     default: '0'
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: antenna
+    label: Antenna, for zones
+    dtype: raw
+    default: gpuradar.antenna()
+    hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: mask
     label: Mask output
     dtype: bool
@@ -170,7 +175,7 @@ templates:
             guard_range=${guard_range}, train_doppler=${train_doppler},
             guard_doppler=${guard_doppler}, multiplier='${multiplier}', os_rank=${os_rank},
             capacity=${capacity}, mask=${mask}, threshold=${threshold},
-            spiky_clutter=${spiky_clutter}, min_speed_mps=${min_speed_mps},
+            spiky_clutter=${spiky_clutter}, min_speed_mps=${min_speed_mps}, antenna=${antenna},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.cfar(${radar}.layouts['maps'], mask=${mask}, threshold=${threshold},
@@ -190,6 +195,10 @@ documentation: |-
 
     Spiky clutter raises the threshold where the map's tail is heavier than noise's, so that Pfa \
     holds there too. Doppler rows under the minimum speed aren't searched.
+
+    Zones are neither searched nor trained on. By hand, end the input layout with \
+    .ignoring([gpuradar.zone(doppler_hz=[950, 1050])]). In the Radar, give More keys: \
+    {'cfar': {'ignore': [{'doppler_hz': [950, 1050]}]}}.
 
     Settings: "From the Radar" takes everything from a Radar block, sliders included. "By hand" \
     takes the layout of the input, from a Layout block or an earlier block's output_layout(), \

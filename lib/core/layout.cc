@@ -99,6 +99,25 @@ layout layout::searching_ranges(double min_range_m, double max_range_m) const
     return made;
 }
 
+layout layout::ignoring(const std::vector<zone>& zones) const
+{
+    check_range("the number of zones", zones.size(), 0, limits::zones);
+    const auto check = [](std::string_view name, const zone::span& span, bool rises) {
+        if (span)
+            require(std::isfinite((*span)[1] - (*span)[0]) && (!rises || (*span)[0] <= (*span)[1]),
+                    "a zone's {} is [{}, {}], but must go from a lower value to a higher one", name,
+                    (*span)[0], (*span)[1]);
+    };
+    for (const zone& each : zones) {
+        check("range_m", each.range_m, true);
+        check("doppler_hz", each.doppler_hz, true);
+        check("azimuth_deg", each.azimuth_deg, false);
+    }
+    layout made = *this;
+    made.ignored = zones;
+    return made;
+}
+
 layout layout::in_frames(double seconds) const
 {
     layout made = *this;

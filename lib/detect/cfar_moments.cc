@@ -10,28 +10,39 @@ namespace gr::gpuradar::design {
 
 namespace {
 
-// Whether two cells lie under a quantile correlates as a series in their squared correlation. This
-// one power stands for all its terms but the first.
-constexpr int close_power = 6;
-
 //! The chance that a cell lies under the ranked one.
 double os_quantile(const cfar_window& window, double cells)
 {
     return os_rank(window, static_cast<int>(cells)) / (cells + 1);
 }
 
-//! For independent cells, counted as summed_noise::multiplier() has them.
 double independent_multiplier(const training_set& set, double first, double second, double pfa)
 {
-    const cfar_kind kind = set.window.kind;
-    if (summed_noise* summed = set.noise->summed())
-        return summed->multiplier(kind, first, second, pfa);
-    if (set.compares_halves())
-        return textbook_halves(kind == cfar_kind::go, first, second, pfa);
-    return kind == cfar_kind::ca ? textbook_ca(first, pfa) : textbook_os(first, second, pfa);
+    return design::independent_multiplier(set.window.kind, set.noise->summed(), first, second, pfa);
 }
 
 } // namespace
+
+moment_weights::moment_weights(bool is_ranked, double quantile, const summed_noise* summed,
+                               double pfa)
+    : ranked(is_ranked), alarm(summed != nullptr ? summed->excess(pfa) : -std::log(pfa))
+{
+    if (!ranked)
+        return;
+    const double level = -std::log1p(-quantile);
+    odds = (1 - quantile) * level / quantile;
+    linear = summed != nullptr ? summed->rank_correlation(quantile) : odds * level;
+}
+
+double independent_multiplier(cfar_kind kind, summed_noise* summed, double first, double second,
+                              double pfa)
+{
+    if (summed != nullptr)
+        return summed->multiplier(kind, first, second, pfa);
+    if (kind == cfar_kind::go || kind == cfar_kind::so)
+        return textbook_halves(kind == cfar_kind::go, first, second, pfa);
+    return kind == cfar_kind::ca ? textbook_ca(first, pfa) : textbook_os(first, second, pfa);
+}
 
 double textbook_multiplier(const training_set& set, double pfa)
 {
@@ -103,34 +114,26 @@ row_moments::moments row_moments::over_columns(int first, int last) const
         ranked ? os_quantile(window, window.side_cells(-first) + window.side_cells(last) +
                                          window.own_range_cells())
                : 0.5;
-    const double level = -std::log1p(-quantile);
-    const double odds = (1 - quantile) * level / quantile;
-    const summed_noise* summed = d_set.noise->summed();
-    const double alarm = summed != nullptr ? summed->excess(d_pfa) : -std::log(d_pfa);
+    const moment_weights weights(ranked, quantile, d_set.noise->summed(), d_pfa);
 
     moments sums;
     double power = 0.0;
     for (int range = first; range <= last; ++range) {
-        const double column = alarm * std::norm(d_set.along_range(range));
+        const double column = std::norm(d_set.along_range(range));
         for (int i = 0; i <= 2 * window.doppler_reach(); ++i) {
             if (std::abs(range) <= window.guard_range &&
                 std::abs(i - window.doppler_reach()) <= window.guard_doppler)
                 continue;
             sums.cells += 1;
             power += d_row_power[i];
-            // However strong a cell becomes, it moves the rank by one place only.
-            const double leak = column * d_row_correlation[i];
-            sums.leak += ranked ? -std::expm1(-odds * leak) / odds : leak;
+            sums.leak += weights.leak(column * d_row_correlation[i]);
         }
     }
     if (sums.cells == 0)
         return sums;
 
-    double pairs = sum_over(d_pairs, first, last);
-    if (ranked) {
-        const double linear = summed != nullptr ? summed->rank_correlation(quantile) : odds * level;
-        pairs = linear * pairs + (1 - linear) * sum_over(d_close_pairs, first, last);
-    }
+    const double pairs = weights.pairs(sum_over(d_pairs, first, last),
+                                       ranked ? sum_over(d_close_pairs, first, last) : 0.0);
     sums.mean = power / sums.cells;
     sums.independent = std::clamp(power * power / pairs, 1.0, sums.cells);
     sums.leak /= power;

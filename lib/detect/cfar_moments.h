@@ -7,6 +7,34 @@
 
 namespace gr::gpuradar::design {
 
+//! Whether two cells lie under a quantile correlates as a series in their squared correlation. This
+//! one power stands for all its terms but the first.
+inline constexpr int close_power = 6;
+
+//! How the correlations of training cells count towards the moments of a noise estimate.
+struct moment_weights {
+    //! \p quantile is the chance that a cell lies under the ranked one. \p summed may be null.
+    moment_weights(bool is_ranked, double quantile, const summed_noise* summed, double pfa);
+
+    //! What a false alarm adds to a cell that has this squared correlation with it. However strong
+    //! a cell becomes, it moves a rank by one place only.
+    double leak(double likeness) const
+    {
+        return ranked ? -std::expm1(-odds * alarm * likeness) / odds : alarm * likeness;
+    }
+    //! From the sums of squared correlations, and of their close_power.
+    double pairs(double plain, double close) const { return linear * plain + (1 - linear) * close; }
+
+    bool ranked;
+    double alarm;
+    double odds = 0.0;
+    double linear = 1.0;
+};
+
+//! For independent cells, counted as summed_noise::multiplier() has them. \p summed may be null.
+double independent_multiplier(cfar_kind kind, summed_noise* summed, double first, double second,
+                              double pfa);
+
 //! The multiplier of \p set if its cells were independent.
 double textbook_multiplier(const training_set& set, double pfa);
 

@@ -26,10 +26,9 @@ struct false_alarms {
 class sampler
 {
 public:
-    sampler(const training_set& set, double pfa)
-        : d_kind(set.window.kind), d_cells(set.size()), d_nearer(set.window.side_cells(set.nearer)),
-          d_rank(d_kind == cfar_kind::os ? os_rank(set.window, d_cells) : 0), d_pfa(pfa),
-          d_covariance(set.covariance()), d_scratch(d_cells), d_random(d_cells)
+    sampler(const any_window& window, double pfa)
+        : d_kind(window.kind), d_cells(window.cells), d_nearer(window.nearer), d_rank(window.rank),
+          d_pfa(pfa), d_covariance(window.covariance), d_scratch(d_cells), d_random(d_cells)
     {
     }
 
@@ -218,7 +217,15 @@ private:
 
 double sampled_multiplier(const training_set& set, double pfa, int draws)
 {
-    return sampler(set, pfa).solve(draws);
+    return sampled_multiplier(any_window{set.window.kind, set.size(),
+                                         set.window.side_cells(set.nearer),
+                                         os_rank(set.window, set.size()), set.covariance()},
+                              pfa, draws);
+}
+
+double sampled_multiplier(const any_window& window, double pfa, int draws)
+{
+    return sampler(window, pfa).solve(draws);
 }
 
 } // namespace gr::gpuradar::design

@@ -4,6 +4,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -93,6 +94,22 @@ def test_blanked_samples_are_counted_without_the_warm_up(client, run, tmp_path):
     assert_same_results(got, one)
     for key in ("samples_judged", "samples_blanked", "share_blanked"):
         assert summary_of(got)[key] == summary_of(one)[key] > 0
+
+
+CLOSE = """
+[mti]
+remove_mean = true
+[[cfar.ignore]]
+range_m = [300, 600]
+"""
+
+
+def test_close_range_settings_give_what_one_machine_gives(client, run, tmp_path):
+    described = re.sub(r"\[mti\]\n.*\n", "", NO_MAP) + CLOSE
+    flags = ("--input", whole(tmp_path, 14))
+    assert_same_results(
+        run("got", described, *flags, *on(client, 5)), run("one", described, *flags)
+    )
 
 
 def test_a_local_cluster_listens_only_on_loopback(client):

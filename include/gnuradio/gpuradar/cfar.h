@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <gnuradio/gpuradar/antenna.h>
 #include <gnuradio/gpuradar/radar_block.h>
 
 #include <array>
@@ -13,7 +14,8 @@ namespace gr::gpuradar {
  * \brief Constant-false-alarm-rate detection on power or complex maps.
  *
  * Output 0 has a report of detections for each CPI. Then come, if asked for, a mask for each
- * searched channel, and then a threshold for each.
+ * searched channel, and then a threshold for each. The zones of layout::ignoring() are neither
+ * searched nor trained on, and have infinite thresholds.
  */
 class GPURADAR_API cfar : virtual public radar_block
 {
@@ -29,6 +31,7 @@ public:
      * \param capacity the most detections in a report; 0 for 1% of the cells, and at least 4096
      * \param spiky_clutter raises the threshold where the map's tail is heavier than noise's
      * \param min_speed_mps rows nearer zero Doppler aren't searched, and have infinite thresholds
+     * \param pointing for zones in azimuth
      */
     static sptr make(const layout& input, const std::string& kind = "go", double pfa = 1e-6,
                      std::optional<int> train_range = {}, std::optional<int> guard_range = {},
@@ -36,13 +39,14 @@ public:
                      const std::string& multiplier = "exact", double os_rank = 0.75,
                      int capacity = 0, bool mask = false, bool threshold = false,
                      const placement& where = {}, bool spiky_clutter = false,
-                     double min_speed_mps = 0.0);
+                     double min_speed_mps = 0.0, const antenna& pointing = {});
     //! The shape of its output; see radar_block.
     static layout shape(const layout& input, const std::string& kind, double pfa,
                         std::optional<int> train_range, std::optional<int> guard_range,
                         int train_doppler, int guard_doppler, const std::string& multiplier,
                         double os_rank, int capacity, bool mask, bool threshold,
-                        bool spiky_clutter = false, double min_speed_mps = 0.0);
+                        bool spiky_clutter = false, double min_speed_mps = 0.0,
+                        const antenna& pointing = {});
 
     //! {train_range, guard_range, train_doppler, guard_doppler} as a CFAR on \p input would use
     //! them, with defaults for those not given.
@@ -65,7 +69,7 @@ public:
     virtual bool was_fused() const = 0;
 
     //! The threshold over the noise estimate at a row and cell, as last set, and before spiky
-    //! clutter raises it.
+    //! clutter raises it. It is the usual window's, which zones and partial echoes replace.
     virtual double multiplier(int row, int cell) const = 0;
     //! Changes the false-alarm probability from a CPI on. Returns that CPI.
     virtual uint64_t set_pfa(double pfa, int64_t at_cpi = next_cpi) = 0;

@@ -4,9 +4,11 @@
 #include <gnuradio/gpuradar/api.h>
 #include <gnuradio/gpuradar/limits.h>
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -67,6 +69,16 @@ struct round_entry {
     int samples; //!< in a receive window, as the framer takes it
 };
 
+//! A part of the maps that detectors neither search nor train on. Each axis is {from, to}, and one
+//! that isn't given is taken whole.
+struct zone {
+    using span = std::optional<std::array<double, 2>>;
+
+    span range_m{};
+    span doppler_hz{};  //!< folded into the PRF, as an echo's is
+    span azimuth_deg{}; //!< of the beam, clockwise from the first to the second
+};
+
 //! The part of the radar's work that one lane has. The default is all of it.
 struct lane_share {
     int cpi_first = 0;   //!< the lane has the CPIs whose index modulo cpi_step is this
@@ -93,7 +105,8 @@ struct GPURADAR_API layout {
     int searched = 1;               //!< detectors search the first so many channels
     int search_begin = 0;           //!< and the range cells, of the whole map, from this one
     int search_end = limits::cells; //!< to before this one
-    int summed = 1;                 //!< the channels whose mean power each cell of a map holds
+    std::vector<zone> ignored;
+    int summed = 1; //!< the channels whose mean power each cell of a map holds
 
     double sample_rate = 1.0;           //!< Hz, along a row
     double carrier_frequency = 0.0;     //!< Hz; 0 if unknown
@@ -140,6 +153,8 @@ struct GPURADAR_API layout {
     layout searching(int count) const;
     //! The same with only the cells from \p min_range_m to \p max_range_m searched.
     layout searching_ranges(double min_range_m, double max_range_m) const;
+    //! The same with \p zones kept out of the search.
+    layout ignoring(const std::vector<zone>& zones) const;
     //! These pulses with CPIs that start \p seconds apart; 0 for no pause between them.
     layout in_frames(double seconds) const;
     //! These pulses in a medium such as air, where sound travels at 343 m/s.

@@ -5,12 +5,14 @@
 #include "detect/reports.h"
 #include "detect/slow_rows.h"
 #include "device/cuda/kernel_compiler.h"
+#include "device/map_cells.h"
 #include "dsp/range_walk.h"
 #include "pipeline/arguments.h"
 #include "pipeline/schedule.h"
 #include "stages/cfar/fusion.h"
 #include "stages/cfar/main_lobe.h"
 #include "stages/cfar/masking.h"
+#include "stages/cfar/odd_planner.h"
 #include "stages/cfar/spikes.h"
 #include "stages/cfar/staged.h"
 #include "transport/fusion_switch.h"
@@ -41,6 +43,7 @@ struct cfar_setting {
     bool may_compile = true;
     std::shared_ptr<const design::cfar_multipliers> multipliers{};
     std::shared_ptr<const engine::spike_rungs> rungs{};
+    std::shared_ptr<const engine::odd_plan> odd{};
     std::shared_ptr<engine::detector> detector{};
 };
 
@@ -114,6 +117,23 @@ bool is_searched(const layout& map, int row, int slowest)
     return slowest == 0 || !is_too_slow(map.doppler.first_bin + row, map.doppler.bins, slowest);
 }
 
+void check_zones(const layout& map, const antenna& pointing, int slowest)
+{
+    const zone_map zones(map, pointing);
+    const engine::map_shape shape(map);
+    if (zones.empty() || map.share.whole_cells > 0)
+        return;
+    for (const zone_map::set active : zones.possible())
+        for (int row = 0; row < map.rows; ++row) {
+            const zone_map::set in_row = active & zones.in_bin(shape.first_bin + row);
+            for (int cell = shape.own_begin; is_searched(map, row, slowest) && cell < shape.own_end;
+                 ++cell)
+                if ((in_row & zones.in_cell(cell)) == 0)
+                    return;
+        }
+    require(false, "the zones to ignore cover everything that would be searched; narrow them");
+}
+
 //! Why nothing is fused on \p where, whatever the sizes; empty if something may be.
 std::string why_never_fused(const engine::processor& where)
 {
@@ -125,10 +145,11 @@ std::string why_never_fused(const engine::processor& where)
 class cfar_impl : public cfar, public map_searcher, public transport::cpi_block
 {
 public:
-    cfar_impl(const cfar_setting& first, const std::vector<layout>& outputs, const placement& where)
+    cfar_impl(const cfar_setting& first, const antenna& pointing,
+              const std::vector<layout>& outputs, const placement& where)
         : gr::block("cfar", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {first.map}, outputs), d_reports(outputs[0]),
-          d_slowest(slowest_bin_of(first.map, first.min_speed_mps)),
+          d_zones(first.map, pointing), d_slowest(slowest_bin_of(first.map, first.min_speed_mps)),
           d_cells(searched_cells(
               first.map, static_cast<int>(searched_bins(first.map, first.min_speed_mps).size()))),
           d_begun(slots_to_fuse(first.map)), d_settings(solve(first))
@@ -177,7 +198,7 @@ private:
     {
         const bool has_mask =
             outputs().size() > 1 && outputs()[1].stream().type == sample_type::mask;
-        if (has_mask || !why_never_fused(*processor()).empty())
+        if (has_mask || engine::has_odd_cells(map) || !why_never_fused(*processor()).empty())
             return 0;
         return transport::ring_slots(processor()->gpu_memory(), transport::slot_bytes(map, true));
     }
@@ -190,7 +211,7 @@ private:
         const engine::cfar_spec spec{
             setting.map,        setting.window, *setting.multipliers,
             d_reports.capacity, max_cpis(),     fuses ? static_cast<int>(d_begun.size()) : 0,
-            setting.rungs};
+            setting.rungs,      setting.odd};
         const bool staged = processor()->has_own_memory() && processor()->capability() == 0;
         return staged ? make_staged(*processor(), spec) : make_engine(*processor(), spec);
     }
@@ -204,8 +225,15 @@ private:
         design::cfar_multipliers solved =
             solve_for(check_range("pfa", setting.pfa, limits::least_pfa, limits::most_pfa));
         design::check_finds_peaks(setting.map, setting.window, solved);
+        std::vector<bool> searched(setting.map.rows);
         for (int row = 0; row < setting.map.rows; ++row)
-            if (!is_searched(setting.map, row, d_slowest))
+            searched[row] = is_searched(setting.map, row, d_slowest);
+        if (engine::has_odd_cells(setting.map))
+            setting.odd = std::make_shared<engine::odd_plan>(
+                engine::plan_odd_cells(setting.map, d_zones, setting.window, solved, searched,
+                                       setting.pfa, setting.exact));
+        for (int row = 0; row < setting.map.rows; ++row)
+            if (!searched[row])
                 std::fill_n(&solved.multiplier[size_t{1} * row * solved.clippings],
                             solved.clippings, INFINITY);
         setting.multipliers = std::make_shared<design::cfar_multipliers>(std::move(solved));
@@ -265,10 +293,43 @@ private:
         detector->begin(mtd, profiles, maps, slot, cpis);
     }
 
+    engine::odd_tables tables_at(uint64_t cpi) const
+    {
+        engine::odd_tables tables{};
+        const std::vector<zone_map::set>& sets = d_zone_sets;
+        for (int channel = 0; sets.size() > 1 && channel < limits::zoned_beams; ++channel) {
+            const zone_map::set active =
+                d_zones.active(cpi, std::min(channel, d_reports.searched - 1));
+            tables[channel] = std::lower_bound(sets.begin(), sets.end() - 1, active) - sets.begin();
+        }
+        return tables;
+    }
+
+    //! Takes the first CPI's tables of odd cells. Returns how many CPIs have the same.
+    int admit_zones(const engine::batch& cpis)
+    {
+        d_outputs.odd = tables_at(cpis.first);
+        int count = 1;
+        while (count < cpis.count && tables_at(cpis.index(count)) == d_outputs.odd)
+            ++count;
+        return count;
+    }
+
+    uint64_t cells_of(const cfar_setting& setting) const
+    {
+        if (!setting.odd)
+            return d_cells;
+        uint64_t cells = 0;
+        for (int channel = 0; channel < d_reports.searched; ++channel)
+            cells +=
+                setting.odd->searched[d_outputs.odd[std::min(channel, limits::zoned_beams - 1)]];
+        return cells;
+    }
+
     int admit(const engine::batch& cpis) override
     {
         if (!d_searches_ahead)
-            return admit_ahead(cpis, inputs()[0].pulse());
+            return admit_ahead({cpis.first, cpis.step, admit_zones(cpis)}, inputs()[0].pulse());
         const auto* first = &d_begun[inputs()[0].slot()];
         return static_cast<int>(std::find_if(first, first + cpis.count,
                                              [&](const auto& each) { return each != *first; }) -
@@ -285,6 +346,7 @@ private:
                 d_outputs.threshold =
                     outputs()[i].leave_blank(cpis.count, has_backlog()) ? engine::cube{} : out[i];
         }
+        uint64_t cells = d_cells;
         if (d_searches_ahead) {
             const int slot = inputs()[0].slot();
             d_was_fused = d_begun[slot]->is_fused();
@@ -292,16 +354,19 @@ private:
             std::fill_n(&d_begun[slot], cpis.count, nullptr);
         } else {
             d_was_fused = false;
+            cells = cells_of(d_settings.current());
             d_settings.current().detector->run(in[0], d_outputs, cpis);
         }
         for (int i = 0; i < cpis.count; ++i) {
             report_header& report = *out[0].row<report_header>(0, i);
-            label_report(report, d_reports, cpis.index(i), d_cells);
+            label_report(report, d_reports, cpis.index(i), cells);
             note_slowest_bin(report, d_slowest);
         }
     }
 
     layout d_reports;
+    zone_map d_zones;
+    std::vector<zone_map::set> d_zone_sets = d_zones.possible();
     int d_slowest;
     uint64_t d_cells;
     //! For each slot of the input's ring, the detector that MTD's thread began its CPI with. The
@@ -376,14 +441,16 @@ layout cfar::shape(const layout& input, const std::string& kind, double pfa,
                    std::optional<int> train_range, std::optional<int> guard_range,
                    int train_doppler, int guard_doppler, const std::string& multiplier,
                    double os_rank, int capacity, bool /*mask*/, bool /*threshold*/,
-                   bool /*spiky_clutter*/, double min_speed_mps)
+                   bool spiky_clutter, double min_speed_mps, const antenna& pointing)
 {
     const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
     const design::cfar_window window = given.window_on(check_map(input), kind_of(kind), os_rank);
     is_exact(multiplier);
     design::check_finds_peaks(input, window,
                               check_range("pfa", pfa, limits::least_pfa, limits::most_pfa));
-    slowest_bin_of(input, min_speed_mps);
+    check_zones(input, pointing, slowest_bin_of(input, min_speed_mps));
+    require(!spiky_clutter || !engine::has_odd_cells(input),
+            "spiky_clutter is true, but that can't go with zones to ignore; remove one");
     return detections_layout(input, input.rows, capacity);
 }
 
@@ -391,11 +458,12 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
                       std::optional<int> train_range, std::optional<int> guard_range,
                       int train_doppler, int guard_doppler, const std::string& multiplier,
                       double os_rank, int capacity, bool mask, bool threshold,
-                      const placement& where, bool spiky_clutter, double min_speed_mps)
+                      const placement& where, bool spiky_clutter, double min_speed_mps,
+                      const antenna& pointing)
 {
     const layout reports =
         shape(input, kind, pfa, train_range, guard_range, train_doppler, guard_doppler, multiplier,
-              os_rank, capacity, mask, threshold, spiky_clutter, min_speed_mps);
+              os_rank, capacity, mask, threshold, spiky_clutter, min_speed_mps, pointing);
     const given_cells given{train_range, guard_range, train_doppler, guard_doppler};
     const design::cfar_window window = given.window_on(input, kind_of(kind), os_rank);
     std::vector<layout> outputs{reports};
@@ -405,7 +473,7 @@ cfar::sptr cfar::make(const layout& input, const std::string& kind, double pfa,
             outputs.emplace_back(input.first_channels(input.searched)).type = type;
     return gnuradio::make_block_sptr<cfar_impl>(
         cfar_setting{input, given, window, pfa, is_exact(multiplier), spiky_clutter, min_speed_mps},
-        outputs, where);
+        pointing, outputs, where);
 }
 
 } // namespace gr::gpuradar

@@ -24,6 +24,34 @@ struct cfar_tables {
     std::vector<float> inverse_gain;
 };
 
+//! The \p rank th smallest of the powers that train(visit) visits, by a quickselect that needs no
+//! storage.
+template <typename Train>
+GPURADAR_HOST_DEVICE float ranked_power(Train train, int rank)
+{
+    float low = -INFINITY;
+    float high = INFINITY;
+    float pivot = 0.0F;
+    for (;;) {
+        int under = 0;
+        int equal = 0;
+        float lower = pivot;
+        float higher = pivot;
+        train([&](float power, int) {
+            under += power < pivot ? 1 : 0;
+            equal += power == pivot ? 1 : 0;
+            lower = power < pivot && power > low ? power : lower;
+            higher = power > pivot && power < high ? power : higher;
+            return true;
+        });
+        const float next = under >= rank ? lower : under + equal < rank ? higher : pivot;
+        if (next == pivot)
+            return pivot;
+        (next < pivot ? high : low) = pivot;
+        pivot = next;
+    }
+}
+
 struct cfar_rule {
     map_shape shape;
     design::cfar_window window;
@@ -73,32 +101,6 @@ struct cfar_rule {
         }
     }
 
-    //! The \p rank th smallest training cell, by a quickselect that needs no storage.
-    GPURADAR_HOST_DEVICE float ranked(const map_plane& map, int row, int cell, int rank) const
-    {
-        float low = -INFINITY;
-        float high = INFINITY;
-        float pivot = 0.0F;
-        for (;;) {
-            int under = 0;
-            int equal = 0;
-            float lower = pivot;
-            float higher = pivot;
-            train(map, row, cell, [&](float power, int) {
-                under += power < pivot ? 1 : 0;
-                equal += power == pivot ? 1 : 0;
-                lower = power < pivot && power > low ? power : lower;
-                higher = power > pivot && power < high ? power : higher;
-                return true;
-            });
-            const float next = under >= rank ? lower : under + equal < rank ? higher : pivot;
-            if (next == pivot)
-                return pivot;
-            (next < pivot ? high : low) = pivot;
-            pivot = next;
-        }
-    }
-
     //! Adds the levelled training cells, in loops so plain that a GPU has many loads under way.
     GPURADAR_HOST_DEVICE void sum_halves(const map_plane& map, int row, int cell, float& near,
                                          float& far) const
@@ -122,7 +124,8 @@ struct cfar_rule {
         const int index = window.clipping(cell, shape.cells);
         float estimate = 0.0F;
         if (window.kind == design::cfar_kind::os) {
-            estimate = ranked(map, row, cell, clipping[index].rank);
+            estimate = ranked_power([&](auto visit) { train(map, row, cell, visit); },
+                                    clipping[index].rank);
         } else {
             float near = 0.0F;
             float far = 0.0F;

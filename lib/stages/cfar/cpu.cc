@@ -5,6 +5,7 @@
 #include "device/cpu/simd.h"
 #include "stages/cfar/cell.h"
 #include "stages/cfar/cpu_spikes.h"
+#include "stages/cfar/odd_rule.h"
 #include "stages/cfar/spec.h"
 #include "stages/cfar/surveyor.h"
 
@@ -91,11 +92,14 @@ public:
     {
         if (spec.rungs)
             d_spikes.emplace(spec);
+        if (spec.odd)
+            d_odd = {spec.odd->tables.data(), spec.odd->windows.data(), spec.odd->offsets.data()};
     }
 
     void run(const cube& maps, const detector_outputs& out, const batch& cpis) override
     {
         const map_shape& shape = d_rule.shape;
+        d_odd.table_of = out.odd;
         for (int cpi = 0; cpi < cpis.count; ++cpi) {
             report_writer report(shape, maps, out.reports, cpi, d_spec.capacity,
                                  detector_kind::cfar);
@@ -111,6 +115,8 @@ public:
                     });
                     if (d_spikes)
                         raise_thresholds(map, row, out);
+                    if (d_spec.odd)
+                        set_odd_thresholds(map, channel, row);
                     report_row(map, channel, row, size_t{1} * cpi * shape.rows + row, out, report);
                 }
             }
@@ -170,9 +176,18 @@ private:
         d_spikes->apply(row, power, thresholds_of(row), everywhere);
     }
 
-    cell_level level(const map_plane& map, int row, int cell) const
+    void set_odd_thresholds(const map_plane& map, int channel, int row)
     {
-        cell_level found = d_rule.level(map, row, cell);
+        for (int cell = 0; cell < d_cells; ++cell)
+            if (const odd_cell odd = d_odd.at(d_rule.shape, channel, row, cell);
+                odd.window != odd_cell::usual)
+                d_threshold[cell] = d_odd.level(d_rule, map, row, cell, odd).threshold;
+    }
+
+    cell_level level(const map_plane& map, int channel, int row, int cell) const
+    {
+        cell_level found =
+            d_odd.level(d_rule, map, row, cell, d_odd.at(d_rule.shape, channel, row, cell));
         if (d_spikes)
             found.threshold *= d_spikes->raise(row, cell);
         return found;
@@ -195,7 +210,7 @@ private:
                                 GPURADAR_INLINE { any = any_over(power, threshold, begin, end); });
             for (int cell = begin; any && cell < end; ++cell)
                 if (power[cell] > threshold[cell])
-                    report.add(channel, row, cell, [&] { return level(map, row, cell); });
+                    report.add(channel, row, cell, [&] { return level(map, channel, row, cell); });
         }
         if (!out.mask.channel.empty())
             std::transform(power, power + d_cells, threshold,
@@ -299,6 +314,7 @@ private:
     surveyor d_surveyor{d_spec};
     cfar_tables d_tables;
     cfar_rule d_rule;
+    odd_rule d_odd;
     int d_cells;
     int d_reach;
     row_sum d_whole, d_outer; // down the window's rows, with d_reach zeros at each end

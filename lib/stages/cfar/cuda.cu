@@ -5,6 +5,7 @@
 #include "detect/collector.cuh"
 #include "stages/cfar/cell.h"
 #include "stages/cfar/fused.cuh"
+#include "stages/cfar/odd_rule.h"
 #include "stages/cfar/spec.h"
 #include "stages/cfar/spikes.cuh"
 #include "stages/cfar/surveyor.cuh"
@@ -18,13 +19,22 @@ struct cfar_job {
     cfar_rule rule;
     hit_list hits;
     device_cube mask, threshold;
+    odd_rule odd{};
 
     __device__ bool has_outputs() const
     {
         return mask.data != nullptr || threshold.data != nullptr;
     }
 
+    //! By the usual window. Odd cells are left to cfar_odd_cell.
     __device__ void decide(int cpi, int channel, int row, int cell, float power, bool hit,
+                           float level) const
+    {
+        if (odd.at(rule.shape, channel, row, cell).window == odd_cell::usual)
+            record(cpi, channel, row, cell, power, hit, level);
+    }
+
+    __device__ void record(int cpi, int channel, int row, int cell, float power, bool hit,
                            float level) const
     {
         if (!isfinite(power))
@@ -265,13 +275,33 @@ struct cfar_any_cell {
     }
 };
 
+struct cfar_odd_cell {
+    cfar_job job;
+
+    __device__ void operator()(int channel, size_t batch_row, int cell) const
+    {
+        const cfar_rule& rule = job.rule;
+        const int cpi = static_cast<unsigned>(batch_row) / rule.shape.rows;
+        const int row = static_cast<unsigned>(batch_row) % rule.shape.rows;
+        const odd_cell odd = job.odd.at(rule.shape, channel, row, cell);
+        if (odd.window == odd_cell::usual)
+            return;
+        const map_plane map = job.maps.plane(cpi, channel);
+        const float power = map.power(row, cell);
+        const float level = job.odd.level(rule, map, row, cell, odd).threshold;
+        job.record(cpi, channel, row, cell, power, power > level, level);
+    }
+};
+
 struct cfar_level {
     map_batch maps;
     cfar_rule rule;
+    odd_rule odd;
 
     __device__ cell_level operator()(int cpi, int channel, int row, int cell) const
     {
-        return rule.level(maps.plane(cpi, channel), row, cell);
+        return odd.level(rule, maps.plane(cpi, channel), row, cell,
+                         odd.at(rule.shape, channel, row, cell));
     }
 };
 
@@ -294,15 +324,25 @@ public:
     {
         while (d_searched.size() < d_batch_ends.size())
             d_searched.push_back(make_event(gpu.device));
+        if (!spec.odd)
+            return;
+        d_odd_tables = gpu.upload<odd_cell>(spec.odd->tables);
+        if (!spec.odd->windows.empty()) {
+            d_odd_windows = gpu.upload<odd_window>(spec.odd->windows);
+            d_odd_offsets = gpu.upload<design::cell_offset>(spec.odd->offsets);
+        }
+        d_odd = {d_odd_tables.get(), d_odd_windows.get(), d_odd_offsets.get()};
     }
 
     void run(const cube& maps, const detector_outputs& out, const batch& cpis) override
     {
+        d_odd.table_of = out.odd;
         search({{device_cube(maps), d_rule.shape},
                 d_rule,
                 d_collector.hits(),
                 device_cube(out.mask),
-                device_cube(out.threshold)},
+                device_cube(out.threshold),
+                d_odd},
                cpis.count);
         collect(maps, out, cpis.count, {});
     }
@@ -367,6 +407,9 @@ private:
                           cfar_any_cell{job});
         else
             search_tiles(job, cpis);
+        if (d_odd_tables)
+            for_each_cell(d_gpu, shape.searched, size_t{1} * shape.rows * cpis, shape.cells,
+                          cfar_odd_cell{job});
     }
 
     void collect(const cube& in, const detector_outputs& out, int cpis, earlier_search search)
@@ -379,7 +422,7 @@ private:
                                     spike_gauge::sift(gpu, job, out, cpis);
                                 });
         } else {
-            d_collector.collect(maps, cpis, cfar_level{maps, d_rule}, detector_kind::cfar,
+            d_collector.collect(maps, cpis, cfar_level{maps, d_rule, d_odd}, detector_kind::cfar,
                                 out.reports, d_surveyor.measurer(maps), search);
         }
         d_surveyor.add_to(out.reports, cpis);
@@ -408,6 +451,10 @@ private:
     std::shared_ptr<cfar_clipping> d_clippings;
     std::shared_ptr<float> d_multipliers, d_gains, d_inverse_gains;
     cfar_rule d_rule;
+    std::shared_ptr<odd_cell> d_odd_tables;
+    std::shared_ptr<odd_window> d_odd_windows;
+    std::shared_ptr<design::cell_offset> d_odd_offsets;
+    odd_rule d_odd;
     collector d_collector;
     device_surveyor d_surveyor;
     std::unique_ptr<spike_gauge> d_spikes;

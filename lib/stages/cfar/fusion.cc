@@ -3,6 +3,7 @@
 
 #include "dsp/range_walk.h"
 #include "dsp/tables.h"
+#include "stages/cfar/odd_planner.h"
 
 #include <fmt/format.h>
 
@@ -26,6 +27,8 @@ std::string why_not_fused(const layout& map, const design::cfar_window& window, 
     const int most_bins = capability == 75 ? 256 : 512; // by shared memory
     if (design::is_unfolded(map))
         return "range walk is undone";
+    if (has_odd_cells(map))
+        return "some cells have CFAR windows of their own";
     if (map.doppler.mtd_canceller.empty() || map.rows != bins)
         return "the map isn't the whole of an mtd block's FFT";
     if (bins < 32 || bins > most_bins || (bins & (bins - 1)) != 0)

@@ -3,6 +3,7 @@
 
 #include "detect/cfar_multipliers.h"
 #include "device/engine.h"
+#include "stages/cfar/odd_cells.h"
 
 #include <gnuradio/gpuradar/layout.h>
 
@@ -13,6 +14,7 @@ struct detector_outputs {
     cube reports;
     cube mask;
     cube threshold;
+    odd_tables odd{}; //!< for all the CPIs of the call
 };
 
 //! Maps to reports. It fills the records and the header's status, found and stored.
@@ -54,6 +56,7 @@ struct cfar_spec {
     int max_cpis;
     int slots; //!< the CPIs that may be between begin() and finish(); 0 if it isn't to be fused
     std::shared_ptr<const spike_rungs> rungs{}; //!< only for spiky clutter
+    std::shared_ptr<const odd_plan> odd{};      //!< only if there are odd cells
 };
 
 namespace cpu {

@@ -2,6 +2,8 @@
 #include <gnuradio/gpuradar/clutter_map.h>
 
 #include "detect/reports.h"
+#include "detect/zones.h"
+#include "device/map_cells.h"
 #include "pipeline/arguments.h"
 #include "pipeline/schedule.h"
 #include "stages/clutter_map/multipliers.h"
@@ -50,10 +52,17 @@ public:
                      antenna pointing, const placement& where)
         : gr::block("clutter_map", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {spec.input}, {reports}), d_reports(reports), d_weight(weight),
-          d_antenna(std::move(pointing)), d_cells(searched_cells(spec.input, spec.rows)),
+          d_antenna(std::move(pointing)), d_zones(spec.input, d_antenna),
+          d_cells(searched_cells(spec.input, spec.rows)),
           d_tuned(std::make_shared<std::vector<float>>(spec.multipliers)),
           d_settings({d_tuned, false}), d_scan_cpis(spec.rule.scan_cpis), d_progress(spec.positions)
     {
+        const engine::map_shape shape(spec.input);
+        for (const zone_map::set active : d_zones.possible())
+            for (int row = 0; active != 0 && row < spec.rows; ++row)
+                for (int cell = shape.own_begin; cell < shape.own_end; ++cell)
+                    d_ignored_cells[active] += static_cast<uint64_t>(d_zones.covers(
+                        active, shape.first_bin + spec.first_row + row, shape.first_cell + cell));
         spec.max_cpis = max_cpis();
         d_engine = make_engine(*processor(), spec);
     }
@@ -105,6 +114,20 @@ private:
         return {now.position, moved ? last->position : -1};
     }
 
+    //! Takes what lies in a zone out of a labelled report. No cell trains on another here.
+    void leave_out_zones(report_header& report)
+    {
+        detection* const first = records_of<detection>(&report);
+        const detection* end = std::remove_if(first, first + report.stored, [&](const auto& found) {
+            return d_zones.covers(d_zones.active(report.cpi, found.channel), found.doppler_bin,
+                                  found.range_cell);
+        });
+        report.found -= report.stored - (end - first);
+        report.stored = end - first;
+        for (int channel = 0; report.cells_tested > 0 && channel < d_reports.searched; ++channel)
+            report.cells_tested -= d_ignored_cells[d_zones.active(report.cpi, channel)];
+    }
+
     int admit(const engine::batch& cpis) override { return d_settings.begin(cpis); }
 
     void process(const cubes& in, const cubes& out, const engine::batch& cpis) override
@@ -126,6 +149,8 @@ private:
             progress& here = d_progress[d_steps[i].position];
             report_header& report = *out[0].row<report_header>(0, i);
             label_report(report, d_reports, cpis.index(i), here.learnt ? d_cells : 0);
+            if (!d_zones.empty())
+                leave_out_zones(report);
             if (!now.frozen && (report.status & status::not_finite) == 0)
                 here.cpis = std::min(here.cpis + 1, d_scan_cpis);
         }
@@ -134,7 +159,9 @@ private:
     layout d_reports;
     double d_weight;
     antenna d_antenna;
+    zone_map d_zones;
     uint64_t d_cells;
+    std::map<zone_map::set, uint64_t> d_ignored_cells; //!< of one channel
     std::shared_ptr<const std::vector<float>> d_tuned; //!< what the engine has
     schedule<setting> d_settings;
     int d_scan_cpis;

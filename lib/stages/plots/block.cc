@@ -23,7 +23,8 @@ public:
         : gr::block("plot_extractor", transport::no_ports(), transport::no_ports()),
           cpi_block(where, {input}, {shape(input, resolve_db, reject_sidelobes, pointing)}),
           d_input(input), d_resolve_db(resolve_db), d_reject_sidelobes(reject_sidelobes),
-          d_antenna(std::move(pointing)), d_finders(finder_for(input.range))
+          d_antenna(std::move(pointing)), d_zones(input, d_antenna),
+          d_finders(finder_for(input.range))
     {
     }
 
@@ -124,6 +125,8 @@ private:
     void extract(plot_finder& finder, const engine::cube& in, const engine::cube& out, int i) const
     {
         const report_header& detections = read_report(in.row<std::byte>(0, i), d_input);
+        if (!d_zones.empty())
+            finder.heed(d_zones, detections.cpi);
         const std::vector<plot>& plots = finder.find(
             records_of<detection>(&detections), detections.stored, design::surveys_of(detections),
             design::survey_count(detections), slowest_bin(detections));
@@ -152,6 +155,7 @@ private:
     double d_resolve_db;
     bool d_reject_sidelobes;
     antenna d_antenna;
+    zone_map d_zones;
     schedule<fitted_finder> d_finders;
     std::vector<detection> d_last_cells;
     std::vector<design::survey> d_last_surveys;

@@ -84,6 +84,13 @@ struct plot_finder::parts {
     //! Whether this is only the slope of a peak outside the cells or the rows that are searched.
     bool is_off_limits(const detection& peak) const
     {
+        for (int side = 0; side < 4 && zones != nullptr; ++side) {
+            const int step = 2 * (side % 2) - 1;
+            if (peak.neighbours[side] > peak.power &&
+                zones->covers(zones->active(cpi, peak.channel), peak.doppler_bin + side / 2 * step,
+                              peak.range_cell + (1 - side / 2) * step))
+                return true;
+        }
         for (int side = 0; side < 2 && slowest_bin > 0 && map_of(peak) == 0; ++side)
             if (is_too_slow(peak.doppler_bin + 2 * side - 1, map.doppler.bins, slowest_bin) &&
                 peak.neighbours[2 + side] > peak.power)
@@ -111,6 +118,8 @@ struct plot_finder::parts {
     noise_gauge gauge;
     std::optional<sidelobe_filter> sidelobes;
     int slowest_bin = 0;
+    const zone_map* zones = nullptr;
+    uint64_t cpi = 0;
     std::vector<const design::survey*> surveys; // in report order
     std::vector<peak> peaks;
     std::vector<plot> found;
@@ -126,6 +135,12 @@ plot_finder::~plot_finder() = default;
 float plot_finder::coupling() const
 {
     return static_cast<float>(d_parts->targets.range().coupling());
+}
+
+void plot_finder::heed(const zone_map& zones, uint64_t cpi)
+{
+    d_parts->zones = &zones;
+    d_parts->cpi = cpi;
 }
 
 const std::vector<plot>& plot_finder::find(const detection* detections, size_t count,

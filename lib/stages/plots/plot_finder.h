@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/survey.h"
+#include "detect/zones.h"
 
 #include <memory>
 
@@ -27,6 +28,9 @@ public:
                                   int slowest_bin = 0);
     //! The cells that are taken off a plot's range for each hertz of its Doppler.
     float coupling() const;
+
+    //! Has find() drop the slopes of what lies in the \p zones of \p cpi.
+    void heed(const zone_map& zones, uint64_t cpi);
 
 private:
     struct parts;

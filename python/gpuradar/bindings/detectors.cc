@@ -18,11 +18,11 @@ cfar::sptr make_cfar(const layout& input, const std::string& kind, double pfa,
                      std::optional<int> train_range, std::optional<int> guard_range,
                      int train_doppler, int guard_doppler, const std::string& multiplier,
                      double os_rank, int capacity, bool mask, bool threshold, bool spiky_clutter,
-                     double min_speed_mps, const placement& where)
+                     double min_speed_mps, const antenna& pointing, const placement& where)
 {
     return cfar::make(input, kind, pfa, train_range, guard_range, train_doppler, guard_doppler,
                       multiplier, os_rank, capacity, mask, threshold, where, spiky_clutter,
-                      min_speed_mps);
+                      min_speed_mps, pointing);
 }
 
 } // namespace
@@ -33,7 +33,8 @@ void bind_detectors(py::module& module)
                "kind"_a = "go", "pfa"_a = 1e-6, "train_range"_a = py::none(),
                "guard_range"_a = py::none(), "train_doppler"_a = 0, "guard_doppler"_a = 0,
                "multiplier"_a = "exact", "os_rank"_a = 0.75, "capacity"_a = 0, "mask"_a = false,
-               "threshold"_a = false, "spiky_clutter"_a = false, "min_speed_mps"_a = 0.0)
+               "threshold"_a = false, "spiky_clutter"_a = false, "min_speed_mps"_a = 0.0,
+               "antenna"_a = antenna())
         .def_static("searched_bins", &cfar::searched_bins, "input"_a, "min_speed_mps"_a)
         .def_static("spiky_region", &cfar::spiky_region, "first"_a, "last"_a)
         .def_static("window_cells", &cfar::window_cells, "input"_a, "train_range"_a = py::none(),

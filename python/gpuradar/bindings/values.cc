@@ -24,6 +24,9 @@ void bind_layout(py::module& module)
         .def_readonly("window", &doppler_filters::window)
         .def_readonly("bank", &doppler_filters::bank)
         .def_readonly("first_bin", &doppler_filters::first_bin);
+    py::class_<zone>(module, "zone", "A part of the maps that is neither searched nor trained on.")
+        .def(py::init<zone::span, zone::span, zone::span>(), py::kw_only(),
+             "range_m"_a = py::none(), "doppler_hz"_a = py::none(), "azimuth_deg"_a = py::none());
     py::class_<lane_share>(module, "lane_share")
         .def_readonly("cpi_first", &lane_share::cpi_first)
         .def_readonly("cpi_step", &lane_share::cpi_step)
@@ -45,6 +48,7 @@ void bind_layout(py::module& module)
         .def("first_channels", &layout::first_channels, "count"_a)
         .def("searching", &layout::searching, "count"_a)
         .def("searching_ranges", &layout::searching_ranges, "min_range_m"_a, "max_range_m"_a)
+        .def("ignoring", &layout::ignoring, "zones"_a)
         .def("in_frames", &layout::in_frames, "seconds"_a)
         .def("at_wave_speed", &layout::at_wave_speed, "metres_per_second"_a)
         .def("retuned", &layout::retuned, "carriers"_a)

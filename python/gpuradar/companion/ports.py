@@ -264,7 +264,7 @@ def mtd_fir(given: Given) -> Ports:
 @Sizer
 def cfar(given: Given) -> Ports:
     keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
-    keys += " spiky_clutter min_speed_mps"
+    keys += " spiky_clutter min_speed_mps antenna"
     maps = input_layout(given, "maps")
     return _stage(given, "cfar", blocks.cfar, keys) | {
         "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),

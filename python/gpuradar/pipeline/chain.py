@@ -77,7 +77,8 @@ class _Branch:
             given = [each.layout for each in inputs] if len(inputs) > 1 else inputs[0].layout
             return inputs[0].into(self._graph, *inputs[1:], block=self._make(stage, given, where))
 
-        if stage.place is Place.EACH_LANE:
+        is_joined = not self._by_cpi and stage.joins_range(self._radar)
+        if stage.place is Place.EACH_LANE and not is_joined:
             lanes = zip(self._lanes, *(self._buses[bus] for bus in stage.reads), strict=True)
             self._buses[stage.writes] = [add(inputs, asdict(lane)) for lane, *inputs in lanes]
         else:

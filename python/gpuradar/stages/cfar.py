@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
 from ..keys.common import (
+    AZIMUTH,
     PFA,
 )
-from ..keys.reader import Section, when
+from ..keys.reader import Section, Tables, when
 from ..keys.values import (
     Choice,
     Flag,
     Number,
+    Several,
     Whole,
     refusal,
 )
@@ -41,6 +43,26 @@ COUNTS = ("train_range", "guard_range", "train_doppler", "guard_doppler")
 FEW_FOR_SPIKES = 4000  # cells in a map
 
 
+Span = tuple[float, ...] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Zone(Section):
+    range_m: Annotated[Span, Several(Number(-1e13, 1e13, "m"), 2)] = None
+    doppler_hz: Annotated[Span, Several(Number(-1e13, 1e13, "Hz"), 2)] = None
+    azimuth_deg: Annotated[Span, Several(AZIMUTH, 2)] = None
+
+    def check(self, name: str) -> None:
+        given = {key: span for key, span in asdict(self).items() if span}
+        if not given:
+            raise InputError(
+                f"{name} is empty, and so covers everything; give range_m, doppler_hz or azimuth_deg"
+            )
+        for key, span in given.items():
+            if len(span) != 2 or (key != "azimuth_deg" and span[0] > span[1]):
+                raise refusal(f"{name} {key}", list(span), "[from, to], with the lower one first")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cfar(Section):
     always_on = True
@@ -55,6 +77,7 @@ class Cfar(Section):
     capacity: Annotated[int | None, Whole(1, limits.REPORT_RECORDS)] = None
     spiky_clutter: Annotated[bool, Flag()] = False
     min_speed_mps: Annotated[float, Number(0, 1e5, "m/s")] = 0.0
+    ignore: Annotated[tuple[Zone, ...], Tables(Zone)] = ()
 
     def check(self, name: str) -> None:
         if (reach := (self.train_range or 0) + (self.guard_range or 0)) > limits.CFAR_REACH:
@@ -105,7 +128,7 @@ def threshold_layout(maps: layout) -> layout:
 
 def why_not_fused(radar: "Radar", backend: str, device: int) -> str:
     """Why MTD and CFAR wouldn't be one kernel there; empty if they would."""
-    maps = radar.input_of("cfar")
+    maps = searched_ranges(radar, radar.input_of("cfar"))
     cfar = radar.description.cfar.on(maps)
     cells = [getattr(cfar, key) for key in COUNTS]
     return str(blocks.cfar.why_not_fused(maps, cfar.kind, cells, backend, device))
@@ -131,9 +154,9 @@ def _call(radar: "Radar", maps: layout) -> Call:
             f"the map has {maps.cells} range cells, but [cfar] needs {fewest} for each to have a "
             "training cell; lower guard_range, or raise [radar] samples_per_pulse"
         )
-    return partial(
-        blocks.cfar, searched_ranges(radar, maps), **asdict(cfar) | {"capacity": cfar.capacity or 0}
-    )
+    keys = asdict(cfar) | {"capacity": cfar.capacity or 0}
+    del keys["ignore"]  # the layout has them
+    return partial(blocks.cfar, searched_ranges(radar, maps), **keys, antenna=radar.antenna)
 
 
 def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
@@ -148,6 +171,11 @@ def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
         first, last = min(first, nearest - window), max(last, farthest + window)
     # At least a whole window, so that every lane solves the same multipliers.
     return min(first, maps.cells - 2 * reach - 1), max(last, 2 * reach)
+
+
+def _words_for(zone: Zone) -> str:
+    spans = (zone.range_m, " m"), (zone.doppler_hz, " Hz"), (zone.azimuth_deg, "°")
+    return ", ".join(f"{span[0]:g} to {span[1]:g}{unit}" for span, unit in spans if span)
 
 
 def _lines(radar: "Radar", maps: layout) -> Lines:
@@ -170,6 +198,9 @@ def _lines(radar: "Radar", maps: layout) -> Lines:
     if cfar.min_speed_mps:
         slowest = abs(maps.range_rate_mps(min(bins, key=abs)))
         lines["Slowest searched"] = f"{slowest:.4g} m/s, in {rows} of the {maps.rows} Doppler rows"
+    if cfar.ignore:
+        lines["False alarms"] = "at most " + lines["False alarms"]
+        lines["Ignored"] = "; ".join(map(_words_for, cfar.ignore))
     if cfar.spiky_clutter:
         lines["Spiky clutter"] = "thresholds rise where a map's tail is heavier than noise's"
         if rows * maps.cells < FEW_FOR_SPIKES:
@@ -185,6 +216,8 @@ CFAR: Stage = Stage(
     writes=DETECTIONS,
     lines=_lines,
     needs=_needs,
+    # Zones' multipliers depend on which windows were solved first.
+    joins_range=lambda radar: bool(radar.description.cfar.ignore),
     setter=Setter("set_pfa"),
     follows_waveform=True,
     planning="solving the CFAR's multipliers",

@@ -230,17 +230,16 @@ def _lines(radar: "Radar", _profiles: layout) -> Lines:
         speed = hertz * maps.wave_speed / maps.carrier_frequency / 2
         return f"{sign}{speed:.6g} m/s ({sign}{hertz:.6g} Hz)"
 
-    mean = f"each cell's mean is taken out; the slowest row is at {both(maps.doppler_hz(1))}"
     integrated = maps.pulses_per_cpi - len(maps.doppler.canceller) + 1
-    return (
-        {
-            "Speed resolution": both(maps.prf / integrated) + " before weighting",
-            "Unambiguous speed": both(maps.prf / 2, "±"),
-            "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
-        }
-        | _walk_lines(radar)
-        | ({"Canceller": mean} if maps.doppler.mean_removed else {})
-    )
+    lines = {
+        "Speed resolution": both(maps.prf / integrated) + " before weighting",
+        "Unambiguous speed": both(maps.prf / 2, "±"),
+        "Map": f"{maps.searched} searched × {maps.rows} Doppler bins × {maps.cells} range cells",
+    }
+    if maps.doppler.mean_removed:
+        slowest = both(maps.doppler_hz(1))
+        lines["Canceller"] = f"each cell's mean is taken out; the slowest row is at {slowest}"
+    return lines | _walk_lines(radar)
 
 
 # No stage reads this one, as MTD has a canceller of its own. It is for flowgraphs drawn by hand.

@@ -3,12 +3,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..gpuradar_python import layout
+from ..gpuradar_python import layout, zone
 from ..keys.arrays import load_array
 from ..keys.reader import Section
 from ..support import limits
@@ -62,6 +62,8 @@ class Stage:
     keeps: Callable[["Radar", Any], int] = lambda *_: 0  # bytes, beside its output's ring
     # The input cells that these output cells are made from, for lanes that share the range.
     needs: Callable[["Radar", Any, Cells], Cells] = lambda _radar, _input, cells: cells
+    # Whether such lanes must first join their parts, for the first lane to do all of its work.
+    joins_range: Callable[["Radar"], bool] = lambda _: False
     setter: Setter | None = None
     follows_waveform: bool = False  # through set_range_filters
     planning: str = ""  # what it is doing, if making its block takes long
@@ -80,7 +82,9 @@ def array_of(section: Section, key: str) -> Any:
 
 
 def searched_ranges(radar: "Radar", maps: layout) -> layout:
-    """`maps` with only the cells from [pulse_compression] min_range_m to max_range_m searched."""
+    """`maps` with only the cells from [pulse_compression] min_range_m to max_range_m searched, less
+    the zones of [cfar]."""
+    maps = maps.ignoring([zone(**asdict(each)) for each in radar.description.cfar.ignore])
     given = radar.description.pulse_compression
     nearest, farthest = given.min_range_m, given.max_range_m
     return maps.searching_ranges(
