@@ -54,6 +54,23 @@ parameters:
     dtype: int
     default: '0'
     hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: min_range_m
+    label: 'Partial echoes from (m, None: none)'
+    dtype: raw
+    default: None
+    hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: max_range_m
+    label: 'Partial echoes to (m, None: none)'
+    dtype: raw
+    default: None
+    hide: ${ 'part' if settings == 'own' else 'all' }
+-   id: blanking
+    label: Deaf while sending
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: ['No', 'Yes']
+    hide: ${ 'part' if settings == 'own' else 'all' }
 -   id: backend
     label: Back end
     category: Placement
@@ -112,6 +129,7 @@ templates:
         gpuradar.pulse_compression(${layout}, waveform=${waveform}, window='${window}',
             sidelobe_db=${sidelobe_db}, mismatched_taps=${mismatched_taps},
             main_lobe=${main_lobe}, max_length=${max_length},
+            min_range_m=${min_range_m}, max_range_m=${max_range_m}, blanking=${blanking},
             backend='${backend}', device=${device}, lane=${lane})
         % else:
         ${radar}.compression(${radar}.layouts['beamformer'],
@@ -125,7 +143,8 @@ templates:
 
 documentation: |-
     Correlates each pulse with a unit-energy filter made from the waveform. N samples and a \
-    filter of L give N - L + 1 range cells.
+    filter of L give N - L + 1 range cells. Partial echoes add nearer and farther cells, which \
+    are made from the part of an echo that is in the window.
 
     The waveform can change while running. Changed in the Radar, it also reaches the simulator, \
     the CFAR and the plot extractor at the same CPI; changed by hand, only this block.

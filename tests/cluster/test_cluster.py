@@ -101,6 +101,8 @@ CLOSE = """
 remove_mean = true
 [[cfar.ignore]]
 range_m = [300, 600]
+[pulse_compression]
+max_range_m = 1e5
 """
 
 

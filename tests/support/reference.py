@@ -179,6 +179,15 @@ def compress(x, h):
     return _convolve(_double(x), np.conj(_double(h))[::-1])[..., len(h) - 1 : x.shape[-1]]
 
 
+def compress_partly(x, h, lead, trail, heard=slice(None)):
+    """With `lead` and `trail` more cells. Each has the noise of a whole one."""
+    mask = np.zeros(x.shape[-1])
+    mask[heard] = 1
+    padded = np.pad(_double(x) * mask, [(0, 0)] * (x.ndim - 1) + [(lead, trail)])
+    energy = np.correlate(np.pad(mask, (lead, trail)), power(np.asarray(h)))
+    return compress(padded, h) / np.sqrt(np.where(energy > 0, energy, np.inf))
+
+
 def range_m(cell, sample_rate, window_delay=0.0):
     return SPEED_OF_LIGHT / 2 * (window_delay + cell / sample_rate)
 

@@ -46,6 +46,10 @@ struct range_filters {
     bool triangle = false;   //!< FMCW: half of the channels are from sweeps the other way
     //! FMCW that was dechirped here: the sweep's bandwidth over the sample rate. Otherwise 0.
     double dechirped_band = 0.0;
+    //! Where some cells hold only part of an echo: the first sample that is heard and the end,
+    //! counted from cell 0's first. Such cells are scaled to the others' noise. Otherwise both 0.
+    int heard_begin = 0;
+    int heard_end = 0;
 };
 
 //! The filters that have shaped echoes and noise along the pulses of a CPI.

@@ -450,7 +450,8 @@ layout cfar::shape(const layout& input, const std::string& kind, double pfa,
                               check_range("pfa", pfa, limits::least_pfa, limits::most_pfa));
     check_zones(input, pointing, slowest_bin_of(input, min_speed_mps));
     require(!spiky_clutter || !engine::has_odd_cells(input),
-            "spiky_clutter is true, but that can't go with zones to ignore; remove one");
+            "spiky_clutter is true, but that can't go with zones to ignore or with partial echoes; "
+            "remove one");
     return detections_layout(input, input.rows, capacity);
 }
 

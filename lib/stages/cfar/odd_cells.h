@@ -7,8 +7,8 @@
 
 #include <array>
 
-// An odd cell is one that CFAR's usual window doesn't suit, because it lies in or beside a zone. It
-// has a list of training cells of its own.
+// An odd cell is one that CFAR's usual window doesn't suit, because it lies in or beside a zone, or
+// among partial echoes. It has a list of training cells of its own.
 namespace gr::gpuradar::engine {
 
 struct odd_cell {

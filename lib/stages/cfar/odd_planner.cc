@@ -3,6 +3,7 @@
 
 #include "detect/cfar_any_window.h"
 #include "device/map_cells.h"
+#include "dsp/partial_echoes.h"
 
 #include <map>
 #include <numeric>
@@ -49,7 +50,10 @@ public:
     odd_planner(const layout& map, const zone_map& zones, const design::cfar_window& window,
                 const design::cfar_multipliers& usual, double pfa, bool exact)
         : d_shape(map), d_window(window), d_offsets(offsets_of(window)), d_exact(exact),
-          d_noise(map, 2 * window.range_reach() + 1), d_solver(map.summed, pfa)
+          d_noise(map, 2 * window.range_reach() + 1), d_solver(map.summed, pfa),
+          d_partial(map.range),
+          d_most_widening(std::min(std::sqrt(map.range.filter.size()),
+                                   map.cells / 4.0 / (window.guard_range + 1)))
     {
         for (int cell = 0; cell < map.cells; ++cell)
             d_cell_zones.push_back(zones.in_cell(d_shape.first_cell + cell));
@@ -81,7 +85,7 @@ public:
                 odd_cell& made = plan.tables.emplace_back();
                 if (!searched[row] || is_left_out(zones, row, cell))
                     made.window = odd_cell::unsearched;
-                else if ((zones & rows[row] & columns[cell]) != 0)
+                else if ((zones & rows[row] & columns[cell]) != 0 || meets_partial(cell))
                     made = planned(zones, row, cell);
                 if (made.window != odd_cell::unsearched && cell >= d_shape.own_begin &&
                     cell < d_shape.own_end)
@@ -108,29 +112,53 @@ private:
 
     bool is_left_out(zone_map::set zones, int row, int cell) const
     {
-        return cell < 0 || cell >= d_shape.cells ||
+        return cell < 0 || cell >= d_shape.cells || d_partial.gain(cell) == 0 ||
                (zones & d_row_zones[row] & d_cell_zones[cell]) != 0;
+    }
+
+    bool meets_partial(int cell) const
+    {
+        return d_partial.among(std::max(cell - d_window.range_reach(), 0),
+                               std::min(cell + d_window.range_reach(), d_shape.cells - 1));
+    }
+
+    //! The side that a cell mustn't train on, as the sign of the offsets there; 0 if neither.
+    //! Towards the map's end the gains grow, and lift a short part's sidelobes enough to hide it.
+    int lifted_side(int cell) const
+    {
+        constexpr double short_part = 2.0 / 3;
+        const double slope = d_partial.overlap(cell + 1) - d_partial.overlap(cell - 1);
+        if (d_partial.overlap(cell) >= short_part || slope == 0 || d_window.train_range == 0)
+            return 0;
+        return slope > 0 ? -1 : 1;
     }
 
     odd_cell planned(zone_map::set zones, int row, int cell)
     {
-        std::vector<int> key;
+        // A part of a chirp has that part of its band, so its peak is as much wider.
+        const double widening =
+            std::max(std::min(1 / d_partial.overlap(cell), d_most_widening), 1.0);
+        std::vector<int> key{meets_partial(cell) ? cell : -1};
+        const int lifted = lifted_side(cell);
         std::vector<cell_offset> kept;
-        for (const cell_offset& place : d_offsets)
-            if (!is_left_out(zones, d_shape.wrap(row + place.doppler), cell + place.range)) {
+        for (cell_offset place : d_offsets) {
+            place.range = static_cast<int>(std::lround(place.range * widening));
+            if (place.range * lifted <= 0 &&
+                !is_left_out(zones, d_shape.wrap(row + place.doppler), cell + place.range)) {
                 kept.push_back(place);
                 key.insert(key.end(), {place.range, place.doppler});
             }
+        }
         if (kept.empty())
             return {odd_cell::unsearched};
         const auto [known, is_new] = d_known.try_emplace(std::move(key));
         if (is_new)
-            known->second = solved(kept);
+            known->second = solved(cell, kept);
         return {known->second.window,
                 static_cast<float>(known->second.multiplier * d_row_factors[row])};
     }
 
-    odd_cell solved(const std::vector<cell_offset>& training)
+    odd_cell solved(int cell, const std::vector<cell_offset>& training)
     {
         const auto cells = static_cast<int>(training.size());
         const auto nearer = static_cast<int>(std::count_if(
@@ -142,19 +170,22 @@ private:
         plan.offsets.insert(plan.offsets.end(), training.begin(), training.end());
         return {static_cast<int>(plan.windows.size()) - 1,
                 static_cast<float>(d_solver.multiplier(
-                    {window.kind, cells, nearer, window.rank, covariance(training)}))};
+                    {window.kind, cells, nearer, window.rank, covariance(cell, training)}))};
     }
 
-    complex_taps covariance(std::vector<cell_offset> cells)
+    complex_taps covariance(int cell, std::vector<cell_offset> cells)
     {
         constexpr double rounding = 1e-9; // keeps it positive definite
         cells.insert(cells.begin(), cell_offset{0, 0});
+        const auto along = [&, is_partial = meets_partial(cell)](int one, int other) {
+            return is_partial ? d_partial.covariance(cell + one, cell + other)
+                              : d_noise.along_range(one - other);
+        };
         complex_taps matrix(cells.size() * cells.size());
         for (size_t j = 0; j < cells.size(); ++j) {
             for (size_t i = 0; i < cells.size() && d_exact; ++i)
-                matrix[j * cells.size() + i] =
-                    d_noise.along_range(cells[i].range - cells[j].range) *
-                    between_rows(cells[i].doppler, cells[j].doppler);
+                matrix[j * cells.size() + i] = along(cells[i].range, cells[j].range) *
+                                               between_rows(cells[i].doppler, cells[j].doppler);
             matrix[j * cells.size() + j] += d_exact ? rounding : 1.0;
         }
         return matrix;
@@ -176,16 +207,21 @@ private:
     bool d_exact;
     design::map_noise d_noise;
     design::any_window_solver d_solver;
+    design::partial_echoes d_partial;
+    double d_most_widening;
     std::vector<zone_map::set> d_cell_zones, d_row_zones;
     real_taps d_row_factors;
     int d_typical_row;
-    std::map<std::vector<int>, odd_cell> d_known; //!< by the training cells' offsets
+    std::map<std::vector<int>, odd_cell> d_known; //!< by any partial cell, and the offsets
     std::map<std::pair<int, int>, std::complex<double>> d_row_pairs;
 };
 
 } // namespace
 
-bool has_odd_cells(const layout& map) { return !map.ignored.empty(); }
+bool has_odd_cells(const layout& map)
+{
+    return !map.ignored.empty() || design::partial_echoes::exist(map.range);
+}
 
 odd_plan plan_odd_cells(const layout& map, const zone_map& zones, const design::cfar_window& window,
                         const design::cfar_multipliers& usual, const std::vector<bool>& searched,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/gpuradar/pulse_compression.h>
 
+#include "dsp/partial_echoes.h"
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/compression/filters.h"
@@ -61,29 +62,87 @@ struct recipe {
     }
 };
 
+//! The cells that are added to the whole overlaps, and the samples that are heard.
+struct extent {
+    int lead = 0; //!< cells before the first whole overlap
+    int cells = 0;
+    int first = 0;
+    int end = 0;
+
+    //! \p whole is compress()'s.
+    layout applied_to(layout whole) const
+    {
+        whole.range_start -= lead * whole.range_step;
+        whole.cells = cells;
+        return whole;
+    }
+};
+
+//! \p whole has the whole overlaps of \p input.
+extent extent_of(const layout& input, const layout& whole, const waveform& pulse,
+                 std::optional<double> min_range_m, std::optional<double> max_range_m,
+                 bool blanking)
+{
+    // Until one sample of the echo is left, which a mismatched filter meets in its middle.
+    const int replica = static_cast<int>(whole.range.replica.size());
+    const int taps = static_cast<int>(whole.range.filter.size());
+    const auto cells_in = [&](double metres, int most) {
+        require(!std::isnan(metres), "min_range_m or max_range_m isn't a number");
+        return static_cast<int>(std::clamp<double>(metres / whole.range_step + 1e-9, 0, most));
+    };
+    const int lead =
+        min_range_m ? cells_in(whole.range_start - *min_range_m, (taps + replica) / 2 - 1) : 0;
+    const int trail = max_range_m ? cells_in(*max_range_m - whole.range_m(whole.cells - 1),
+                                             input.cells - whole.cells - (taps - replica) / 2)
+                                  : 0;
+    extent made{lead, lead + whole.cells + trail, 0, input.cells};
+    if (blanking) {
+        const double period = input.sample_rate / input.prf;
+        const double opens = (input.window_delay - input.system_delay) * input.sample_rate;
+        const double sent = period * std::floor((opens + 0.5 * input.cells) / period) - opens;
+        const auto sample = [&](double place) {
+            return static_cast<int>(std::clamp<double>(std::ceil(place - 1e-6), 0, input.cells));
+        };
+        made.first = sample(sent + pulse.duration() * input.sample_rate);
+        made.end = sample(sent + period);
+        require(made.first < made.end,
+                "blanking is true, but a pulse is sent all through the window");
+    }
+    return made;
+}
+
 class pulse_compression_impl : public pulse_compression, public stage_block
 {
 public:
-    pulse_compression_impl(recipe filters, const layout& output, bool fused, const placement& where)
+    pulse_compression_impl(recipe filters, const extent& reach, const layout& output, bool fused,
+                           const placement& where)
         : gr::block("pulse_compression", transport::no_ports(), transport::no_ports()),
-          stage_block(where, filters.input, output), d_recipe(std::move(filters)), d_fused(fused)
+          stage_block(where, filters.input, output), d_recipe(std::move(filters)), d_extent(reach),
+          d_fused(fused)
     {
-        plan(spec_for(output), output);
+        if (design::partial_echoes::exist(output.range))
+            plan(partial_spec_for(output), output);
+        else
+            plan(spec_for(output), output);
     }
 
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
     {
         const layout before = output_layout();
         layout output = d_recipe.compress(pulse);
-        require(output.cells >= before.cells,
+        const bool is_partial = design::partial_echoes::exist(before.range);
+        require(is_partial || output.cells >= before.cells,
                 "the waveform has {} samples, but max_length allows {}",
                 output.range.replica.size(), d_recipe.input.cells - before.cells + 1);
+        output = d_extent.applied_to(output);
         require(output.range_start == before.range_start,
                 "the waveform has {} samples, but with a mismatched filter must keep to {}",
                 output.range.replica.size(), before.range.replica.size());
-        output.cells = before.cells;
-        return plan_change(spec_for(output), output, at_cpi,
-                           transport::changed_pulse::of(output.range));
+        output.range.heard_begin = before.range.heard_begin;
+        output.range.heard_end = before.range.heard_end;
+        const auto changed = transport::changed_pulse::of(output.range);
+        return is_partial ? plan_change(partial_spec_for(output), output, at_cpi, changed)
+                          : plan_change(spec_for(output), output, at_cpi, changed);
     }
 
 private:
@@ -92,42 +151,77 @@ private:
         return {d_recipe.input, output.range.filter, output.cells, d_fused, max_cpis()};
     }
 
+    engine::partial_spec partial_spec_for(const layout& output) const
+    {
+        engine::partial_spec spec{
+            spec_for(output), d_extent.lead, d_extent.first, d_extent.end, {}};
+        spec.padded.input.cells =
+            std::max(d_extent.lead + d_extent.end,
+                     output.cells + static_cast<int>(output.range.filter.size()) - 1);
+        const design::partial_echoes echoes(output.range);
+        for (int cell = 0; cell < output.cells; ++cell)
+            spec.gains.push_back(static_cast<float>(echoes.gain(cell)));
+        return spec;
+    }
+
     recipe d_recipe;
+    extent d_extent;
     bool d_fused;
+};
+
+//! What shape() and make() both work out.
+struct outline {
+    outline(const recipe& filters, const waveform& pulse, int max_length,
+            std::optional<double> min_range_m, std::optional<double> max_range_m, bool blanking,
+            bool solves)
+    {
+        const layout& input = filters.input;
+        check_input(input, {stream_kind::pulses}, {sample_type::complex64},
+                    "pulses of complex64 (real samples need a DDC first)");
+        require(input.range.fft_window.empty(), "input has a sweep_window, which is only for FMCW");
+        check_range("main_lobe", filters.main_lobe, 0, input.cells);
+        check_range("max_length", max_length, 0, input.cells);
+        layout whole = filters.compress(pulse, solves);
+        whole.cells = std::min(whole.cells, input.cells - max_length + 1);
+        reach = extent_of(input, whole, pulse, min_range_m, max_range_m, blanking);
+        output = reach.applied_to(whole);
+        if (reach.cells == whole.cells && reach.end - reach.first == input.cells)
+            return;
+        require(input.share.whole_cells == 0, "input is a share of the range, but partial echoes "
+                                              "need whole windows: split by CPI instead");
+        output.range.heard_begin = reach.lead + reach.first;
+        output.range.heard_end = reach.lead + reach.end;
+    }
+
+    extent reach;
+    layout output;
 };
 
 } // namespace
 
 layout pulse_compression::shape(const layout& input, const waveform& pulse,
                                 const std::string& window, double sidelobe_db, int mismatched_taps,
-                                int main_lobe, int max_length, bool /*fused*/)
+                                int main_lobe, int max_length, bool /*fused*/,
+                                std::optional<double> min_range_m,
+                                std::optional<double> max_range_m, bool blanking)
 {
-    check_input(input, {stream_kind::pulses}, {sample_type::complex64},
-                "pulses of complex64 (real samples need a DDC first)");
-    require(input.range.fft_window.empty(), "input has a sweep_window, which is only for FMCW");
-    check_range("main_lobe", main_lobe, 0, input.cells);
-    check_range("max_length", max_length, 0, input.cells);
     const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);
-    layout output =
-        recipe{input, window, sidelobe_db, mismatched_taps, main_lobe, lag}.compress(pulse, false);
-    output.cells = std::min(output.cells, input.cells - max_length + 1);
-    return output;
+    const recipe filters{input, window, sidelobe_db, mismatched_taps, main_lobe, lag};
+    return outline(filters, pulse, max_length, min_range_m, max_range_m, blanking, false).output;
 }
 
 pulse_compression::sptr pulse_compression::make(const layout& input, const waveform& pulse,
                                                 const std::string& window, double sidelobe_db,
                                                 int mismatched_taps, int main_lobe, int max_length,
-                                                bool fused, const placement& where)
+                                                bool fused, const placement& where,
+                                                std::optional<double> min_range_m,
+                                                std::optional<double> max_range_m, bool blanking)
 {
-    const int cells =
-        shape(input, pulse, window, sidelobe_db, mismatched_taps, main_lobe, max_length, fused)
-            .cells;
     const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);
     recipe filters{input, window, sidelobe_db, mismatched_taps, main_lobe, lag};
-    layout output = filters.compress(pulse);
-    output.cells = cells;
-    return gnuradio::make_block_sptr<pulse_compression_impl>(std::move(filters), output, fused,
-                                                             where);
+    const outline made(filters, pulse, max_length, min_range_m, max_range_m, blanking, true);
+    return gnuradio::make_block_sptr<pulse_compression_impl>(std::move(filters), made.reach,
+                                                             made.output, fused, where);
 }
 
 } // namespace gr::gpuradar

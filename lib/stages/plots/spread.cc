@@ -29,6 +29,8 @@ float lobe_drop(const doppler_response& doppler)
 
 spread::spread(const layout& map) : d_range(map), d_doppler(doppler_responses(map))
 {
+    if (design::partial_echoes::exist(map.range))
+        d_partial.emplace(map, d_range.reach());
     for (size_t index = 0; index < d_fits.size(); ++index)
         if (d_doppler[index].is_bank())
             d_fits[index].emplace(d_doppler[index], map.pulses_per_cpi);
@@ -71,7 +73,17 @@ source spread::source_of(const peak& top)
                 map_of(cell),    d_range.ringing(cell), {}};
     if (std::optional<bank_fit>& fit = d_fits[made.map])
         made.tones = (*fit)(top, cell.noise).tones;
+    if (d_partial)
+        made.levels = d_partial->around(cell.range_cell);
     return made;
+}
+
+float spread::along(const source& from, int64_t cell) const
+{
+    const int64_t after = cell - from.cell;
+    if (from.levels == nullptr || std::abs(after) > d_range.reach())
+        return d_range.at(after, from.ringing);
+    return (*from.levels)[after + d_range.reach()];
 }
 
 // The most that a target leaks into a Doppler bin, as an amplitude over its peak's. leakage()
@@ -116,8 +128,9 @@ float spread::leakage(const source& from, const detection& cell) const
     const auto part = [&](int sign) {
         if (d_bands && d_bands->band_of(sign * from.bin) != d_bands->band_of(cell.doppler_bin))
             return smeared(from, sign, cell, d_bands->walk_left(sign * from.bin, cell.doppler_bin));
-        const float along = d_range.at(cell.range_cell - sign * from.cell, from.ringing);
-        return along == 0.0F ? 0.0F : along * across(from, sign, map_of(cell), cell.doppler_bin);
+        const float level = sign > 0 ? along(from, cell.range_cell)
+                                     : d_range.at(cell.range_cell + from.cell, from.ringing);
+        return level == 0.0F ? 0.0F : level * across(from, sign, map_of(cell), cell.doppler_bin);
     };
     return from.amplitude * (part(1) + (d_range.image() > 0 ? d_range.image() * part(-1) : 0.0F));
 }
@@ -132,7 +145,7 @@ void spread::add_powers(const source& from, int bin, int64_t first, int step, fl
     const float image =
         d_range.image() > 0 ? d_range.image() * from.amplitude * across(from, -1, 0, bin) : 0.0F;
     for (int64_t i = 0, cell = first; i < count; ++i, cell += step) {
-        const float amplitude = direct * d_range.at(cell - from.cell, from.ringing) +
+        const float amplitude = direct * along(from, cell) +
                                 (image > 0 ? image * d_range.at(cell + from.cell, 1.0F) : 0.0F);
         powers[i] += amplitude * amplitude;
     }

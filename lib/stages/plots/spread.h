@@ -3,6 +3,7 @@
 
 #include "dsp/range_walk.h"
 #include "stages/plots/bank_fit.h"
+#include "stages/plots/partial_envelope.h"
 #include "stages/plots/range_envelope.h"
 
 #include <optional>
@@ -16,7 +17,8 @@ struct source {
     float amplitude;
     size_t map;
     float ringing;
-    std::optional<likely_tones> tones; //!< behind a FIR bank
+    std::optional<likely_tones> tones;          //!< behind a FIR bank
+    const std::vector<float>* levels = nullptr; //!< partial_envelope's
 };
 
 //! An upper bound on what a target's main lobe and sidelobes put in each cell of the maps.
@@ -48,12 +50,15 @@ public:
                     int count) const;
 
 private:
+    //! The amplitude of \p from in a range cell, over its peak's.
+    float along(const source& from, int64_t cell) const;
     //! \p sign is −1 for the target's mirror image.
     float across(const source& from, int sign, size_t map, int bin) const;
     //! One part of leakage(), in a row where the target still crosses so many \p cells.
     float smeared(const source& from, int sign, const detection& cell, double cells) const;
 
     range_envelope d_range;
+    std::optional<partial_envelope> d_partial;
     std::array<doppler_response, 2> d_doppler;
     std::array<std::optional<bank_fit>, 2> d_fits;
     std::optional<design::walk_bands> d_bands; //!< where range walk is undone

@@ -12,6 +12,7 @@ from .workloads import SEARCH
 CASES: dict[str, dict[str, dict[str, Any]]] = {
     "the mean removed": {"mti": {"remove_mean": True}},
     "a zone": {"cfar": {"ignore": [{"range_m": [1000, 2000], "doppler_hz": [-500, 500]}]}},
+    "partial echoes at the far end": {"pulse_compression": {"max_range_m": 15_000}},
 }
 
 

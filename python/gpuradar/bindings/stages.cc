@@ -44,6 +44,17 @@ range_fft::sptr make_range_fft(const layout& input, const waveform& sweep,
                            triangle);
 }
 
+pulse_compression::sptr make_compression(const layout& input, const waveform& pulse,
+                                         const std::string& window, double sidelobe_db,
+                                         int mismatched_taps, int main_lobe, int max_length,
+                                         bool fused, std::optional<double> min_range_m,
+                                         std::optional<double> max_range_m, bool blanking,
+                                         const placement& where)
+{
+    return pulse_compression::make(input, pulse, window, sidelobe_db, mismatched_taps, main_lobe,
+                                   max_length, fused, where, min_range_m, max_range_m, blanking);
+}
+
 mtd::sptr make_mtd(const layout& input, const std::string& window, double sidelobe_db, int bins,
                    int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
                    int central_bins, bool fused, const real_taps& range_walk_mps, bool remove_mean,
@@ -78,9 +89,10 @@ void bind_stages(py::module& module)
         .def("set_weights", &beamformer::set_weights, "weights"_a, "at_cpi"_a = next_cpi,
              without_gil());
     bind_stage(module, "pulse_compression", "Correlates each pulse with the waveform's filter.",
-               &pulse_compression::make, "input"_a, "waveform"_a, "window"_a = "auto",
+               &make_compression, "input"_a, "waveform"_a, "window"_a = "auto",
                "sidelobe_db"_a = 35.0, "mismatched_taps"_a = 0, "main_lobe"_a = 0,
-               "max_length"_a = 0, "fused"_a = true)
+               "max_length"_a = 0, "fused"_a = true, "min_range_m"_a = py::none(),
+               "max_range_m"_a = py::none(), "blanking"_a = false)
         .def("set_waveform", &pulse_compression::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
              without_gil());
     bind_stage(module, "range_fft", "Turns FMCW beat signals into range cells.", &make_range_fft,

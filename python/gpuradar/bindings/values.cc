@@ -15,6 +15,8 @@ void bind_layout(py::module& module)
         .def_readonly("decimation", &range_filters::decimation)
         .def_readonly("replica", &range_filters::replica)
         .def_readonly("filter", &range_filters::filter)
+        .def_readonly("heard_begin", &range_filters::heard_begin)
+        .def_readonly("heard_end", &range_filters::heard_end)
         .def_readonly("fft_window", &range_filters::fft_window)
         .def_readonly("down_sweep", &range_filters::down_sweep);
     py::class_<doppler_filters>(module, "doppler_filters")

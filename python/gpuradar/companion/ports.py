@@ -201,6 +201,7 @@ def _needs_mode(given: Given, mode: str, other_block: str) -> None:
 def pulse_compression(given: Given) -> Ports:
     _needs_mode(given, "pulsed", "Range FFT")
     keys = "waveform window sidelobe_db mismatched_taps main_lobe max_length"
+    keys += " min_range_m max_range_m blanking"
     return _stage(given, "compression", blocks.pulse_compression, keys)
 
 

@@ -17,6 +17,8 @@ def check_mode(description: "Description") -> None:
     _check_several_prfs(description)
     if mode != "pulsed" and compression.filter != "matched":
         raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")
+    if mode != "pulsed" and compression.blanking:
+        raise InputError("[pulse_compression] blanking applies only in pulsed mode; remove it")
     if mode == "fmcw":
         _check_fmcw(description)
         return

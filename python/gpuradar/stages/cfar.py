@@ -56,7 +56,7 @@ class Zone(Section):
         given = {key: span for key, span in asdict(self).items() if span}
         if not given:
             raise InputError(
-                f"{name} is empty, and so covers everything; give range_m, doppler_hz or azimuth_deg"
+                f"{name} is empty, so covers everything; give range_m, doppler_hz or azimuth_deg"
             )
         for key, span in given.items():
             if len(span) != 2 or (key != "azimuth_deg" and span[0] > span[1]):
@@ -162,7 +162,7 @@ def _call(radar: "Radar", maps: layout) -> Call:
 def _needs(radar: "Radar", maps: layout, cells: Cells) -> Cells:
     """Its window, the cells in which a plot's noise is surveyed, and those that show spikes."""
     cfar = radar.description.cfar.on(maps)
-    pulse = radar.input_of("compression").cells - maps.cells + 1
+    pulse = max(radar.input_of("compression").cells - maps.cells + 1, 0)
     window = cfar.train_range + cfar.guard_range
     reach = max(window, blocks.plot_extractor.noise_reach(pulse))
     first, last = cells[0] - reach, cells[1] + reach

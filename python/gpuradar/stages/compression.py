@@ -4,7 +4,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from .stage import (
     Lines,
     Setter,
     Stage,
+    searched_ranges,
 )
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class PulseCompression(Section):
     remove_mean: Annotated[bool | None, Flag()] = None
     min_range_m: Annotated[float | None, Number(-1e13, 1e13, "m")] = None
     max_range_m: Annotated[float | None, Number(-1e13, 1e13, "m")] = None
+    blanking: Annotated[bool | None, Flag()] = None
 
     def check(self, name: str) -> None:
         nearest, farthest = self.min_range_m, self.max_range_m
@@ -82,8 +84,26 @@ def _call(radar: "Radar", pulses: layout) -> Call:
         raise refusal("[pulse_compression] taps", given.taps, wanted)
     shaping = (given.window, given.sidelobe_db, given.taps or 0, given.main_lobe or 0)
     return partial(
-        blocks.pulse_compression, pulses, radar.waveform, *shaping, max_length=radar.max_length
+        blocks.pulse_compression,
+        pulses,
+        radar.waveform,
+        *shaping,
+        max_length=radar.max_length,
+        **({} if pulses.share.whole_cells else _extent(radar)),
     )
+
+
+def _extent(radar: "Radar") -> dict[str, Any]:
+    """What decides which cells hold partial echoes."""
+    given, simulation = radar.description.pulse_compression, radar.description.simulation
+    blanking = (
+        bool(simulation and simulation.blanking) if given.blanking is None else given.blanking
+    )
+    return {
+        "min_range_m": given.min_range_m,
+        "max_range_m": given.max_range_m,
+        "blanking": blanking,
+    }
 
 
 def _pulse_samples(radar: "Radar") -> int:
@@ -91,6 +111,8 @@ def _pulse_samples(radar: "Radar") -> int:
 
 
 def _needs(radar: "Radar", pulses: layout, cells: Cells) -> Cells:
+    if radar.layouts["compression"].range.heard_end:
+        raise InputError("split is range, but partial echoes need whole windows; split by cpi")
     return cells[0], cells[1] + pulses.cells - radar.layouts["compression"].cells
 
 
@@ -111,7 +133,28 @@ def _lines(radar: "Radar", _pulses: layout) -> Lines:
         resolution = profiles.range_step * _peak_width(radar)
     else:
         resolution = profiles.wave_speed / (2 * bandwidth) if bandwidth else profiles.range_step
-    return range_lines(profiles, resolution, profiles.wave_speed / (2 * profiles.prf))
+    lines = range_lines(profiles, resolution, profiles.wave_speed / (2 * profiles.prf))
+    return lines | _blind_lines(radar, profiles)
+
+
+def _blind_lines(radar: "Radar", profiles: layout) -> Lines:
+    filters, searched = profiles.range, searched_ranges(radar, profiles)
+    first, last = searched.search_begin, min(searched.search_end, profiles.cells) - 1
+    first = max(first, filters.heard_begin - len(filters.filter) + 1)
+    nearest, pulse_m = profiles.range_m(first), len(filters.replica) * profiles.range_step
+    blind = f"under {nearest:.6g} m" if nearest > profiles.range_step / 2 else "none"
+    if first == 0 and not filters.heard_begin and blind != "none":
+        least = max(nearest - pulse_m + profiles.range_step, 0)
+        blind += f"; [pulse_compression] min_range_m adds partial echoes from {least:.6g} m"
+    if nearest < pulse_m - profiles.range_step and not filters.heard_begin:
+        blind += f"; {pulse_m:.6g} m if the receiver is deaf while a pulse is sent"
+    lines = {"Blind range": blind}
+    whole = filters.heard_begin, filters.heard_end - len(filters.filter)
+    spans = [(first, min(whole[0] - 1, last)), (max(whole[1] + 1, first), last)]
+    parts = [[*map(profiles.range_m, span)] for span in spans if span[0] <= span[1]]
+    if filters.heard_end and parts:
+        lines["Partial echoes"] = " and ".join(f"from {a:.6g} to {b:.6g} m" for a, b in parts)
+    return lines
 
 
 def _peak_width(radar: "Radar") -> float:

@@ -13,6 +13,7 @@ from .stage import (
     Cells,
     Lines,
     Stage,
+    searched_ranges,
 )
 
 if TYPE_CHECKING:
@@ -43,7 +44,9 @@ def _needs(*_: object) -> Cells:
 def _lines(radar: "Radar", _beats: layout) -> Lines:
     # Only the part of the sweep that is sampled counts, and beats alias before echoes do.
     profiles = radar.layouts["compression"]
-    return range_lines(profiles, profiles.range_step, profiles.range_step * profiles.cells)
+    nearest = profiles.range_m(max(searched_ranges(radar, profiles).search_begin, 1))
+    lines = range_lines(profiles, profiles.range_step, profiles.range_step * profiles.cells)
+    return lines | {"Blind range": f"under {nearest:.6g} m"}
 
 
 RANGE_FFT: Stage = Stage(
