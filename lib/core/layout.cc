@@ -265,6 +265,16 @@ double layout::time_s(uint64_t cpi) const
     return frame_period > 0 ? count * frame_period : count * pulses_per_cpi / prf;
 }
 
+double layout::span_s(uint64_t cpi) const
+{
+    return (integrated - 1) * time_s(entries()) + cpi_duration_s(cpi);
+}
+
+int layout::cpi_stride() const
+{
+    return share.cpi_step * (has_one_prf() && kind <= stream_kind::plots ? integrated : 1);
+}
+
 uint64_t layout::hash() const
 {
     uint64_t sum = 0xcbf29ce484222325; // FNV-1a: the same on every machine
@@ -285,6 +295,8 @@ uint64_t layout::hash() const
         add(doppler.bins);
         add(doppler.first_bin);
     }
+    if (integrated > 1)
+        add(integrated);
     if (frame_period > 0)
         add(frame_period);
     for (const round_entry& each : round)

@@ -56,12 +56,12 @@ solution solve(const layout& map, const cfar_window& window, double pfa, bool ex
 //! Every lane of a radar asks for the same multipliers.
 solution solve_once(const layout& map, const cfar_window& window, double pfa, bool exact)
 {
-    auto key = std::make_tuple(pfa, exact, window.kind, window.train_range, window.guard_range,
-                               window.train_doppler, window.guard_doppler, window.os_rank,
-                               window.clippings(map.cells), map.rows, map.summed, map.range.ddc,
-                               map.range.decimation, map.range.filter, map.range.fft_window,
-                               map.doppler.canceller, map.doppler.bins, map.doppler.first_bin,
-                               map.doppler.window, map.doppler.bank, map.doppler.mean_removed);
+    auto key = std::make_tuple(
+        pfa, exact, window.kind, window.train_range, window.guard_range, window.train_doppler,
+        window.guard_doppler, window.os_rank, window.clippings(map.cells), map.rows,
+        map.summed * map.integrated, map.range.ddc, map.range.decimation, map.range.filter,
+        map.range.fft_window, map.doppler.canceller, map.doppler.bins, map.doppler.first_bin,
+        map.doppler.window, map.doppler.bank, map.doppler.mean_removed);
     static recent_results<decltype(key), solution> solved;
     return solved.get(std::move(key), [&] { return solve(map, window, pfa, exact); });
 }

@@ -90,8 +90,9 @@ void shorten(cfar_window& window)
 } // namespace
 
 map_noise::map_noise(const layout& map, int range_lags)
-    : d_summed(map.summed), d_range(range_correlation(map.range, std::max(range_lags, 2))),
-      d_doppler(map.doppler), d_first_bin(map.doppler.first_bin), d_gain(map.rows)
+    : d_summed(map.summed * map.integrated),
+      d_range(range_correlation(map.range, std::max(range_lags, 2))), d_doppler(map.doppler),
+      d_first_bin(map.doppler.first_bin), d_gain(map.rows)
 {
     const double slope = std::abs(d_range[1]) > 1e-9 ? std::arg(d_range[1]) : 0.0;
     for (size_t lag = 0; lag < d_range.size(); ++lag)

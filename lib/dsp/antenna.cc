@@ -114,7 +114,8 @@ double antenna::turned_at_start() const
 
 uint64_t antenna::look_cpis(const layout& stream) const
 {
-    return d_azimuths_deg.size() > 1 ? d_azimuths_deg.size() * d_dwell_cpis : stream.entries();
+    return d_azimuths_deg.size() > 1 ? d_azimuths_deg.size() * d_dwell_cpis
+                                     : stream.entries() * stream.integrated;
 }
 
 uint64_t antenna::look(const layout& stream, uint64_t cpi) const

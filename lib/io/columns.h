@@ -17,7 +17,7 @@ struct column {
 //! The middle of a report's CPI, which is when its plots' ranges and azimuths hold.
 inline double mid_time_s(const layout& reports, const report_header& report)
 {
-    return report.time_s + reports.cpi_duration_s(report.cpi) / 2;
+    return report.time_s + reports.span_s(report.cpi) / 2;
 }
 
 template <typename Record>

@@ -119,8 +119,11 @@ private:
     {
         const std::lock_guard lock(d_mutex);
         const bool spoilt = (report.status & status::not_finite) != 0;
-        ++(spoilt ? d_totals.cpis_not_finite : d_totals.cpis);
-        if (spoilt && d_totals.cpis_not_finite == 1 && warns)
+        const int cpis =
+            kind < stream_kind::targets ? d_input.integrated - inputs()[0].lacking() : 1;
+        const bool is_first_spoilt = spoilt && d_totals.cpis_not_finite == 0;
+        (spoilt ? d_totals.cpis_not_finite : d_totals.cpis) += cpis;
+        if (is_first_spoilt && warns)
             d_logger->warn("CPI {:d} has a NaN or an infinity; such CPIs are dropped", report.cpi);
         if ((report.status & status::overflowed) != 0 && ++d_totals.cpis_overflowed == 1 && warns)
             d_logger->warn("CPI {:d} has {:d} detections, of which {:d} fit its report: raise the "

@@ -164,6 +164,7 @@ private:
         }
         input.consume(1);
         outputs()[0].carry(input.pulse());
+        outputs()[0].set_lacking(input.lacking());
         outputs()[0].produce(d_to, {cpi, d_stream.share.cpi_step, 1});
 
         for (int port = lane_index * d_stream.ports(); port < (lane_index + 1) * d_stream.ports();

@@ -31,19 +31,19 @@ const pmt::pmt_t& cpi_tag::key()
 
 // Plain PMTs only, so that stock blocks can print, store and send the tag.
 gr::tag_t cpi_tag::write(const layout& stream, uint64_t cpi, uint64_t offset,
-                         const changed_pulse* pulse)
+                         const changed_pulse* pulse, int lacking)
 {
-    const pmt::pmt_t hash = pmt::from_uint64(stream.hash());
-    const pmt::pmt_t index = pmt::from_uint64(cpi);
-    const pmt::pmt_t time = pmt::from_double(stream.time_s(cpi));
+    pmt::pmt_t parts = pmt::list3(pmt::from_uint64(stream.hash()), pmt::from_uint64(cpi),
+                                  pmt::from_double(stream.time_s(cpi)));
+    if (pulse != nullptr)
+        for (const complex_taps* taps : {&pulse->replica, &pulse->filter})
+            parts = pmt::list_add(parts, pmt::init_c64vector(taps->size(), *taps));
+    if (lacking > 0)
+        parts = pmt::list_add(parts, pmt::from_long(lacking));
     gr::tag_t tag;
     tag.offset = offset;
     tag.key = key();
-    tag.value = pulse == nullptr
-                    ? pmt::make_tuple(hash, index, time)
-                    : pmt::make_tuple(hash, index, time,
-                                      pmt::init_c64vector(pulse->replica.size(), pulse->replica),
-                                      pmt::init_c64vector(pulse->filter.size(), pulse->filter));
+    tag.value = pmt::to_tuple(parts);
     return tag;
 }
 
@@ -51,7 +51,10 @@ cpi_tag cpi_tag::read(const gr::tag_t& tag)
 {
     cpi_tag said{pmt::to_uint64(pmt::tuple_ref(tag.value, 0)),
                  pmt::to_uint64(pmt::tuple_ref(tag.value, 1)), nullptr};
-    if (pmt::length(tag.value) > 3) {
+    const size_t parts = pmt::length(tag.value);
+    if (parts % 2 == 0)
+        said.lacking = static_cast<int>(pmt::to_long(pmt::tuple_ref(tag.value, parts - 1)));
+    if (parts > 4) {
         range_filters filters;
         filters.replica = pmt::c64vector_elements(pmt::tuple_ref(tag.value, 3));
         filters.filter = pmt::c64vector_elements(pmt::tuple_ref(tag.value, 4));

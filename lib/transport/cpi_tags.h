@@ -25,10 +25,11 @@ struct cpi_tag {
     uint64_t hash;
     uint64_t cpi;
     changed_pulse::sptr pulse; //!< null until the waveform changes
+    int lacking = 0;           //!< the CPIs that are missing from each sum, until the next tag
 
     static const pmt::pmt_t& key();
     static gr::tag_t write(const layout& stream, uint64_t cpi, uint64_t offset,
-                           const changed_pulse* pulse = nullptr);
+                           const changed_pulse* pulse = nullptr, int lacking = 0);
     static cpi_tag read(const gr::tag_t& tag);
 };
 

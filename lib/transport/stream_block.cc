@@ -128,8 +128,8 @@ void cpi_block::begin_run()
     d_pulse_id = 0;
     d_in.resize(inputs().size());
     d_out.resize(outputs().size());
-    const lane_share share = stream_block::output_layout().share;
-    d_next = {static_cast<uint64_t>(share.cpi_first), share.cpi_step, 0};
+    const layout stream = stream_block::output_layout();
+    d_next = {static_cast<uint64_t>(stream.share.cpi_first), stream.cpi_stride(), 0};
 }
 
 int cpi_block::advance(int noutput_items, const gr_vector_int& ninput_items,
@@ -218,8 +218,10 @@ int cpi_block::take(int room, const gr_vector_int& items, const gr_vector_const_
     for (size_t i = 0; i < d_out.size(); ++i)
         d_out[i] = outputs()[i].rows(to);
     if (!inputs().empty())
-        for (stream_output& output : outputs())
+        for (stream_output& output : outputs()) {
             output.carry(inputs().front().pulse());
+            output.set_lacking(inputs().front().lacking());
+        }
     process(d_in, d_out, cpis);
     // In this order, since under an escort the block's own thread ends the stream as soon as it
     // sees a finished input empty.

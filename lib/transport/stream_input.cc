@@ -75,6 +75,7 @@ void stream_input::start()
 {
     d_places.assign(d_stream.ports(), {0, static_cast<uint64_t>(d_stream.share.cpi_first), false});
     d_pulse.reset();
+    d_lacking = 0;
     d_rows.pitch = d_stream.item_size();
     d_direct = ring_in_place();
     if (d_on_host || d_direct != nullptr)
@@ -121,7 +122,7 @@ engine::batch stream_input::waiting(const gr_vector_int& items, int most, bool c
         cpis = follow_tags(port, cpis, check_layout, went_back);
     if (cpis > 0 && !bring_in_step(cpis, went_back))
         cpis = 0;
-    return {d_places[0].next_cpi, d_stream.share.cpi_step, cpis};
+    return {d_places[0].next_cpi, d_stream.cpi_stride(), cpis};
 }
 
 // Takes the port's CPI index from the tags on its first waiting CPI. Returns how many of `cpis`
@@ -147,6 +148,7 @@ int stream_input::follow_tags(int port, int cpis, bool check_layout, bool& went_
             continue;
         went_back = went_back || (at.tagged && said.cpi < at.next_cpi);
         at = {at.cpis_read, said.cpi, true};
+        d_lacking = said.lacking;
         if (said.pulse)
             d_pulse = said.pulse;
     }
@@ -175,7 +177,7 @@ bool stream_input::bring_in_step(int cpis, bool went_back)
         all_tagged && !went_back,
         "one input is at CPI {} and another at CPI {}, and they can't be brought in step, as {}",
         earliest, due, went_back ? "one has started over" : "a third has no tags");
-    const uint64_t step = d_stream.share.cpi_step;
+    const uint64_t step = d_stream.cpi_stride();
     for (int port = 0; port < d_stream.ports(); ++port) {
         const uint64_t behind = (due - d_places[port].next_cpi + step - 1) / step;
         consume(port, static_cast<int>(std::min<uint64_t>(behind, cpis)));
@@ -235,7 +237,7 @@ void stream_input::consume(int port, int cpis)
 {
     d_block.consume(d_first_port + port, cpis * d_stream.items_per_cpi());
     d_places[port].cpis_read += cpis;
-    d_places[port].next_cpi += uint64_t{1} * cpis * d_stream.share.cpi_step;
+    d_places[port].next_cpi += uint64_t{1} * cpis * d_stream.cpi_stride();
 }
 
 } // namespace gr::gpuradar::transport

@@ -49,6 +49,8 @@ public:
     void consume(int cpis);
     //! The waveform that the waiting CPIs were compressed with; null if it has never changed.
     const changed_pulse::sptr& pulse() const { return d_pulse; }
+    //! How many CPIs each of the waiting sums lacks.
+    int lacking() const { return d_lacking; }
 
 private:
     //! A port whose CPIs are copied: from another slab if \c source, else from \c host.
@@ -83,6 +85,7 @@ private:
     engine::cube d_rows;
     std::vector<place> d_places;
     changed_pulse::sptr d_pulse;
+    int d_lacking = 0;
     std::vector<gr::tag_t> d_tags;
 };
 

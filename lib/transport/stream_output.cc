@@ -113,16 +113,18 @@ void stream_output::produce(const gr_vector_void_star& pointers, const engine::b
     for (int i = 0; i < cpis.count; ++i)
         d_indices[(d_cpis_written + i) % d_indices.size()] = cpis.index(i);
     const uint64_t pulse = d_pulse ? d_pulse->id : 0;
-    const bool needs_tag =
-        std::exchange(d_tagged_pulse, pulse) != pulse || d_next_cpi != cpis.first;
+    const bool needs_tag = std::exchange(d_tagged_pulse, pulse) != pulse ||
+                           d_next_cpi != cpis.first || d_tagged_lacking != d_lacking;
+    d_tagged_lacking = d_lacking;
     for (int port = d_first_port; port < d_first_port + d_connected; ++port) {
         if (needs_tag)
-            d_block.detail()->add_item_tag(
-                port, cpi_tag::write(d_stream, cpis.first, d_cpis_written * items, d_pulse.get()));
+            d_block.detail()->add_item_tag(port, cpi_tag::write(d_stream, cpis.first,
+                                                                d_cpis_written * items,
+                                                                d_pulse.get(), d_lacking));
         d_block.produce(port, cpis.count * items);
     }
     d_cpis_written += cpis.count;
-    d_next_cpi = cpis.first + uint64_t{1} * cpis.count * d_stream.share.cpi_step;
+    d_next_cpi = cpis.first + uint64_t{1} * cpis.count * d_stream.cpi_stride();
 }
 
 uint64_t stream_output::cpi_after(uint64_t items) const

@@ -45,6 +45,8 @@ public:
     void produce(const gr_vector_void_star& pointers, const engine::batch& cpis);
     //! Says what the next CPIs were compressed with.
     void carry(const changed_pulse::sptr& pulse) { d_pulse = pulse; }
+    //! Says how many CPIs each of the next sums lacks.
+    void set_lacking(int cpis) { d_lacking = cpis; }
 
     //! One more than the index of the last whole CPI among the first \p items, or 0 if there is
     //! none. For a reader's count, with its ring locked.
@@ -71,6 +73,7 @@ private:
     std::vector<uint64_t> d_indices; //!< of the CPIs in the rings, and of a few before them
     changed_pulse::sptr d_pulse;
     uint64_t d_tagged_pulse = 0; //!< its id
+    int d_lacking = 0, d_tagged_lacking = 0;
 };
 
 } // namespace gr::gpuradar::transport

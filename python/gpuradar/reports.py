@@ -114,7 +114,8 @@ class Reports:
                 stored = heads["stored"].astype(int)
                 columns["range_rate_mps"] *= stream.carrier_frequency / np.repeat(carriers, stored)
         elif stream.kind == "plots":
-            lasts = stream.pulses_per_cpi / _prfs(stream, columns["cpi"])
+            spans = [stream.span_s(entry) for entry in range(stream.entries)]
+            lasts = np.take(spans, columns["cpi"] % stream.entries)
             columns["mid_time_s"] = owner["time_s"] + lasts / 2
             columns |= _in_space(raw)
         if appendices:

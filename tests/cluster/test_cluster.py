@@ -4,7 +4,6 @@
 import contextlib
 import json
 import os
-import re
 import signal
 import socket
 import subprocess
@@ -99,16 +98,20 @@ def test_blanked_samples_are_counted_without_the_warm_up(client, run, tmp_path):
 CLOSE = """
 [mti]
 remove_mean = true
+[cfar]
+pfa = 1e-3
 [[cfar.ignore]]
 range_m = [300, 600]
 [pulse_compression]
 max_range_m = 1e5
+[integration]
+cpis = 4
 """
 
 
 def test_close_range_settings_give_what_one_machine_gives(client, run, tmp_path):
-    described = re.sub(r"\[mti\]\n.*\n", "", NO_MAP) + CLOSE
-    flags = ("--input", whole(tmp_path, 14))
+    described = NO_MAP.partition("[mti]")[0] + CLOSE
+    flags = ("--input", whole(tmp_path, 18), "--start-cpi", 1)
     assert_same_results(
         run("got", described, *flags, *on(client, 5)), run("one", described, *flags)
     )

@@ -486,6 +486,13 @@ def split_turns(x, turns):
     return np.concatenate([x[:, :, turn::turns] for turn in range(turns)], axis=1)
 
 
+def integrate(maps, cpis):
+    """The mean power of each group of complex maps. The last may be short."""
+    return np.stack(
+        [power(maps[first : first + cpis]).mean(0) for first in range(0, len(maps), cpis)]
+    )
+
+
 def power_sum(maps, channels=1):
     return (abs(maps) ** 2).reshape(len(maps), -1, channels, *maps.shape[2:]).mean(axis=1)
 

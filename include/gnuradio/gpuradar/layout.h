@@ -111,6 +111,8 @@ struct GPURADAR_API layout {
     int search_end = limits::cells; //!< to before this one
     std::vector<zone> ignored;
     int summed = 1; //!< the channels whose mean power each cell of a map holds
+    //! The CPIs of one entry whose mean power a map holds. It has the first one's index.
+    int integrated = 1;
 
     double sample_rate = 1.0;           //!< Hz, along a row
     double carrier_frequency = 0.0;     //!< Hz; 0 if unknown
@@ -180,6 +182,8 @@ struct GPURADAR_API layout {
 
     int entries() const { return round.empty() ? 1 : static_cast<int>(round.size()); }
     bool has_one_prf() const { return share.cpi_step % entries() == 0; }
+    //! From one CPI's index to the next, unless there is a gap.
+    int cpi_stride() const;
     bool is_report() const { return kind >= stream_kind::detections; }
     int ports() const { return is_report() ? 1 : channels; }
     int items_per_cpi() const { return is_report() ? 1 : rows; }
@@ -201,7 +205,9 @@ struct GPURADAR_API layout {
     double time_s(uint64_t cpi) const;  //!< of the CPI's first transmission
     double cpi_duration_s() const { return pulses_per_cpi / prf; } //!< without any pause
     double cpi_duration_s(uint64_t cpi) const { return pulses_per_cpi / prf_at(cpi); }
-    double mid_time_s(uint64_t cpi) const { return time_s(cpi) + cpi_duration_s(cpi) / 2; }
+    //! From the CPI's start to its end, or to the end of the last one that is added to it.
+    double span_s(uint64_t cpi) const;
+    double mid_time_s(uint64_t cpi) const { return time_s(cpi) + span_s(cpi) / 2; }
 
     //! A hash of the shape and axes. Filters are left out, as they may change while running.
     uint64_t hash() const;

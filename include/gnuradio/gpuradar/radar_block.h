@@ -16,7 +16,8 @@ inline constexpr int64_t next_cpi = -1;
  *
  * At the start, and after a gap, a block tags the first row of a CPI with "gpuradar_cpi": a tuple
  * of its layout's hash, the CPI index and the time in seconds. Once the waveform has changed, the
- * replica and its filter follow. Without tags, CPIs count from 0.
+ * replica and its filter follow. A sum that lacks CPIs ends with their number. Without tags, CPIs
+ * count from 0.
  *
  * A stage's static shape() takes the arguments of its make(), checks them, and gives its output's
  * layout at once: it builds no engine, and solves nothing. So it has no designed FIR bank, and a

@@ -45,6 +45,8 @@ struct cfar_setting {
     std::shared_ptr<const engine::spike_rungs> rungs{};
     std::shared_ptr<const engine::odd_plan> odd{};
     std::shared_ptr<engine::detector> detector{};
+    //! For sums that lack CPIs, by how many. Only the block's own thread fills it.
+    std::shared_ptr<std::map<int, std::shared_ptr<engine::detector>>> of_short_sums{};
 };
 
 void check_window(const layout& map, const design::cfar_window& window)
@@ -241,7 +243,27 @@ private:
             setting.rungs = std::make_shared<engine::spike_rungs>(
                 engine::spike_rungs{solve_for(0.1), solve_for(0.01)});
         setting.detector = detector_for(setting);
+        setting.of_short_sums = std::make_shared<decltype(setting.of_short_sums)::element_type>();
         return setting;
+    }
+
+    //! A sum of fewer CPIs has a longer tail. Its multipliers are solved when the first one comes.
+    engine::detector& detector_lacking(int cpis) const
+    {
+        constexpr size_t most_kept = 8;
+        const cfar_setting& now = d_settings.current();
+        if (cpis == 0)
+            return *now.detector;
+        auto& known = *now.of_short_sums;
+        if (known.count(cpis) == 0) {
+            cfar_setting fewer = now;
+            fewer.map.integrated = std::max(now.map.integrated - cpis, 1);
+            fewer.rungs = nullptr;
+            if (known.size() == most_kept)
+                known.clear();
+            known[cpis] = solve(std::move(fewer)).detector;
+        }
+        return *known[cpis];
     }
 
     cfar_setting refit(cfar_setting setting, const range_filters& filters, bool stream_waits) const
@@ -355,7 +377,7 @@ private:
         } else {
             d_was_fused = false;
             cells = cells_of(d_settings.current());
-            d_settings.current().detector->run(in[0], d_outputs, cpis);
+            detector_lacking(inputs()[0].lacking()).run(in[0], d_outputs, cpis);
         }
         for (int i = 0; i < cpis.count; ++i) {
             report_header& report = *out[0].row<report_header>(0, i);

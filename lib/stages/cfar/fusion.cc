@@ -27,6 +27,8 @@ std::string why_not_fused(const layout& map, const design::cfar_window& window, 
     const int most_bins = capability == 75 ? 256 : 512; // by shared memory
     if (design::is_unfolded(map))
         return "range walk is undone";
+    if (map.integrated > 1)
+        return "CPIs are added between MTD and CFAR";
     if (has_odd_cells(map))
         return "some cells have CFAR windows of their own";
     if (map.doppler.mtd_canceller.empty() || map.rows != bins)

@@ -50,7 +50,7 @@ public:
     odd_planner(const layout& map, const zone_map& zones, const design::cfar_window& window,
                 const design::cfar_multipliers& usual, double pfa, bool exact)
         : d_shape(map), d_window(window), d_offsets(offsets_of(window)), d_exact(exact),
-          d_noise(map, 2 * window.range_reach() + 1), d_solver(map.summed, pfa),
+          d_noise(map, 2 * window.range_reach() + 1), d_solver(map.summed * map.integrated, pfa),
           d_partial(map.range),
           d_most_widening(std::min(std::sqrt(map.range.filter.size()),
                                    map.cells / 4.0 / (window.guard_range + 1)))

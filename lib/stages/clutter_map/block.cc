@@ -187,6 +187,9 @@ layout clutter_map::shape(const layout& input, double pfa, double weight, int do
             "input has one CPI in {}, but a clutter map must see all of one PRF: put a cpi_merger "
             "before it",
             input.share.cpi_step);
+    require(input.integrated == 1,
+            "input has {} CPIs in each map, but a clutter map needs each one's own",
+            input.integrated);
     check_range("pfa", pfa, limits::least_pfa, limits::most_pfa);
     check_range("weight", weight, 1e-3, 1.0);
     check_range("censor_scans", censor_scans, 0, limits::scans);

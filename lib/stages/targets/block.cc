@@ -36,7 +36,7 @@ private:
         const uint64_t look = d_antenna.look(d_plots, report.cpi);
         if (!d_looks.empty() && report.cpi <= d_last.cpi) // the stream has started over
             input_ended();
-        else if (!d_looks.empty() && report.cpi > d_last.cpi + 1) // what a gap has closed
+        else if (!d_looks.empty() && report.cpi > next_after(d_last.cpi)) // what a gap has closed
             complete(d_plots.mid_time_s(report.cpi - 1), d_plots.time_s(report.cpi));
         if (d_looks.empty() || d_looks.back().number != look)
             d_looks.push_back({look});
@@ -46,7 +46,14 @@ private:
         }
         d_last = report;
         d_former.add(report);
-        complete(d_plots.mid_time_s(report.cpi), d_plots.time_s(report.cpi + 1));
+        complete(d_plots.mid_time_s(report.cpi), d_plots.time_s(next_after(report.cpi)));
+    }
+
+    //! The next report's CPI, if there is no gap.
+    uint64_t next_after(uint64_t cpi) const
+    {
+        const uint64_t entries = d_plots.entries();
+        return cpi + 1 + ((cpi + 1) % entries == 0 ? entries * (d_plots.integrated - 1) : 0);
     }
 
     void input_ended() override
@@ -98,7 +105,8 @@ private:
 
     bool was_searched(const open_look& look) const
     {
-        const double cpi_s = d_plots.time_s(d_plots.entries()) / d_plots.entries();
+        const double cpi_s =
+            d_plots.time_s(d_plots.entries()) / d_plots.entries() * d_plots.integrated;
         return look.cpis >= static_cast<uint64_t>(d_agree) &&
                static_cast<double>(look.cpis) * cpi_s >= 0.499 * d_antenna.look_s(d_plots);
     }

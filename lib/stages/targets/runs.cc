@@ -104,8 +104,15 @@ double run_builder::closing_time(uint64_t cpi)
     if (beam.rpm() != 0)
         return d_plots.mid_time_s(cpi) + d_gap_s * (1 - 1e-6);
     const uint64_t look = beam.look(d_plots, cpi);
+    // Half a CPI before the middle of the report that has the last CPI before this one.
+    const auto report_before = [this](uint64_t end) {
+        const uint64_t report =
+            end - 1 - uint64_t{1} * (d_plots.integrated - 1) * d_plots.entries();
+        return d_plots.time_s(report) +
+               (d_plots.span_s(report) - d_plots.cpi_duration_s(report)) / 2;
+    };
     if (d_last_near.empty())
-        return d_plots.time_s((look + 1) * d_plots.entries() - 1);
+        return report_before((look + 1) * d_plots.entries() * d_plots.integrated);
     const uint64_t dwell = beam.dwell_cpis();
     const pointing here = beam.at(d_plots, cpi);
     int& last = d_last_near[here.position];
@@ -113,7 +120,7 @@ double run_builder::closing_time(uint64_t cpi)
         for (last = static_cast<int>(d_last_near.size()) - 1;
              degrees_between(here, beam.at(d_plots, last * dwell)) > d_reach_deg; --last) {
         }
-    return d_plots.time_s((look * d_last_near.size() + last + 1) * dwell - 1);
+    return report_before((look * d_last_near.size() + last + 1) * dwell);
 }
 
 //! In squared standard deviations, or infinite if \p next can't belong to the run.

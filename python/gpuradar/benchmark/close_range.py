@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the settings for small, slow and close targets cost in the search workload."""
 
+import os
 from typing import Any
+from unittest.mock import patch
 
 from .. import gpuradar_python as blocks
 from ..pipeline.radar import Radar
@@ -35,3 +37,9 @@ def close_range(bench: Bench) -> Rows:
     yield "search: up to plots", _time(bench, _radar({})) * US, "µs/CPI"
     for name, sections in CASES.items():
         yield f"search: {name}", _time(bench, _radar(sections)) * US, "µs/CPI"
+    with patch.dict(os.environ, GR_CONF_GPURADAR_FUSION="false"):
+        unfused = _time(bench, _radar({}))
+    added = _time(bench, _radar({"integration": {"cpis": 8}}))
+    yield "search: up to plots, not fused", unfused * US, "µs/CPI"
+    yield "search: 8 CPIs added", added * US, "µs/CPI"
+    yield "search: the share of the unfused rate that adding keeps", 100 * unfused / added, "%"

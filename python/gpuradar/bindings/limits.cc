@@ -22,6 +22,7 @@ void bind_limits(py::module& module)
     all.attr("CANCELLER_PULSES") = limits::canceller_pulses;
     all.attr("FIR_BANK") = limits::fir_bank;
     all.attr("CFAR_REACH") = limits::cfar_reach;
+    all.attr("INTEGRATED_CPIS") = limits::integrated_cpis;
     all.attr("ZONES") = limits::zones;
     all.attr("ZONED_BEAMS") = limits::zoned_beams;
     all.attr("SCANS") = limits::scans;

@@ -5,6 +5,7 @@
 #include <gnuradio/gpuradar/beamformer.h>
 #include <gnuradio/gpuradar/change_together.h>
 #include <gnuradio/gpuradar/ddc.h>
+#include <gnuradio/gpuradar/integration.h>
 #include <gnuradio/gpuradar/mtd.h>
 #include <gnuradio/gpuradar/mtd_fir.h>
 #include <gnuradio/gpuradar/mti.h>
@@ -102,6 +103,8 @@ void bind_stages(py::module& module)
                &turn_splitter::make, "input"_a, "turns"_a, "channels"_a = std::vector<int>{});
     bind_stage(module, "power_sum", "The mean power of several channels' maps.", &power_sum::make,
                "input"_a, "channels"_a = 1);
+    bind_stage(module, "integration", "The mean power of each group of maps.", &integration::make,
+               "input"_a, "cpis"_a);
     bind_stage(module, "angle_finder", "Gives each plot its angles in an array.",
                &angle_finder::make, "inputs"_a, "receivers"_a, "transmitters"_a = antenna_places{},
                "polarity"_a = no_taps);

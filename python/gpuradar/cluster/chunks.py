@@ -11,6 +11,7 @@ from ..pipeline.radar import Radar
 from ..recordings import selected_part
 from ..recordings.clock import cpi_at
 from ..recordings.resolving import framed
+from ..stages.integration import group_cpis
 from ..support.errors import InputError
 
 CHUNK_BYTES = 256 << 20  # of samples: enough to outweigh planning a chain
@@ -58,6 +59,8 @@ def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> li
     if chunk_cpis is None:
         cpi_bytes = _samples_per_cpi(radar) * whole.step * len(whole.streams)
         chunk_cpis = max(math.ceil(CHUNK_BYTES / cpi_bytes), 4 * warm_up)
+    group = group_cpis(radar)
+    chunk_cpis = math.ceil(chunk_cpis / group) * group
 
     def part(first: int, end: int | None) -> Description:
         cpis = None if end is None else end - first
@@ -70,7 +73,7 @@ def chunks_of(radar: Radar, recording: int, chunk_cpis: int | None = None) -> li
         Chunk(
             recording,
             part(_back_from(first, warm_up, whole_cpis, given.start_cpi), end),
-            first,
+            first - first % group,
             end == ends[-1],
             given.start_cpi,
         )
@@ -133,13 +136,11 @@ def _starts(radar: Radar, first_cpi: int, step: int) -> list[int]:
     spans = selected_part(radar.description, radar.recording).spans()
     if not spans or (clutter_map and clutter_map.freeze_after_scans):
         return [first_cpi]  # a frozen map never forgets the recording's start
-    starts = {first_cpi}
+    starts, origin = {first_cpi}, first_cpi - first_cpi % group_cpis(radar)
     last_whole = _cpi_at(radar, spans[-1][1]) - 2  # one to spare, as windows are rounded to samples
     for begin, end in spans:
         first = max(_cpi_at(radar, begin), first_cpi)
         starts.update(
-            range(
-                first - (first - first_cpi) % step, min(_cpi_at(radar, end), last_whole) + 1, step
-            )
+            range(first - (first - origin) % step, min(_cpi_at(radar, end), last_whole) + 1, step)
         )
-    return sorted(starts)
+    return sorted(start for start in starts if start >= first_cpi)

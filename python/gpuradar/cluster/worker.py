@@ -110,6 +110,10 @@ def _process(chunk: Chunk, lanes: list[Lane], outputs: Outputs, with_frame: bool
         exports = {path.name: path.read_bytes() for path in paths if path.exists()}
         counts = _counts(run.detections.take().headers, chunk.first_cpi) | exported.summary()
         counts["plots"] = len(tables["plots.csv"]) - 1
+        if "integration" in radar.stages:  # a report has several CPIs, and there is no warm-up
+            counts |= {
+                key: getattr(run.detections.totals(), key) for key in ("cpis", "cpis_not_finite")
+            }
         counts |= blanked_counts(blankers)
         arrays = _arrays(folder, outputs, radar.pulses.entries, chunk.first_cpi)
         if outputs.chips:

@@ -16,6 +16,7 @@ from ..gpuradar_python import speed_of_light
 from ..keys.reader import Section, Table, entries, keys_of
 from ..stages.array import Array, beamwidths_deg
 from ..stages.beamformer import Beamformer
+from ..stages.integration import Integration
 from ..stages.targets import Targets
 from ..stages.tracker import Tracker
 from ..support.errors import InputWarning
@@ -74,7 +75,8 @@ def watch_of(tables: Tables, antenna: Antenna) -> Watch:
         cpi_s = pulses * float(np.mean(1 / prfs))
         rate_mps = wavelength and wavelength / (2 * cpi_s)
         positions = max(len(antenna.azimuth_deg), len(antenna.elevation_deg))
-        cpis = positions * antenna.dwell_cpis if positions > 1 else len(prfs)
+        added = _size(tables, Integration, "cpis") or 1
+        cpis = positions * antenna.dwell_cpis if positions > 1 else len(prfs) * added
         look_s = cpis * (_size(tables, Radar, "frame_period") or cpi_s)
     return Watch(
         range_m,

@@ -79,7 +79,8 @@ class _Branch:
 
         is_joined = not self._by_cpi and stage.joins_range(self._radar)
         if stage.place is Place.EACH_LANE and not is_joined:
-            lanes = zip(self._lanes, *(self._buses[bus] for bus in stage.reads), strict=True)
+            # Once the lanes have been merged, only the first has a stream.
+            lanes = zip(self._lanes, *(self._buses[bus] for bus in stage.reads), strict=False)
             self._buses[stage.writes] = [add(inputs, asdict(lane)) for lane, *inputs in lanes]
         else:
             where = ON_HOST if stage.place is Place.HOST else asdict(self._lanes[0])
@@ -91,7 +92,7 @@ class _Branch:
         if stage.name not in self._extras.after:
             return
         keywords, streams = self._extras.keywords(stage.name), []
-        for given, lane in zip(self._buses[stage.writes], self._lanes, strict=True):
+        for given, lane in zip(self._buses[stage.writes], self._lanes, strict=False):
             try:
                 block = blocks.array_stage(given.layout, **keywords, **asdict(lane))
             except ValueError as error:
@@ -228,6 +229,7 @@ class Chain(Setters):
         if not others:
             return first
         turns = zip(*(branch.dealt for branch in self._branches), strict=True)
-        framers = [framer for turn in turns for framer in turn]
+        # A sum still comes if its first CPI was dropped.
+        framers = [framer for turn in turns for framer in turn if first.layout.integrated == 1]
         merger = blocks.cpi_merger([part.layout for part in parts], framers, **ON_HOST)
         return first.into(self._graph, *others, block=merger)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..description import Description, Input, load_description
 from ..keys.reader import Table
+from ..stages.integration import group_cpis
 from ..stages.stage import MAPS
 from ..support.errors import InputError
 from ..support.files import file_in_memory
@@ -97,7 +98,7 @@ def process(
             files = zip(*array_files(name, radar.pulses.entries), strict=True)
             arrays[name], arrays[f"{name}_cpi"] = ([*map(np.load, map(path_of, f))] for f in files)
     detections = run.detections.take()
-    cpis = detections.headers["cpi"].tolist()
+    cpis = range(summary["cpis"]) if group_cpis(radar) > 1 else detections.headers["cpi"].tolist()
     fields: dict[str, Any] = {n: each if len(each) > 1 else each[0] for n, each in arrays.items()}
     return Results(
         detections=detections.records,

@@ -66,6 +66,7 @@ class Trial:
 
 class PrfSet:
     def __init__(self, radar: Radar) -> None:
+        radar = radar.without("integration")  # which changes no fold
         self._prfs = [_Prf(entry.shapes["plot_extractor"]) for entry in radar.entries()]
         self._plots = radar.shapes[PLOTS]
         self._given: Targets = radar.description.targets or Targets()

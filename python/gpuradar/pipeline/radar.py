@@ -167,6 +167,12 @@ class Radar:
         """A copy without the stages that make targets and tracks."""
         return self.but(stages={n: s for n, s in self.stages.items() if s.place is not Place.LAST})
 
+    def without(self: AnyRadar, stage: str) -> AnyRadar:
+        """A copy in which a stage is off."""
+        made = self.but(stages={name: each for name, each in self.stages.items() if name != stage})
+        made.shapes = made._walk(made._shape)
+        return made
+
     def sketch(self: AnyRadar) -> AnyRadar:
         """A copy that never designs a filter: its `layouts` have only the right sizes and axes."""
         return self.but(layouts=self.shapes)

@@ -185,6 +185,7 @@ def _lines(radar: "Radar", maps: layout) -> Lines:
     cells = maps.searched * rows
     searched = searched_ranges(radar, maps)
     cells *= min(searched.search_end, maps.cells) - searched.search_begin
+    cells /= maps.integrated
     # Until a mismatched filter is designed, the width of its peak is the matched one's.
     about = "about " if radar.description.pulse_compression.taps else ""
     lines = {
