@@ -14,7 +14,7 @@ CPP = (
 PYTHON = (
     *("gpuradar_python", "support", "reports", "keys", "sensors", "stages", "description"),
     *("recordings", "radio", "pipeline", "network", "results", "displays", "companion"),
-    *("cluster", "app", "tracking", "benchmark", "soak"),
+    *("cluster", "app", "tracking", "prediction", "benchmark", "soak"),
 )
 
 

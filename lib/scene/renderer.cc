@@ -66,8 +66,11 @@ struct scene_renderer::parts : planner {
         std::vector<target_truth> present;
         for (size_t index = 0; index < shown.targets.size(); ++index) {
             const target& seen = shown.targets[index];
+            if (const double due = start * (1 + 1e-12);
+                due < seen.start_time || due >= seen.end_time.value_or(INFINITY))
+                continue;
             const sighting now = sighting_at(seen, middle);
-            if (start * (1 + 1e-12) < seen.start_time || now.range_m < 0.0)
+            if (now.range_m < 0.0)
                 continue;
             const auto [place, velocity, height] = location_at(seen, middle);
             present.push_back({cpi, static_cast<int>(index), start, now.range_m,

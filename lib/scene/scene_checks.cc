@@ -86,6 +86,9 @@ void check_target(const layout& pulses, const target& one, size_t index)
     check_range(name("azimuth_deg"), one.azimuth_deg, -360, 360);
     check_range(name("elevation_deg"), one.elevation_deg, -90, 90);
     check_finite(name("start_time"), one.start_time);
+    require(one.end_time.value_or(INFINITY) > one.start_time,
+            "target {}'s end_time is {}, but must be after its start_time, {}", index,
+            one.end_time.value_or(0), one.start_time);
     require(one.snr_db.has_value() != one.rcs_m2.has_value(),
             "target {} has {}, but must have one of the two", index,
             one.snr_db ? "both snr_db and rcs_m2" : "neither snr_db nor rcs_m2");

@@ -21,6 +21,7 @@ from mock_radar import uhd_environment
 # Added to a program's arguments.
 BRIEF = {
     "radar_flowgraph.py": ["--cpis", 2, "--no-picture"],
+    "radar_predict.py": ["--trials", 2],
     "radar_calibrate.py": [],
     "radar_soak.py": ["--seconds", 0, "--cpis", 500, "--restarts", 3],
     "radar_detection_curves.py": ["--every", 3, "--runs", 1],

@@ -34,6 +34,8 @@ struct target {
     int blades = 2;                  //!< of each rotor
     double blade_length_m = 0.0;     //!< from the hub to the tip
     double blades_db = -20.0;        //!< all blades' mean power over the body's, seen from the side
+
+    std::optional<double> end_time{}; //!< s; it is absent from CPIs that start then or later
 };
 
 //! Distributed clutter with a Gaussian spectrum. Its speckle is drawn afresh for each CPI. Spiky

@@ -36,6 +36,7 @@ class Target(Section):
     azimuth_deg: Annotated[float, AZIMUTH, RADIAL] = 0.0
     elevation_deg: Annotated[float, ELEVATION, RADIAL] = 0.0
     start_time: Annotated[float, TIME] = 0.0
+    end_time: Annotated[float | None, TIME] = None
     east_m: Annotated[float | None, PLACE] = None
     north_m: Annotated[float | None, PLACE, _with("east_m", needed=True)] = None
     height_m: Annotated[float, PLACE, FLYING] = 0.0

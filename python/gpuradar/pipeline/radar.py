@@ -321,10 +321,14 @@ class Radar:
         if simulation is None:
             raise InputError("the description has no source; add [input], [simulation] or [usrp]")
         with section("simulation"):
-            pulses, scene = self._pulses(self.stream_type), scene_of(self.description)
+            pulses, scene = self._pulses(self.stream_type), self.scene()
             return blocks.simulator(
                 pulses, self.waveform, scene, self.antenna, simulation.cpis, paced, **where
             )
+
+    def scene(self) -> blocks.scene:
+        """What the [simulation] shows."""
+        return scene_of(self.description)
 
     def usrp_source(self, pulses: layout) -> "UsrpSource":
         """Opens the radio. Nothing is sent or received until the flowgraph starts."""
