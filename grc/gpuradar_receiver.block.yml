@@ -31,8 +31,8 @@ parameters:
     label: Map outputs
     dtype: enum
     default: none
-    options: [none, maps, thresholds]
-    option_labels: [None, Maps, Maps and thresholds]
+    options: [none, maps, thresholds, profiles]
+    option_labels: [None, Maps, Maps and thresholds, 'Maps, thresholds and profiles']
     hide: part
 -   id: ports
     label: Ports
@@ -76,7 +76,13 @@ outputs:
     vlen: ${ ports(locals())['threshold'].vlen }
     multiplicity: ${ ports(locals())['threshold'].count }
     optional: True
-    hide: ${ maps != 'thresholds' }
+    hide: ${ maps not in ('thresholds', 'profiles') }
+-   label: profiles
+    domain: stream
+    dtype: complex
+    vlen: ${ ports(locals())['maps'].vlen }
+    optional: True
+    hide: ${ maps != 'profiles' }
 
 asserts:
 - ${ len(devices) <= 64 }
@@ -87,7 +93,8 @@ templates:
         from gnuradio.gpuradar import companion
     make: |-
         gpuradar.receiver(${radar}, '${backend}', ${devices}, '${split}',
-            maps=${maps != 'none'}, thresholds=${maps == 'thresholds'})
+            maps=${maps != 'none'}, thresholds=${maps in ('thresholds', 'profiles')},
+            profiles=${maps == 'profiles'})
 
 documentation: |-
     The whole chain of a Radar block: framer, DDC, beamformer, pulse compression, MTI, MTD, \

@@ -18,7 +18,7 @@ from ..pipeline.request import Outputs, Request
 from ..pipeline.run import Run
 from ..recordings.opening import name_of
 from ..recordings.piped import KEPT_BYTES, check_piped
-from ..results import ending, exports, truth
+from ..results import ending, exports, spectrogram, truth
 from ..results.chip_truth import write_chip_truth
 from ..results.folder import CHIPS_TRUTH, TRUTH, ResultFolder, claimed
 from ..support.errors import InputError
@@ -30,12 +30,15 @@ def process_here(request: Request) -> None:
     check_memory(radar, lanes, split)
     if request.outputs.profiles:
         check_profiles(len(lanes), split)
+    if asked := request.outputs.spectrogram:
+        spectrogram.check_spectrogram(asked, radar, len(lanes), split)
     if request.only_check:
         print(check.implications(radar, lanes, split))
         warn_of_settings(radar, radar.shapes["maps"])
         return
     run = Run(radar, lanes, split, Extras(chips=request.outputs.chips))
     probe = run.add_picture_probe(interval=1.0) if request.outputs.picture else None
+    cell = spectrogram.tap_range(run, asked) if asked and asked.track is None else None
 
     ending.stop_on_signals(run.interrupt)
     with claimed(request.outputs, request.files_read, radar.description) as folder:
@@ -44,6 +47,14 @@ def process_here(request: Request) -> None:
         summary = _execute(run, folder, request.outputs)
         _check_input(run, summary)
         _write_the_rest(run, folder, summary, probe)
+        if asked and not run.faults and (cell or not run.interrupted):
+            with ending.noting_failure(run.faults):
+                spectra = (
+                    cell.spectra()
+                    if cell
+                    else spectrogram.along_track(radar, lanes, folder.path, asked)
+                )
+                spectrogram.write_spectrogram(folder.path, spectra, asked)
     ending.raise_first_fault(run.faults, folder.path)
     check_some_done(summary, radar)
     if radar.description.simulation and not radar.description.targets:

@@ -2,11 +2,14 @@
 """The command line of radar_flowgraph.py."""
 
 import argparse
+import math
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from ..gpuradar_python import __version__, chip_cutter
 from ..pipeline.lanes import BACKENDS, SPLITS
+from ..pipeline.request import Spectrogram
 from ..support.errors import InputError
 
 
@@ -32,6 +35,18 @@ def _chip_size(text: str) -> tuple[int, int]:
             f"is {text}, but must be Doppler rows and range cells from 1 to {most}, such as 15,5"
         )
     return int(sides[0]), int(sides[1])
+
+
+def _followed(text: str) -> Spectrogram:
+    word, _, number = text.lower().partition(":")
+    if word == "track" and number.isdecimal() and len(number) < 19:
+        return Spectrogram(track=int(number))
+    with suppress(ValueError):
+        if math.isfinite(range_m := float(text)):
+            return Spectrogram(range_m)
+    raise argparse.ArgumentTypeError(
+        f"is {text}, but must be a range in metres, or such as track:1"
+    )
 
 
 def parser() -> Parser:
@@ -83,6 +98,13 @@ def parser() -> Parser:
         metavar="ROWS,CELLS",
         help="also write chips.npy: the map around each plot, to train a model on",
     )
+    add(
+        "--spectrogram",
+        type=_followed,
+        metavar="RANGE_M|track:N",
+        help="also write spectrogram.png and .npy: the micro-Doppler at a range, or along a track",
+    )
+    add("--spectrogram-pulses", type=int, metavar="N", help="in each of its spectra; default: 32")
     add("--no-picture", action="store_true", help="don't draw range_doppler.png")
     add("--json-lines", action="store_true", help="also write plots, targets and tracks as .jsonl")
     add("--asterix", action="store_true", help="also write plots, or targets and tracks, as .ast")

@@ -34,6 +34,8 @@ def resolve(options: Namespace) -> Request:
         sic=options.sic,
         profiles=options.save_profiles,
         chips=options.save_chips,
+        spectrogram=options.spectrogram
+        and replace(options.spectrogram, pulses=options.spectrogram_pulses),
     )
     return Request(
         radars=radars,
@@ -58,6 +60,15 @@ def _inputs(options: Namespace) -> list[Sequence[str] | None]:
 
 
 def _check_flags(options: Namespace) -> None:
+    if options.spectrogram_pulses is not None and not options.spectrogram:
+        raise InputError(
+            "--spectrogram-pulses applies only with --spectrogram; add that, or remove it"
+        )
+    if options.spectrogram and options.cluster:
+        raise InputError(
+            "--spectrogram doesn't apply to --cluster; run the CPIs of interest here, with "
+            "--start-cpi and --cpis"
+        )
     if not options.cluster:
         if options.chunk_cpis is not None:
             raise InputError("--chunk-cpis applies only with --cluster; add that, or remove it")

@@ -13,6 +13,7 @@ from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
 from ..keys.reader import keys_of
 from ..pipeline.lanes import shares
+from ..pipeline.spectrogram import fixed_place, spectrum_pulses
 from ..recordings import open_recording
 from ..stages.adaptive import beam_pattern
 from ..stages.table import STAGES
@@ -392,6 +393,19 @@ def tracks(given: Given) -> Ports:
 @Sizer
 def maps(given: Given) -> Ports:
     return _reader(given, "maps", "map")
+
+
+@Sizer
+def spectrogram(given: Given) -> Ports:
+    profiles = input_layout(given, "") if given.by_hand else given.radar.input_of("mtd")
+    spectrum_pulses(profiles, given.pulses)
+    if given.follows == "range":
+        fixed_place(profiles, given.range_m)
+        return {"in": rows(profiles)}
+    followed = (
+        rows(given.tracks_layout) if given.by_hand else _reader(given, "tracks", "tracks")["in"]
+    )
+    return {"in": rows(profiles), "tracks": followed}
 
 
 @Sizer

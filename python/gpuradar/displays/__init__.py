@@ -5,6 +5,14 @@ from .pattern import adapted_pattern
 from .plan import plan_view
 from .range_cut import range_cut
 from .range_doppler import range_doppler
+from .spectrogram import spectrogram
 from .status import status_line
 
-__all__ = ["adapted_pattern", "plan_view", "range_cut", "range_doppler", "status_line"]
+__all__ = [
+    "adapted_pattern",
+    "plan_view",
+    "range_cut",
+    "range_doppler",
+    "spectrogram",
+    "status_line",
+]

@@ -6,6 +6,7 @@ from typing import Any
 from gnuradio import gr
 
 from .chain import Chain
+from .extras import PROFILES
 from .lanes import Devices, choose_lanes
 from .radar import Radar
 from .setters import Setters
@@ -26,8 +27,9 @@ class receiver(gr.hier_block2, Setters):
     """A radar's stages from samples to plots, on a lane for each of `devices`.
 
     The inputs are the framer's. The outputs are plots, detections, then with `maps` a map for each
-    channel, and then with `thresholds` the CFAR's threshold for each searched channel. Any may be
-    left open. `max_length` and the setters are as Chain's. For targets and tracks, connect the
+    channel, and then with `thresholds` the CFAR's threshold for each searched channel. With
+    `profiles`, channel 0's range profiles come last. Any may be left open.
+    `max_length` and the setters are as Chain's. For targets and tracks, connect the
     plots to the radar's `target_former`.
     """
 
@@ -40,11 +42,13 @@ class receiver(gr.hier_block2, Setters):
         maps: bool = False,
         thresholds: bool = False,
         max_length: int = 0,
+        profiles: bool = False,
     ) -> None:
         wiring, lanes = _Ports(), choose_lanes(backend, devices)
         chain = Chain(wiring, radar.up_to_plots(), wiring, lanes, split, max_length, thresholds)
         streams = [chain.plots, chain.detections, chain.maps if maps else None, chain.thresholds]
         outputs = [port for stream in streams if stream for port in stream.ports]
+        outputs += chain.samples_of(PROFILES, 0).ports[:1] if profiles else []
         sizes = [block.output_signature().sizeof_stream_item(port) for block, port in outputs]
         signature = gr.io_signature.makev(len(sizes), len(sizes), sizes)
         super().__init__("receiver", chain.framers[0].input_signature(), signature)

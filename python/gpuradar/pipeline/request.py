@@ -12,6 +12,13 @@ LOCAL = "local"  # as a cluster's address: start one on this machine
 
 
 @dataclass(frozen=True)
+class Spectrogram:
+    range_m: float = 0.0
+    track: int | None = None  # in place of the range
+    pulses: int | None = None  # in a spectrum
+
+
+@dataclass(frozen=True)
 class Outputs:
     folder: Path | None = None  # or a new, dated one
     force: bool = False
@@ -23,6 +30,7 @@ class Outputs:
     sic: int = 0
     profiles: bool = False
     chips: tuple[int, int] | None = None  # rows and cells
+    spectrogram: Spectrogram | None = None
 
     @property
     def arrays(self) -> list[str]:

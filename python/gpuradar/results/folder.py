@@ -29,6 +29,10 @@ SUMMARY, TRUTH, CHIPS_TRUTH = "summary.json", "truth.csv", "chips_truth.csv"
 TABLES = ("detections.csv", "plots.csv")  # every run writes them
 MAP_PICTURE, CLOUD, SPEEDS = "range_doppler.png", "point_cloud.png", "speed_time.png"
 TRACK_PICTURE = "tracks.png"
+SPECTROGRAM_FILES = (
+    "spectrogram.png",
+    *(f"spectrogram{part}.npy" for part in ("", "_time_s", "_doppler_hz")),
+)
 RESULT_FILES = (
     *TABLES,
     *(f"{bus}.{kind}" for bus in (PLOTS, TARGETS, TRACKS) for kind in ("csv", "jsonl", "ast")),
@@ -39,7 +43,7 @@ RESULT_FILES = (
         for names in array_files(array, prfs)
         for name in names
     ),
-    *(CHIPS_FILE, CHIPS_TRUTH),
+    *(CHIPS_FILE, CHIPS_TRUTH, *SPECTROGRAM_FILES),
     *(SUMMARY, TRUTH, MAP_PICTURE, CLOUD, SPEEDS, TRACK_PICTURE),
 )
 RECORDED_SAMPLES = "recording.sigmf-data"
@@ -132,6 +136,7 @@ def _names_written(outputs: Outputs, radar: Description) -> set[str]:
         *(name for a in outputs.arrays for names in array_files(a, prfs) for name in names),
         *([CHIPS_FILE] if outputs.chips else []),
         *([CHIPS_TRUTH] if outputs.chips and radar.simulation else []),
+        *(SPECTROGRAM_FILES if outputs.spectrogram else []),
         *([TRUTH] if radar.simulation else []),
         *([MAP_PICTURE, *pictures_of(radar)] if outputs.picture else []),
     }
