@@ -149,9 +149,12 @@ layout layout::retuned(const std::vector<std::pair<uint64_t, double>>& carriers)
     return made;
 }
 
-layout layout::in_turn(const std::vector<double>& prfs,
-                       const std::vector<int>& samples_per_pulse) const
+layout layout::in_turn(const std::vector<double>& prfs, const std::vector<int>& samples_per_pulse,
+                       const std::vector<double>& carriers) const
 {
+    require(carriers.empty() || carriers.size() == prfs.size(),
+            "carriers has {} values, but must have one for each of the {} PRFs", carriers.size(),
+            prfs.size());
     check_range("the length of prf", prfs.size(), 1, limits::prfs);
     require(samples_per_pulse.empty() || samples_per_pulse.size() == prfs.size(),
             "samples_per_pulse has {} values, but must have one for each of the {} PRFs",
@@ -164,8 +167,13 @@ layout layout::in_turn(const std::vector<double>& prfs,
     for (size_t i = 0; i < prfs.size(); ++i) {
         const int samples = samples_per_pulse.empty() ? cells : samples_per_pulse[i];
         pulses(sample_rate, prfs[i], pulses_per_cpi, samples, channels); // for its refusals
-        made.round.push_back({prfs[i], samples});
+        made.round.push_back({prfs[i], samples,
+                              carriers.empty()
+                                  ? 0.0
+                                  : check_range("a carrier", carriers[i], 1.0, limits::frequency)});
     }
+    if (!carriers.empty())
+        made.carrier_frequency = carriers[0];
     made.prf = made.round[0].prf;
     made.cells = made.round[0].samples;
     if (prfs.size() == 1)
@@ -179,6 +187,8 @@ layout layout::cpi_share(int index, int count) const
     made.share.cpi_step = check_range("count", count, 1, limits::channels);
     made.share.cpi_first = check_range("index", index, 0, count - 1);
     made.prf = prf_at(index);
+    if (!round.empty() && round[0].carrier > 0)
+        made.carrier_frequency = carrier_at(index);
     if (!round.empty() && kind == stream_kind::pulses && range.ddc.empty() &&
         share.whole_cells == 0)
         made.cells = samples_at(index);
@@ -213,6 +223,11 @@ size_t layout::item_size() const
     return (sizeof(report_header) + capacity * record + page - 1) / page * page;
 }
 
+double layout::range_m(double cell, uint64_t cpi) const
+{
+    return range_m(cell) + (round.empty() ? 0.0 : round[cpi % round.size()].range_shift);
+}
+
 double layout::doppler_hz(double bin) const
 {
     return doppler.bins > 0 ? bin * prf / doppler.bins : 0.0;
@@ -238,6 +253,8 @@ double layout::range_rate_mps(double bin, uint64_t cpi) const
 
 double layout::carrier_at(uint64_t cpi) const
 {
+    if (!round.empty() && round[0].carrier > 0)
+        return round[cpi % round.size()].carrier;
     const auto later = std::partition_point(retunes.begin(), retunes.end(),
                                             [cpi](const auto& each) { return each.first <= cpi; });
     return later == retunes.begin() ? carrier_frequency : std::prev(later)->second;

@@ -60,8 +60,8 @@ solution solve_once(const layout& map, const cfar_window& window, double pfa, bo
         pfa, exact, window.kind, window.train_range, window.guard_range, window.train_doppler,
         window.guard_doppler, window.os_rank, window.clippings(map.cells), map.rows,
         map.summed * map.integrated, map.range.ddc, map.range.decimation, map.range.filter,
-        map.range.fft_window, map.doppler.canceller, map.doppler.bins, map.doppler.first_bin,
-        map.doppler.window, map.doppler.bank, map.doppler.mean_removed);
+        map.range.later_filters, map.range.fft_window, map.doppler.canceller, map.doppler.bins,
+        map.doppler.first_bin, map.doppler.window, map.doppler.bank, map.doppler.mean_removed);
     static recent_results<decltype(key), solution> solved;
     return solved.get(std::move(key), [&] { return solve(map, window, pfa, exact); });
 }

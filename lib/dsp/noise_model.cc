@@ -50,6 +50,9 @@ complex_taps pulsed_covariance(const range_filters& filters, int lags)
     complex_taps compressed(lags + spread);
     for (size_t lag = 0; lag < compressed.size(); ++lag)
         compressed[lag] = autocorrelation(filter, lag);
+    for (const complex_taps& later : filters.later_filters)
+        for (size_t lag = 0; lag < compressed.size(); ++lag)
+            compressed[lag] += autocorrelation(later, lag);
 
     complex_taps covariance(lags);
     for (int shift = -spread; shift <= spread; ++shift) {

@@ -94,6 +94,19 @@ void visit_beats(const real_taps& window, const visitor& visit)
 
 } // namespace
 
+std::vector<range_filters> turns_of(const range_filters& filters)
+{
+    std::vector<range_filters> turns(1 + filters.later_filters.size(), filters);
+    for (size_t turn = 0; turn < turns.size(); ++turn) {
+        turns[turn].later_replicas = turns[turn].later_filters = {};
+        if (turn > 0) {
+            turns[turn].replica = filters.later_replicas[turn - 1];
+            turns[turn].filter = filters.later_filters[turn - 1];
+        }
+    }
+    return turns;
+}
+
 // The whole length, not half: a plain pulse's peak can be anywhere along a longer filter.
 int echo_cells(const range_filters& filters)
 {

@@ -25,6 +25,9 @@ struct range_response {
     double level(int64_t after) const { return std::norm(at(peak + after)) / std::norm(at(peak)); }
 };
 
+//! \p filters as each of the waveforms has them that pulses take in turn.
+std::vector<range_filters> turns_of(const range_filters& filters);
+
 //! No cell of a compressed echo is further than this from the strongest, the DDC's ringing apart.
 int echo_cells(const range_filters& filters);
 

@@ -99,6 +99,42 @@ waveform waveform::nlfm(double duration, double bandwidth, double sidelobe_db)
     return made;
 }
 
+waveform waveform::in_turn(const std::vector<waveform>& entries, const std::string& each)
+{
+    const bool by_pulse = check_choice("each", each, {"cpi", "pulse"}) == 1;
+    check_range("the number of waveforms", entries.size(), 1, limits::prfs);
+    for (const waveform& one : entries) {
+        require(one.entries() == 1, "an entry takes turns itself, but must be one waveform");
+        require(!by_pulse || one.duration() == entries[0].duration(),
+                "the waveforms last {:g} and {:g} s, but by pulse they share one map, and so one "
+                "duration; let them take turns by CPI",
+                entries[0].duration(), one.duration());
+    }
+    waveform made = entries[0];
+    if (entries.size() > 1) {
+        made.d_entries = entries;
+        made.d_by_pulse = by_pulse;
+    }
+    return made;
+}
+
+std::vector<waveform> waveform::sent_in(uint64_t cpi) const
+{
+    return d_by_pulse ? d_entries : std::vector{entry(cpi)};
+}
+
+void waveform::check_turns(const layout& pulses) const
+{
+    require(!d_by_pulse || pulses.pulses_per_cpi % entries() == 0,
+            "{} waveforms take turns by pulse, but their number must divide pulses_per_cpi, which "
+            "is {}",
+            entries(), pulses.pulses_per_cpi);
+    require(d_by_pulse || entries() == 1 || entries() == pulses.entries(),
+            "{} waveforms take turns by CPI, but the layout has {} entries; give its in_turn() a "
+            "PRF for each",
+            entries(), pulses.entries());
+}
+
 waveform waveform::barker(double duration, int chips)
 {
     static const std::map<int, std::string_view> codes{

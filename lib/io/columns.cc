@@ -17,7 +17,7 @@ std::array<double, 10> table<detection>::row(const layout& reports, const report
             report.time_s,
             static_cast<double>(found.range_cell),
             static_cast<double>(found.doppler_bin),
-            reports.range_m(found.range_cell),
+            reports.range_m(found.range_cell, report.cpi),
             reports.doppler_hz(found.doppler_bin, report.cpi),
             reports.range_rate_mps(found.doppler_bin, report.cpi),
             10 * std::log10(power),

@@ -2,6 +2,7 @@
 #include <gnuradio/gpuradar/cpi_merger.h>
 
 #include "core/checks.h"
+#include "dsp/noise_model.h"
 #include "pipeline/arguments.h"
 #include "transport/stream_block.h"
 
@@ -11,6 +12,11 @@
 namespace gr::gpuradar {
 
 namespace {
+
+double likeness_of_cells(const layout& stream)
+{
+    return std::abs(design::range_correlation(stream.range, 2)[1]);
+}
 
 layout merged(const std::vector<layout>& inputs)
 {
@@ -29,6 +35,12 @@ layout merged(const std::vector<layout>& inputs)
         if (!whole.has_one_prf()) { // whose windows may differ in length
             wanted.cells = inputs[i].cells;
             wanted.capacity = inputs[i].capacity;
+            wanted.range_start = inputs[i].range_start;
+            whole.round[i % whole.round.size()].range_shift =
+                wanted.range_start - whole.range_start;
+            // Later blocks judge all plots by one resolution, which must be the coarsest.
+            if (likeness_of_cells(inputs[i]) > likeness_of_cells(whole) + 1e-9)
+                whole.range = inputs[i].range;
         }
         require(
             inputs[i].hash() == wanted.hash() && inputs[i].item_size() == wanted.item_size() &&

@@ -34,7 +34,7 @@ public:
           d_clock(design::round_clock::continuous(pulses, 0)), d_amplitude(amplitude),
           d_format(format), d_end_pulse(cpis * pulses.rows),
           d_length_key(length_tag.empty() ? nullptr : pmt::intern(length_tag)),
-          d_waveforms(bytes_of(pulse)), d_wants_bursts(bursts),
+          d_waveforms(sequence_of(pulse)), d_wants_bursts(bursts),
           d_next_radio_rate(pulses.sample_rate)
     {
         message_port_register_in(pmt::mp("stop"));
@@ -51,7 +51,7 @@ public:
 
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
     {
-        return d_waveforms.change(at_cpi, [&](const auto&) { return bytes_of(pulse); });
+        return d_waveforms.change(at_cpi, [&](const auto&) { return sequence_of(pulse); });
     }
 
     void set_mode(const std::string& mode) override { d_wants_bursts = is_bursts(mode); }
@@ -61,37 +61,57 @@ public:
         d_next_radio_rate = check_radio_rate(hertz, d_pulses);
     }
 
-    size_t burst_length() const override
+    void set_tuner(std::function<void(uint64_t, double)> tune) override
     {
-        return d_wants_bursts ? burst_of(d_waveforms.latest()) : 0;
+        d_tune = std::move(tune);
     }
+
+    size_t burst_length() const override { return d_wants_bursts ? d_waveforms.latest().burst : 0; }
 
 private:
-    double highest_prf() const
+    using samples = std::vector<std::byte>;
+
+    //! What the pulses take in turn, and what holds for all of it.
+    struct sequence {
+        std::vector<samples> entries;
+        bool by_pulse;
+        size_t burst; //!< the samples in the longest, or 0 if a period has no room for its own
+    };
+
+    sequence sequence_of(const waveform& pulse) const
     {
-        double highest = d_pulses.prf;
-        for (const round_entry& each : d_pulses.round)
-            highest = std::max(highest, each.prf);
-        return highest;
+        pulse.check_turns(d_pulses);
+        for (int entry = 0; entry < d_pulses.entries(); ++entry)
+            require(pulse.entry(entry).duration() * d_pulses.sample_rate < period_of(entry) + 0.5,
+                    "the waveform's duration is {} s, but must fit the pulse period of {} s",
+                    pulse.entry(entry).duration(), 1 / d_pulses.prf_at(entry));
+        sequence made{{}, pulse.changes_by_pulse(), 0};
+        for (int entry = 0; entry < pulse.entries(); ++entry) {
+            made.entries.push_back(bytes_of(pulse.entry(entry)));
+            made.burst = std::max(made.burst, burst_of(made.entries.back()));
+        }
+        for (int entry = 0; entry < d_pulses.entries(); ++entry)
+            if (burst_of(made.entries[entry % made.entries.size()]) + rest > period_of(entry))
+                made.burst = 0;
+        return made;
     }
 
-    uint64_t shortest_period() const
+    uint64_t period_of(int entry) const
     {
-        return static_cast<uint64_t>(d_pulses.sample_rate / highest_prf() + 1e-6);
+        return static_cast<uint64_t>(d_pulses.sample_rate / d_pulses.prf_at(entry) + 1e-6);
     }
 
-    //! The samples in a burst of \p pulse, or 0 if the period has no room for one.
-    size_t burst_of(const std::vector<std::byte>& pulse) const
+    size_t burst_of(const samples& pulse) const { return pulse.size() / d_format.size() + tail; }
+
+    //! Of the pulse that is being sent.
+    const samples& sounding() const
     {
-        const size_t burst = pulse.size() / d_format.size() + tail;
-        return burst + rest <= shortest_period() ? burst : 0;
+        const sequence& now = d_waveforms.current();
+        return now.entries[(now.by_pulse ? d_pulse : d_pulse / d_pulses.rows) % now.entries.size()];
     }
 
-    std::vector<std::byte> bytes_of(const waveform& pulse) const
+    samples bytes_of(const waveform& pulse) const
     {
-        require(pulse.duration() * d_pulses.sample_rate < shortest_period() + 0.5,
-                "the waveform's duration is {} s, but must fit the pulse period of {} s",
-                pulse.duration(), 1 / highest_prf());
         const complex_taps replica = pulse.radio_samples(d_pulses.sample_rate);
         double peak = 0;
         for (const auto& sample : replica)
@@ -131,15 +151,22 @@ private:
     size_t length() const
     {
         if (d_bursts)
-            return burst_of(d_waveforms.current());
+            return burst_of(sounding());
         const size_t period = d_clock.start(d_pulse + 1) - d_clock.start(d_pulse);
         return d_pulse + 1 == d_end_pulse ? period + tail : period;
+    }
+
+    long double time_of_pulse() const
+    {
+        return d_start_time + static_cast<long double>(d_clock.start(d_pulse)) / d_radio_rate;
     }
 
     void begin_cpi()
     {
         d_waveforms.begin({d_pulse / d_pulses.rows, 1, 1});
-        if (d_bursts && burst_of(d_waveforms.current()) == 0) {
+        if (d_tune)
+            d_tune(d_pulse / d_pulses.rows, static_cast<double>(time_of_pulse()));
+        if (d_bursts && d_waveforms.current().burst == 0) {
             d_bursts = false;
             d_first_pulse = d_pulse;
         }
@@ -155,20 +182,18 @@ private:
             add_item_tag(0, item, d_length_key ? d_length_key : d_start_key,
                          d_length_key ? pmt::from_long(burst) : pmt::PMT_T);
         }
-        if (d_bursts || d_pulse % d_pulses.rows == 0) {
-            const auto sample = static_cast<long double>(d_clock.start(d_pulse));
-            add_item_tag(0, item, d_time_key, rx_time::write(d_start_time + sample / d_radio_rate));
-        }
+        if (d_bursts || d_pulse % d_pulses.rows == 0)
+            add_item_tag(0, item, d_time_key, rx_time::write(time_of_pulse()));
     }
 
     //! The next \p count samples of the pulse and of the silence after it.
     void write(std::byte* to, size_t count) const
     {
-        const std::vector<std::byte>& pulse = d_waveforms.current();
+        const samples& pulse = sounding();
         const size_t first = std::min(d_sent * d_format.size(), pulse.size());
         const size_t bytes = count * d_format.size();
-        const size_t sounding = std::min(bytes, pulse.size() - first);
-        std::fill_n(std::copy_n(pulse.data() + first, sounding, to), bytes - sounding, std::byte{});
+        const size_t sound = std::min(bytes, pulse.size() - first);
+        std::fill_n(std::copy_n(pulse.data() + first, sound, to), bytes - sound, std::byte{});
     }
 
     bool has_ended() const { return d_end_pulse > 0 && d_pulse == d_end_pulse; }
@@ -181,6 +206,9 @@ private:
         size_t made = 0;
         while (made < room && !has_ended()) {
             if (d_sent == 0) {
+                // A radio's queue of commands may block, so the CPI before must be on its way.
+                if (d_tune && made > 0 && d_pulse % d_pulses.rows == 0)
+                    break;
                 if (d_pulse % d_pulses.rows == 0)
                     begin_cpi();
                 tag_start(nitems_written(0) + made);
@@ -211,7 +239,8 @@ private:
     pmt::pmt_t d_time_key = pmt::intern("tx_time");
     pmt::pmt_t d_start_key = pmt::intern("tx_sob");
     pmt::pmt_t d_end_key = pmt::intern("tx_eob");
-    schedule<std::vector<std::byte>> d_waveforms;
+    schedule<sequence> d_waveforms;
+    std::function<void(uint64_t, double)> d_tune;
 
     std::atomic<bool> d_wants_bursts;
     std::atomic<double> d_next_radio_rate, d_next_start_time{0.0};

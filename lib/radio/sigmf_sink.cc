@@ -91,9 +91,11 @@ private:
                 "rx_time went back, which SigMF can't record; set the radio's time before "
                 "streaming starts");
         std::string more;
-        if (const double tuned = d_tuned; tuned != 0)
+        // One frequency would be wrong for CPIs that take carriers in turn.
+        const bool hops = !d_pulses.round.empty() && d_pulses.round[0].carrier > 0;
+        if (const double tuned = d_tuned; tuned != 0 && !hops)
             more += fmt::format(R"(, "core:frequency": {})", tuned);
-        if (d_pulses.carrier_frequency > 0)
+        if (d_pulses.carrier_frequency > 0 && !hops)
             more +=
                 fmt::format(R"(, "gpuradar:carrier_frequency": {})", d_pulses.carrier_frequency);
         if (!d_position)

@@ -50,13 +50,16 @@ public:
     //! Their amplitudes where \p patch is the same everywhere, and the PRF never changes.
     virtual Eigen::VectorXf plan_clutter(const clutter& patch) const = 0;
 
+    //! Has draw_clutter() use this one of the waveforms that pulses take in turn.
+    virtual void take_turn(size_t /*turn*/) {}
+
     //! The window that such scatterers give in one random draw, with a sample more at each end.
     virtual Eigen::VectorXcf draw_clutter(const Eigen::VectorXf& amplitudes,
                                           random_stream& random) = 0;
 };
 
-std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const waveform& pulse,
-                                               const scene& shown);
+std::unique_ptr<echo_model>
+make_pulsed_echoes(const layout& pulses, const std::vector<waveform>& turns, const scene& shown);
 std::unique_ptr<echo_model> make_fmcw_echoes(const layout& pulses, const waveform& sweep,
                                              const scene& shown);
 

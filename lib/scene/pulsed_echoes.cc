@@ -46,13 +46,18 @@ double cell_width(const complex_taps& replica)
 class pulsed_echoes : public echo_model
 {
 public:
-    pulsed_echoes(const layout& pulses, const complex_taps& replica, int decimation, bool cluttered)
+    pulsed_echoes(const layout& pulses, const std::vector<complex_taps>& replicas, int decimation,
+                  bool cluttered)
         : d_pulses(pulses), d_timing(pulses), d_decimation(decimation),
           d_phases((least_phases + decimation - 1) / decimation), d_lead(kernel_reach * decimation),
-          d_span((static_cast<int>(replica.size()) - 1) * decimation + 2 * d_lead),
-          d_shape(interpolated(replica, decimation * d_phases, 1 / std::sqrt(decimation))),
-          d_cell_width(cell_width(replica))
+          d_span((static_cast<int>(replicas[0].size()) - 1) * decimation + 2 * d_lead),
+          d_turns(static_cast<int64_t>(replicas.size())), d_cell_width(cell_width(replicas[0]))
     {
+        for (const complex_taps& replica : replicas) {
+            const auto points =
+                interpolated(replica, decimation * d_phases, 1 / std::sqrt(decimation));
+            d_shape.insert(d_shape.end(), points.begin(), points.end());
+        }
         if (cluttered)
             plan_convolution();
     }
@@ -76,7 +81,8 @@ public:
             const double delay = 2 * then.range_m / speed;
             add_echo((delay + d_pulses.system_delay) * rate - d_timing.window_lag(pulse, sent),
                      -delay * d_pulses.carrier_frequency,
-                     doppler_of(d_pulses, then.range_rate_mps) / rate, lit, time, plan);
+                     doppler_of(d_pulses, then.range_rate_mps) / rate, lit, time, shape_of(sent),
+                     plan);
         }
     }
 
@@ -111,16 +117,24 @@ public:
         return amplitudes;
     }
 
+    void take_turn(size_t turn) override { d_turn = turn; }
+
     Eigen::VectorXcf draw_clutter(const Eigen::VectorXf& amplitudes, random_stream& random) override
     {
         d_work->scatter(amplitudes, d_decimation, random);
         d_work->forward();
-        d_work->values().array() *= d_spectrum.array();
+        d_work->values().array() *= d_spectra[d_turn].array();
         d_work->backward();
         return d_work->values().segment(first_scatterer() + d_lead - 1, d_pulses.cells + 2);
     }
 
 private:
+    // Where the points of a pulse's waveform begin.
+    size_t shape_of(int64_t pulse) const
+    {
+        return cubic_margin + d_shape.size() / d_turns * ((pulse % d_turns + d_turns) % d_turns);
+    }
+
     // The delay of an echo that starts at a sample of its own pulse's window.
     double delay_at(double sample) const
     {
@@ -134,16 +148,18 @@ private:
     {
         d_work = std::make_unique<workspace>(
             design::power_of_two_from(first_scatterer() + d_lead + d_pulses.cells + 2));
-        d_work->values().setZero();
-        for (int n = 0; n <= d_span; ++n)
-            d_work->values()[n] = d_shape[cubic_margin + n * d_phases];
-        d_work->forward();
-        d_spectrum = d_work->values() / static_cast<float>(d_work->size());
+        for (int turn = 0; turn < d_turns; ++turn) {
+            d_work->values().setZero();
+            for (int n = 0; n <= d_span; ++n)
+                d_work->values()[n] = d_shape[shape_of(turn) + size_t{1} * n * d_phases];
+            d_work->forward();
+            d_spectra.emplace_back(d_work->values() / static_cast<float>(d_work->size()));
+        }
     }
 
     // An echo that starts at sample `start` with a phase of `cycles`, which gains `step` a sample.
     void add_echo(double start, double cycles, double step, lit_target& lit, double sent_s,
-                  scene_plan& plan) const
+                  size_t shape, scene_plan& plan) const
     {
         const double origin = start - d_lead;
         const double first = std::max(std::ceil(origin), 0.0);
@@ -156,7 +172,7 @@ private:
                                  -(x + 1) * x * (x - 2) / 2, (x + 1) * x * (x - 1) / 6};
         plan.echoes.push_back({static_cast<int>(first), static_cast<int>(last - first) + 1,
                                cycles + (first - start) * step, step, 1.0F, true,
-                               cubic_margin + static_cast<size_t>(point) - 1, weights,
+                               shape + static_cast<size_t>(point) - 1, weights,
                                plan.add_factors(lit.gains_at(sent_s))});
     }
 
@@ -166,26 +182,30 @@ private:
     int d_phases; // points of d_shape in a sample
     int d_lead;   // samples of d_shape before the pulse starts
     int d_span;   // samples from d_shape's first point to its last
-    std::vector<std::complex<float>> d_shape;
+    int64_t d_turns;
+    std::vector<std::complex<float>> d_shape; // of each turn's waveform, one after another
     double d_cell_width;
     std::unique_ptr<workspace> d_work;
-    Eigen::VectorXcf d_spectrum;
+    std::vector<Eigen::VectorXcf> d_spectra;
+    size_t d_turn = 0;
 };
 
 } // namespace
 
-std::unique_ptr<echo_model> make_pulsed_echoes(const layout& pulses, const waveform& pulse,
-                                               const scene& shown)
+std::unique_ptr<echo_model>
+make_pulsed_echoes(const layout& pulses, const std::vector<waveform>& turns, const scene& shown)
 {
+    const waveform& pulse = turns[0];
     const int decimation = shown.decimation;
     check_range("duration × sample_rate, in a simulation,", pulse.duration() * pulses.sample_rate,
                 0, 1 << 22);
     // Echoes are drawn from the replica, and put where a pulse sent at the full rate would be.
     layout lagging = pulses;
     lagging.system_delay += pulse.ddc_lag(pulses.sample_rate / decimation, decimation);
-    return std::make_unique<pulsed_echoes>(
-        lagging, design::with_unit_energy(pulse.samples(pulses.sample_rate / decimation)),
-        decimation, !shown.clutters.empty());
+    std::vector<complex_taps> replicas;
+    for (const waveform& each : turns)
+        replicas.push_back(design::with_unit_energy(each.samples(pulses.sample_rate / decimation)));
+    return std::make_unique<pulsed_echoes>(lagging, replicas, decimation, !shown.clutters.empty());
 }
 
 } // namespace gr::gpuradar::simulation

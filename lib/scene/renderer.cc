@@ -31,16 +31,18 @@ double reference_snr_db(const layout& pulses, const radar_equation& terms, doubl
 
 // The planner and the engine of the CPIs that have one PRF.
 struct scene_renderer::parts : planner {
-    parts(const layout& entry, const waveform& pulse, const scene& described, const antenna& mount)
+    parts(const layout& entry, const std::vector<waveform>& sent, const scene& described,
+          const antenna& mount)
         : pulses(entry), shown(described), clock(entry), beams(entry, described, mount),
-          converter(entry, described),
-          echoes((shown.fmcw ? make_fmcw_echoes : make_pulsed_echoes)(entry, pulse, shown)),
-          duration(pulse.duration()),
-          others(entry, pulse, described, converter.matched_noise_amplitude(), beams)
+          converter(entry, described), echoes(shown.fmcw ? make_fmcw_echoes(entry, sent[0], shown)
+                                                         : make_pulsed_echoes(entry, sent, shown)),
+          duration(sent[0].duration()), fields(sent.size()),
+          others(entry, sent[0], described, converter.matched_noise_amplitude(), beams)
     {
         for (size_t index = 0; index < shown.clutters.size(); ++index)
-            fields.emplace_back(pulses, shown, index, converter.matched_noise_amplitude(), beams,
-                                *echoes);
+            for (std::vector<clutter_field>& of_turn : fields)
+                of_turn.emplace_back(pulses, shown, index, converter.matched_noise_amplitude(),
+                                     beams, *echoes);
         for (size_t index = 0; index < shown.targets.size(); ++index)
             if (!shown.targets[index].rotor_rps.empty())
                 blades.try_emplace(index, shown.targets[index],
@@ -106,8 +108,11 @@ struct scene_renderer::parts : planner {
         targets.clear();
         for (const target_truth& present : truths(cpi, duration))
             light(present);
-        for (clutter_field& field : fields)
-            field.draw(cpi, pulses.mid_time_s(cpi), *echoes, plan);
+        for (size_t turn = 0; turn < fields.size(); ++turn) {
+            echoes->take_turn(turn);
+            for (clutter_field& field : fields[turn])
+                field.draw(cpi, pulses.mid_time_s(cpi), *echoes, plan);
+        }
         others.begin(cpi);
     }
 
@@ -132,7 +137,7 @@ struct scene_renderer::parts : planner {
         const auto row = static_cast<int>(pulse % pulses.rows);
         const size_t first_echo = plan.echoes.size();
         const size_t first_mixture = plan.mixtures.size();
-        for (const clutter_field& field : fields)
+        for (const clutter_field& field : fields[row % fields.size()])
             field.add(row, clock.window_jitter(pulse), plan);
         for (lit_target& lit : targets) {
             lit.begin_window(row);
@@ -152,8 +157,9 @@ struct scene_renderer::parts : planner {
     const front_end converter;
     std::unique_ptr<echo_model> echoes;
     const double duration; // s, of the pulse
+    // For each waveform that pulses take in turn. They all draw the same scatterers.
+    std::vector<std::vector<clutter_field>> fields;
     interference others;
-    std::vector<clutter_field> fields;
     std::map<size_t, rotors> blades; // by target
     std::vector<lit_target> targets; // of the CPI that is being planned
     uint64_t next_pulse = 0;
@@ -165,7 +171,8 @@ scene_renderer::scene_renderer(const layout& pulses, const waveform& pulse, cons
 {
     check_scene(pulses, pulse, shown);
     for (int index = 0; index < pulses.entries(); ++index) {
-        auto entry = std::make_unique<parts>(entry_of(pulses, index), pulse, shown, pointing);
+        auto entry =
+            std::make_unique<parts>(entry_of(pulses, index), pulse.sent_in(index), shown, pointing);
         const front_end& converter = entry->converter;
         entry->drawer = make_engine(
             where, engine::scene_spec{entry->pulses, entry->echoes->shape(), converter.oscillator(),
@@ -202,7 +209,8 @@ double scene_renderer::pulse_duration() const { return d_entries[0]->duration; }
 
 std::vector<target_truth> scene_renderer::truth(uint64_t cpi, double duration) const
 {
-    return d_entries[cpi % d_entries.size()]->truths(cpi, duration);
+    const parts& entry = *d_entries[cpi % d_entries.size()];
+    return entry.truths(cpi, duration * (entry.duration / pulse_duration()));
 }
 
 } // namespace gr::gpuradar

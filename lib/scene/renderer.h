@@ -28,7 +28,7 @@ public:
     void set_jammers(const std::vector<jammer>& jammers);
     //! The targets that are present. Safe to call while another thread renders.
     std::vector<target_truth> truth(uint64_t cpi) const { return truth(cpi, pulse_duration()); }
-    //! The same, had a pulse of \p duration seconds been sent.
+    //! The same, had CPI 0 sent a pulse of \p duration seconds.
     std::vector<target_truth> truth(uint64_t cpi, double duration) const;
     double pulse_duration() const;
 

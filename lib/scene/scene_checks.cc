@@ -284,11 +284,15 @@ void check_scene(const layout& pulses, const waveform& pulse, const scene& shown
             "the layout is {}, but the simulator makes whole CPIs of pulses", pulses.describe());
     require(!shown.fmcw || pulse.kind() == "lfm",
             "the waveform's kind is \"{}\", but FMCW needs \"lfm\"", pulse.kind());
+    require(!shown.fmcw || pulse.entries() == 1,
+            "several waveforms take turns, but FMCW has one sweep");
+    pulse.check_turns(pulses);
     for (int entry = 0; entry < pulses.entries(); ++entry)
-        require(pulse.duration() * pulses.prf_at(entry) <= 1 + 1e-6,
+        require(pulse.entry(entry).duration() * pulses.prf_at(entry) <= 1 + 1e-6,
                 "duration is {:g} s, but must be at most 1 / prf, which is {:g} s",
-                pulse.duration(), 1 / pulses.prf_at(entry));
-    require(pulses.retunes.empty(), "the layout is retuned, but the simulator has one carrier");
+                pulse.entry(entry).duration(), 1 / pulses.prf_at(entry));
+    require(pulses.retunes.empty(),
+            "the layout is retuned, but the simulator has one carrier, or in_turn()'s");
     check_receiver(pulses, shown);
     check_positive("peak_power_w", shown.equation.peak_power_w);
     check_range("antenna_gain_db", shown.equation.antenna_gain_db, -most_db, most_db);

@@ -109,7 +109,10 @@ class Reports:
         columns |= {name: raw[name] for name in raw.dtype.names or ()}
         if stream.kind == "detections":
             columns |= _in_units(stream, raw, _prfs(stream, columns["cpi"]))
-            if stream.retunes:
+            if stream.entries > 1:
+                starts = [stream.range_m(0, entry) for entry in range(stream.entries)]
+                columns["range_m"] += np.take(starts, columns["cpi"] % stream.entries) - starts[0]
+            if stream.retunes or (stream.carrier_at(0) and stream.entries > 1):
                 carriers = [stream.carrier_at(cpi) for cpi in heads["cpi"].tolist()]
                 stored = heads["stored"].astype(int)
                 columns["range_rate_mps"] *= stream.carrier_frequency / np.repeat(carriers, stored)

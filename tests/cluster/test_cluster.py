@@ -117,6 +117,14 @@ def test_close_range_settings_give_what_one_machine_gives(client, run, tmp_path)
     )
 
 
+def test_waveforms_in_turn_give_what_one_machine_gives(client, run, tmp_path):
+    described = NO_MAP.replace(f"= {scene.BANDWIDTH}", f"= [{scene.BANDWIDTH}, 7e6]")
+    flags = ("--input", whole(tmp_path, 9))
+    assert_same_results(
+        run("got", described, *flags, *on(client, 3)), run("one", described, *flags)
+    )
+
+
 def test_a_local_cluster_listens_only_on_loopback(client):
     this = pytest.importorskip("psutil").Process()
     sockets = [each for process in (this, *this.children()) for each in process.connections()]

@@ -68,10 +68,11 @@ void air::transmit(double time, const std::vector<sample>& samples)
         if (samples[n] == sample{})
             continue;
         const double at = time + static_cast<double>(n);
+        const tuning tuned = transmitter.at(at + held_samples);
         if (n == 0 || samples[n - 1] == sample{})
-            d_pulses.push_back({at, {}});
-        d_pulses.back().samples.push_back(
-            samples[n] * turned(transmitter.digital * (at - transmitter.started) / rate));
+            d_pulses.push_back({at, tuned.synthesiser, {}});
+        d_pulses.back().samples.push_back(samples[n] *
+                                          turned(tuned.digital * (at - tuned.started) / rate));
     }
 }
 
@@ -93,15 +94,17 @@ bool air::add_echo(const path& way, const pulse& sent, double time, std::vector<
     if (first >= room)
         return true;
 
+    const tuning hearing = receiver.at(sent.time + delay + held_samples);
+    if (std::abs(sent.synthesiser - hearing.synthesiser) > 20e6 + rate)
+        return true;
     const auto taps = delay_filter(place - std::floor(place));
     for (int64_t n = std::max<int64_t>(-first - length, 0); n < std::min(count, room - first);
          ++n) {
         const double at = sent.time + static_cast<double>(n);
         // The digital oscillator's share of the Doppler is in the samples' own delay.
-        const double turns =
-            (transmitter.synthesiser - receiver.synthesiser) * (at + delay) / rate -
-            receiver.digital * (at + delay - receiver.started) / rate -
-            transmitter.synthesiser * flight(way, at);
+        const double turns = (sent.synthesiser - hearing.synthesiser) * (at + delay) / rate -
+                             hearing.digital * (at + delay - hearing.started) / rate -
+                             sent.synthesiser * flight(way, at);
         const sample echo = sent.samples[n] * turned(turns) * static_cast<float>(way.amplitude);
         for (int64_t k = std::max<int64_t>(-first - n, 0); k < std::min(length, room - first - n);
              ++k)
@@ -114,6 +117,8 @@ std::vector<std::vector<sample>> air::receive(double time, size_t count,
                                               const std::vector<size_t>& channels)
 {
     std::vector<sample> echoes(count);
+    for (timed_tuning* side : {&transmitter, &receiver})
+        side->settle(time - rate / 100);
     const auto add_or_forget = [&](const pulse& sent) {
         bool over = true;
         for (const path& way : d_paths)

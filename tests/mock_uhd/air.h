@@ -18,12 +18,34 @@ struct tuning {
     double started = 0;                  //!< the time at which the digital one had phase 0
 };
 
+//! A tuning, and the changes that timed commands have booked.
+struct timed_tuning : tuning {
+    std::deque<std::pair<double, tuning>> booked; //!< in order of time
+
+    tuning at(double time) const
+    {
+        tuning found = *this;
+        for (auto next = booked.begin(); next != booked.end() && next->first <= time + 1e-3; ++next)
+            found = {next->second.synthesiser, next->second.digital, started};
+        return found;
+    }
+    //! Makes the changes that are booked before \p time.
+    void settle(double time)
+    {
+        static_cast<tuning&>(*this) = at(time);
+        while (!booked.empty() && booked.front().first <= time)
+            booked.pop_front();
+    }
+};
+
 //! What lies between the mock's transmitter and its receivers. It shares no code with the module.
 //! Time is in samples, and needn't be whole.
 class air
 {
 public:
     static constexpr int half_filter = 16; //!< samples by which an echo reaches ahead of its delay
+    //! About what two half-band filters of 47 taps hold. It is a part of the air's delay.
+    static constexpr int64_t held_samples = 20;
 
     explicit air(const uhd::device_addr_t& settings);
 
@@ -33,7 +55,7 @@ public:
                                              const std::vector<size_t>& channels);
 
     double rate = 1e6; //!< Hz
-    tuning transmitter, receiver;
+    timed_tuning transmitter, receiver;
 
 private:
     struct path {
@@ -41,6 +63,7 @@ private:
     };
     struct pulse {
         double time;
+        double synthesiser;
         std::vector<sample> samples;
     };
 

@@ -135,7 +135,9 @@ private:
         add("tick_rate", 0.0).set_publisher([this] { return d_tick_rate; });
         add_lock("sensors/ref_locked", "ref" + std::to_string(board));
         add_lock("sensors/mimo_locked", "mimo" + std::to_string(board));
-        add("time/cmd", uhd::time_spec_t());
+        add("time/cmd", uhd::time_spec_t())
+            .add_coerced_subscriber(
+                [this](const uhd::time_spec_t& time) { d_radio->set_command_time(time); });
         add("time/now", uhd::time_spec_t())
             .add_coerced_subscriber([this](const uhd::time_spec_t& time) {
                 d_radio->set_time(time);
@@ -178,15 +180,15 @@ private:
             add(dsp + "rate/range", uhd::meta_range_t(1e3, 200e6));
 
             // The channels of a side share the oscillators that were tuned last.
-            tuning& tuned = side == "rx" ? d_radio->receiver() : d_radio->transmitter();
-            const double sign = side == "rx" ? -1 : 1;
-            add_coerced(dsp + "freq/value", 0, [&tuned, sign](double frequency) {
-                tuned.digital = sign * frequency;
+            const bool is_rx = side == "rx";
+            add_coerced(dsp + "freq/value", 0, [this, is_rx](double frequency) {
+                d_radio->tune(is_rx, &tuning::digital, is_rx ? -frequency : frequency);
                 return frequency;
             });
             add(dsp + "freq/range", uhd::meta_range_t(-20e6, 20e6));
-            add_coerced(front + "freq/value", 1e9, [this, &tuned](double frequency) {
-                return tuned.synthesiser = synthesised(frequency);
+            add_coerced(front + "freq/value", 1e9, [this, is_rx](double frequency) {
+                d_radio->tune(is_rx, &tuning::synthesiser, synthesised(frequency));
+                return synthesised(frequency);
             });
             add(front + "freq/range", uhd::meta_range_t(50e6, 6e9));
             add_lock(front + "sensors/lo_locked", side + std::to_string(board * count + channel));

@@ -8,8 +8,7 @@ namespace mock {
 
 namespace {
 
-// About what two half-band filters of 47 taps hold. It is a part of the air's delay.
-constexpr int64_t held_samples = 20;
+constexpr int64_t held_samples = air::held_samples;
 
 int64_t whole(const uhd::device_addr_t& settings, const std::string& key, double usual)
 {
@@ -43,6 +42,26 @@ void radio::set_clock(double tick_rate, double sample_rate)
     d_tick_rate = tick_rate;
     d_step = std::llround(tick_rate / sample_rate);
     d_air.rate = sample_rate;
+}
+
+void radio::set_command_time(const uhd::time_spec_t& time)
+{
+    const std::lock_guard lock(d_mutex);
+    d_command_time = time;
+}
+
+void radio::tune(bool receiver, double tuning::*oscillator, double hertz)
+{
+    const std::lock_guard lock(d_mutex);
+    timed_tuning& side = receiver ? d_air.receiver : d_air.transmitter;
+    const int64_t tick = d_command_time.to_ticks(d_tick_rate);
+    if (!d_receiving || tick == 0) { // the clock stands still between runs
+        side.settle(INFINITY);
+        side.*oscillator = hertz;
+        return;
+    }
+    side.booked.emplace_back(in_samples(std::max(tick, d_now)), side.at(INFINITY));
+    side.booked.back().second.*oscillator = hertz;
 }
 
 void radio::open_transmitter(size_t channels)

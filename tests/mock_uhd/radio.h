@@ -26,8 +26,9 @@ public:
 
     //! The count of ticks runs on, so a new \p tick_rate changes the time that it stands for.
     void set_clock(double tick_rate, double sample_rate);
-    tuning& transmitter() { return d_air.transmitter; }
-    tuning& receiver() { return d_air.receiver; }
+    //! When the tunings that follow take effect; 0 for at once.
+    void set_command_time(const uhd::time_spec_t& time);
+    void tune(bool receiver, double tuning::*oscillator, double hertz);
     //! The transmit streamer's channels, of which each reports every event.
     void open_transmitter(size_t channels);
 
@@ -70,6 +71,7 @@ private:
     double d_tick_rate = 0;
     int64_t d_step = 1; //!< ticks in a sample
     int64_t d_now = 0;
+    uhd::time_spec_t d_command_time;
 
     int64_t d_next = 0, d_next_overflow = 0; //!< the receiver's next sample, and its next loss
     bool d_receiving = false, d_stopped = false, d_missed_start = false;

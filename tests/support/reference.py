@@ -179,6 +179,12 @@ def compress(x, h):
     return _convolve(_double(x), np.conj(_double(h))[::-1])[..., len(h) - 1 : x.shape[-1]]
 
 
+def compress_in_turn(x, filters):
+    """Pulse n has filter n modulo their number."""
+    pulses = [compress(x[..., n, :], filters[n % len(filters)]) for n in range(x.shape[-2])]
+    return np.stack(pulses, axis=-2)
+
+
 def compress_partly(x, h, lead, trail, heard=slice(None)):
     """With `lead` and `trail` more cells. Each has the noise of a whole one."""
     mask = np.zeros(x.shape[-1])

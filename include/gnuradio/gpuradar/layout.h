@@ -50,6 +50,9 @@ struct range_filters {
     //! counted from cell 0's first. Such cells are scaled to the others' noise. Otherwise both 0.
     int heard_begin = 0;
     int heard_end = 0;
+    //! Where pulses take waveforms in turn: those of pulse 1 and on, after \c replica and \c
+    //! filter.
+    std::vector<complex_taps> later_replicas{}, later_filters{};
 };
 
 //! The filters that have shaped echoes and noise along the pulses of a CPI.
@@ -67,10 +70,12 @@ struct doppler_filters {
     bool mean_removed = false;
 };
 
-//! One of the PRFs that CPIs take in turn.
+//! One of the settings that CPIs take in turn.
 struct round_entry {
-    double prf;  //!< Hz
-    int samples; //!< in a receive window, as the framer takes it
+    double prf;               //!< Hz
+    int samples;              //!< in a receive window, as the framer takes it
+    double carrier = 0.0;     //!< Hz; 0 if all have the layout's
+    double range_shift = 0.0; //!< in merged reports: the metres by which its cells lie farther out
 };
 
 //! A part of the maps that detectors neither search nor train on. Each axis is {from, to}, and one
@@ -168,9 +173,9 @@ struct GPURADAR_API layout {
     //! These pulses with a carrier that changes; see \c retunes.
     layout retuned(const std::vector<std::pair<uint64_t, double>>& carriers) const;
     //! These pulses with CPIs that take \p prfs in turn, with no pause. \p samples_per_pulse has
-    //! one window for each, or is empty to keep this one for all.
-    layout in_turn(const std::vector<double>& prfs,
-                   const std::vector<int>& samples_per_pulse = {}) const;
+    //! one window for each, or is empty to keep this one for all. So has \p carriers.
+    layout in_turn(const std::vector<double>& prfs, const std::vector<int>& samples_per_pulse = {},
+                   const std::vector<double>& carriers = {}) const;
     //! The share of the CPIs that have PRF number \p index.
     layout entry(int index) const { return cpi_share(index, entries()); }
     //! Lane \p index's share when whole CPIs are dealt to \p count lanes. If \p count is a multiple
@@ -191,6 +196,7 @@ struct GPURADAR_API layout {
     size_t item_size() const;   //!< bytes
 
     double range_m(double cell) const { return range_start + cell * range_step; }
+    double range_m(double cell, uint64_t cpi) const; //!< on the axis of \p cpi
     double doppler_hz(double bin) const;
     double doppler_hz(double bin, uint64_t cpi) const; //!< at the PRF of \p cpi
     double range_rate_mps(double bin) const;           //!< NaN if the carrier frequency is unknown

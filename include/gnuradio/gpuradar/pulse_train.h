@@ -4,6 +4,8 @@
 #include <gnuradio/gpuradar/radar_block.h>
 #include <gnuradio/gpuradar/waveform.h>
 
+#include <functional>
+
 namespace gr::gpuradar {
 
 /*!
@@ -46,7 +48,10 @@ public:
     virtual void set_mode(const std::string& mode) = 0;
     //! For the next run: the radio's own sample rate, within 1e-7 of the layout's, for the times.
     virtual void set_radio_rate(double hertz) = 0;
-    //! The samples in a burst of the latest waveform; 0 if that is sent continuously.
+    //! Called ahead of each CPI's samples, on the block's thread, with the CPI and its time on the
+    //! radio's clock. It is for the timed commands that change a carrier. Set it before a run.
+    virtual void set_tuner(std::function<void(uint64_t cpi, double seconds)> tune) = 0;
+    //! The samples in the longest burst of the latest waveform; 0 if that is sent continuously.
     virtual size_t burst_length() const = 0;
 };
 

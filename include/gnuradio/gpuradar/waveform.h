@@ -22,6 +22,21 @@ public:
     static waveform rect(double duration);
     //! A replica measured at \p sample_rate Hz, which is the only rate that filters take.
     static waveform measured(const complex_taps& samples, double sample_rate);
+    //! Sends \p entries in turn, counted from pulse 0. \p each is "cpi" or "pulse": how long one
+    //! lasts. By pulse they share one duration. In all else the value answers as its first entry.
+    static waveform in_turn(const std::vector<waveform>& entries, const std::string& each = "cpi");
+
+    int entries() const { return d_entries.empty() ? 1 : static_cast<int>(d_entries.size()); }
+    //! Number \p index, modulo entries().
+    const waveform& entry(uint64_t index) const
+    {
+        return d_entries.empty() ? *this : d_entries[index % d_entries.size()];
+    }
+    bool changes_by_pulse() const { return d_by_pulse; }
+    //! What the pulses of \p cpi take in turn: one waveform, unless it changes by pulse.
+    std::vector<waveform> sent_in(uint64_t cpi) const;
+    //! Throws std::invalid_argument unless the entries fit the CPIs of \p pulses.
+    void check_turns(const layout& pulses) const;
 
     //! "lfm", "nlfm", "barker", "frank", "p4", "rect" or "file".
     const std::string& kind() const { return d_kind; }
@@ -50,7 +65,9 @@ private:
     double d_duration = 0.0;
     double d_bandwidth = 0.0;
     double d_sidelobe_db = 0.0;
-    complex_taps d_values; // chips, or measured samples
+    complex_taps d_values;           // chips, or measured samples
+    std::vector<waveform> d_entries; // empty unless there are several
+    bool d_by_pulse = false;
 };
 
 } // namespace gr::gpuradar

@@ -2,6 +2,7 @@
 #include <gnuradio/gpuradar/pulse_compression.h>
 
 #include "dsp/partial_echoes.h"
+#include "dsp/range_response.h"
 #include "pipeline/arguments.h"
 #include "pipeline/stage_block.h"
 #include "stages/compression/filters.h"
@@ -122,6 +123,8 @@ public:
     {
         if (design::partial_echoes::exist(output.range))
             plan(partial_spec_for(output), output);
+        else if (!output.range.later_filters.empty())
+            plan(turns_spec_for(output), output);
         else
             plan(spec_for(output), output);
     }
@@ -129,6 +132,8 @@ public:
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
     {
         const layout before = output_layout();
+        require(pulse.entries() == 1 && before.range.later_filters.empty(),
+                "the waveform can't be set where several take turns");
         layout output = d_recipe.compress(pulse);
         const bool is_partial = design::partial_echoes::exist(before.range);
         require(is_partial || output.cells >= before.cells,
@@ -149,6 +154,18 @@ private:
     engine::compression_spec spec_for(const layout& output) const
     {
         return {d_recipe.input, output.range.filter, output.cells, d_fused, max_cpis()};
+    }
+
+    engine::turns_spec turns_spec_for(const layout& output) const
+    {
+        engine::turns_spec spec;
+        const std::vector<range_filters> turns = design::turns_of(output.range);
+        for (const range_filters& turn : turns) {
+            engine::compression_spec& own = spec.turns.emplace_back(spec_for(output));
+            own.filter = turn.filter;
+            own.input.rows /= static_cast<int>(turns.size());
+        }
+        return spec;
     }
 
     engine::partial_spec partial_spec_for(const layout& output) const
@@ -181,14 +198,26 @@ struct outline {
         require(input.range.fft_window.empty(), "input has a sweep_window, which is only for FMCW");
         check_range("main_lobe", filters.main_lobe, 0, input.cells);
         check_range("max_length", max_length, 0, input.cells);
-        layout whole = filters.compress(pulse, solves);
+        require(!pulse.changes_by_pulse() || input.rows == input.pulses_per_cpi,
+                "input has {} of {} pulses, but waveforms that take turns by pulse need all",
+                input.rows, input.pulses_per_cpi);
+        pulse.check_turns(pulse.entries() > 1 ? check_one_prf(input) : input);
+        const std::vector<waveform> sent = pulse.sent_in(input.share.cpi_first);
+        layout whole = filters.compress(sent[0], solves);
+        for (size_t turn = 1; turn < sent.size(); ++turn) {
+            const range_filters later = filters.compress(sent[turn], solves).range;
+            whole.range.later_replicas.push_back(later.replica);
+            whole.range.later_filters.push_back(later.filter);
+        }
         whole.cells = std::min(whole.cells, input.cells - max_length + 1);
-        reach = extent_of(input, whole, pulse, min_range_m, max_range_m, blanking);
+        reach = extent_of(input, whole, sent[0], min_range_m, max_range_m, blanking);
         output = reach.applied_to(whole);
         if (reach.cells == whole.cells && reach.end - reach.first == input.cells)
             return;
         require(input.share.whole_cells == 0, "input is a share of the range, but partial echoes "
                                               "need whole windows: split by CPI instead");
+        require(sent.size() == 1, "waveforms that take turns by pulse can't go with partial "
+                                  "echoes, as each would keep another part of the band");
         output.range.heard_begin = reach.lead + reach.first;
         output.range.heard_end = reach.lead + reach.end;
     }
@@ -205,7 +234,8 @@ layout pulse_compression::shape(const layout& input, const waveform& pulse,
                                 std::optional<double> min_range_m,
                                 std::optional<double> max_range_m, bool blanking)
 {
-    const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);
+    const double lag =
+        pulse.sent_in(input.share.cpi_first)[0].ddc_lag(input.sample_rate, input.range.decimation);
     const recipe filters{input, window, sidelobe_db, mismatched_taps, main_lobe, lag};
     return outline(filters, pulse, max_length, min_range_m, max_range_m, blanking, false).output;
 }
@@ -217,7 +247,8 @@ pulse_compression::sptr pulse_compression::make(const layout& input, const wavef
                                                 std::optional<double> min_range_m,
                                                 std::optional<double> max_range_m, bool blanking)
 {
-    const double lag = pulse.ddc_lag(input.sample_rate, input.range.decimation);
+    const double lag =
+        pulse.sent_in(input.share.cpi_first)[0].ddc_lag(input.sample_rate, input.range.decimation);
     recipe filters{input, window, sidelobe_db, mismatched_taps, main_lobe, lag};
     const outline made(filters, pulse, max_length, min_range_m, max_range_m, blanking, true);
     return gnuradio::make_block_sptr<pulse_compression_impl>(std::move(filters), made.reach,

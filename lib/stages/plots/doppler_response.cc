@@ -125,14 +125,17 @@ void doppler_response::find_bank_tones()
     }
 }
 
-float doppler_response::leakage(int peak, const doppler_response& other, int bin) const
+float doppler_response::leakage(int peak, const doppler_response& other, int bin,
+                                double moved) const
 {
     if (d_tones.empty() || other.d_tones.empty())
         return peak == bin ? 1.0F : 0.0F;
     const int row = other.row_of(bin);
+    const auto points = static_cast<int>(std::lround(moved * d_points));
     float most = 0.0F;
     for (const tone& target : d_tones[row_of(peak)])
-        most = std::max(most, other.gain(row, target.point) * target.inverse_gain);
+        most = std::max(most, other.gain(row, (target.point + points) & (d_points - 1)) *
+                                  target.inverse_gain);
     return most;
 }
 

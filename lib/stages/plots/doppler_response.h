@@ -27,8 +27,9 @@ public:
     float noise_gain(int bin) const { return d_noise[row_of(bin)]; }
 
     //! The most that a target whose strongest bin here is \p peak puts in \p bin of \p other, which
-    //! may be this map, as an amplitude over that of its strongest bin.
-    float leakage(int peak, const doppler_response& other, int bin) const;
+    //! may be this map, as an amplitude over that of its strongest bin. The same for a copy of it
+    //! that is \p moved by a share of the PRF.
+    float leakage(int peak, const doppler_response& other, int bin, double moved = 0.0) const;
 
     //! Whether \p bin is so near zero that taking out the mean has bent a target's main lobe.
     bool is_bent(int bin) const { return std::abs(bin) <= d_bent_bins; }

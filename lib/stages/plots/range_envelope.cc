@@ -56,6 +56,8 @@ range_envelope::range_envelope(const layout& map) : d_levels{1.0F}
         of_beats(map);
     else if (!map.range.filter.empty())
         of_pulses(map);
+    if (!map.range.later_filters.empty())
+        of_turns(map);
 }
 
 void range_envelope::of_beats(const layout& map)
@@ -129,7 +131,7 @@ void range_envelope::of_pulses(const layout& map)
             level = std::max<float>(level, std::sqrt(std::norm(value / target.at(target.peak))));
         }
     });
-    fill_nulls();
+    fill_nulls(d_levels);
     // A real pulse's spectrum is symmetric, so its Doppler can't move it either way.
     if (!is_real(map.range.replica) || !is_real(map.range.filter))
         d_coupling = moved / map.prf;
@@ -139,6 +141,44 @@ void range_envelope::of_pulses(const layout& map)
     const double walked = std::isnan(speed) ? 0.0 : speed * map.cpi_duration_s() / map.range_step;
     if (map.range.ddc.empty())
         d_least_ringing = static_cast<float>(std::max(0.1, walked + std::abs(moved)));
+}
+
+// The target itself has the mean of the waveforms' responses, and its ghosts share the rest.
+void range_envelope::of_turns(const layout& map)
+{
+    std::vector<std::vector<range_response>> responses;
+    layout alone = map;
+    double coupling = 0.0;
+    for (const range_filters& turn : design::turns_of(map.range)) {
+        alone.range = turn;
+        const range_envelope own(alone);
+        coupling += own.d_coupling;
+        std::transform(d_levels.begin(), d_levels.end(), own.d_levels.begin(), d_levels.begin(),
+                       [](float one, float other) { return std::max(one, other); });
+        std::vector<range_response>& kept = responses.emplace_back();
+        design::for_each_range_response(alone, ringing_cells,
+                                        [&](const auto& each) { kept.push_back(each); });
+    }
+    d_turns = static_cast<int>(responses.size());
+    d_coupling = coupling / d_turns;
+    d_ghosts.assign(d_levels.size(), 0.0F);
+    for (size_t tried = 0; tried < responses[0].size(); ++tried) {
+        const auto mean_at = [&](int cell) {
+            std::complex<double> sum;
+            for (const auto& turn : responses)
+                sum += turn[tried].at(cell);
+            return sum / static_cast<double>(d_turns);
+        };
+        const int peak = responses[0][tried].peak;
+        for (int cell = -d_echo; cell <= d_echo; ++cell) {
+            double rest = 0.0;
+            for (const auto& turn : responses)
+                rest += std::norm(turn[tried].at(peak + cell) - mean_at(peak + cell)) / d_turns;
+            float& level = d_ghosts[d_half + cell];
+            level = std::max<float>(level, std::sqrt(rest / std::norm(mean_at(peak))));
+        }
+    }
+    fill_nulls(d_ghosts);
 }
 
 float range_envelope::ringing(const detection& peak) const
@@ -155,14 +195,14 @@ float range_envelope::ringing(const detection& peak) const
 
 // Fills the nulls between sidelobes, since a transmitted pulse's edges aren't band-limited and move
 // them about. Each is filled from further out, so that the main lobe stays as narrow.
-void range_envelope::fill_nulls()
+void range_envelope::fill_nulls(std::vector<float>& levels) const
 {
     constexpr int width = 3;
     for (const int side : {-1, 1})
         for (int cell = 1; cell <= d_half; ++cell)
             for (int beyond = cell + 1; beyond <= std::min(cell + width, d_half); ++beyond)
-                d_levels[d_half + side * cell] =
-                    std::max(d_levels[d_half + side * cell], d_levels[d_half + side * beyond]);
+                levels[d_half + side * cell] =
+                    std::max(levels[d_half + side * cell], levels[d_half + side * beyond]);
 }
 
 } // namespace gr::gpuradar::plots

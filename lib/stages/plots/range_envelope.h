@@ -45,6 +45,15 @@ public:
         return distance > d_echo ? ringing * level : level;
     }
 
+    //! How many waveforms the pulses take in turn.
+    int turns() const { return d_turns; }
+    //! Where their responses differ, a target also shows at each multiple of PRF / turns() from
+    //! its Doppler. This is at() for those ghosts.
+    float ghost(int64_t cells_after) const
+    {
+        return std::abs(cells_after) > d_half ? 0.0F : d_ghosts[d_half + cells_after];
+    }
+
 private:
     void of_beats(const layout& map);
     void of_late_echoes(const layout& map);
@@ -56,7 +65,8 @@ private:
         return std::min(apart, d_period - apart);
     }
     void of_pulses(const layout& map);
-    void fill_nulls();
+    void of_turns(const layout& map);
+    void fill_nulls(std::vector<float>& levels) const;
 
     int d_half = 0;
     int d_echo = 0;   // the cells on each side that aren't ringing
@@ -71,7 +81,8 @@ private:
     double d_coupling = 0.0;
     float d_centred_neighbour = 0.0F; // the level beside a target that straddles nothing
     float d_least_ringing = 1.0F;
-    std::vector<float> d_levels;
+    int d_turns = 1;
+    std::vector<float> d_levels, d_ghosts;
 };
 
 } // namespace gr::gpuradar::plots

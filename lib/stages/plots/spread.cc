@@ -123,6 +123,16 @@ float spread::smeared(const source& from, int sign, const detection& cell, doubl
     return std::min(most, d_crest * sum / static_cast<float>(cells)) * in_doppler;
 }
 
+float spread::ghosts(const source& from, const detection& cell) const
+{
+    float sum = 0.0F;
+    for (int turn = 1; turn < d_range.turns(); ++turn)
+        sum += d_range.ghost(cell.range_cell - from.cell) *
+               d_doppler[from.map].leakage(from.bin, d_doppler[map_of(cell)], cell.doppler_bin,
+                                           1.0 * turn / d_range.turns());
+    return sum;
+}
+
 float spread::leakage(const source& from, const detection& cell) const
 {
     const auto part = [&](int sign) {
@@ -132,7 +142,8 @@ float spread::leakage(const source& from, const detection& cell) const
                                      : d_range.at(cell.range_cell + from.cell, from.ringing);
         return level == 0.0F ? 0.0F : level * across(from, sign, map_of(cell), cell.doppler_bin);
     };
-    return from.amplitude * (part(1) + (d_range.image() > 0 ? d_range.image() * part(-1) : 0.0F));
+    return from.amplitude * (part(1) + ghosts(from, cell) +
+                             (d_range.image() > 0 ? d_range.image() * part(-1) : 0.0F));
 }
 
 void spread::add_powers(const source& from, int bin, int64_t first, int step, float* powers,

@@ -54,6 +54,8 @@ private:
     float along(const source& from, int64_t cell) const;
     //! \p sign is −1 for the target's mirror image.
     float across(const source& from, int sign, size_t map, int bin) const;
+    //! The part of leakage() that waveforms which take turns by pulse add.
+    float ghosts(const source& from, const detection& cell) const;
     //! One part of leakage(), in a row where the target still crosses so many \p cells.
     float smeared(const source& from, int sign, const detection& cell, double cells) const;
 

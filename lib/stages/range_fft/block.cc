@@ -78,6 +78,7 @@ private:
 layout range_fft::shape(const layout& input, const waveform& sweep, const std::string& window,
                         double sidelobe_db, bool /*remove_mean*/, bool dechirp, bool triangle)
 {
+    require(sweep.entries() == 1, "several waveforms take turns, but FMCW has one sweep");
     check_input(input, {stream_kind::pulses},
                 {sample_type::complex64, sample_type::float32, sample_type::complex_int16,
                  sample_type::int16},

@@ -7,6 +7,7 @@
 #include "stages/targets/former.h"
 
 #include <algorithm>
+#include <set>
 
 namespace gr::gpuradar {
 
@@ -150,7 +151,11 @@ void check_folds(const layout& plots, double max_range_m, double max_speed_mps)
 
 int target_former::agreeing(const layout& plots, double max_range_m)
 {
-    return std::min(folds_range(plots, max_range_m) ? 3 : 2, plots.entries());
+    // Entries of one PRF differ in waveform or carrier, so that either may be alone in seeing.
+    std::set<double> prfs;
+    for (int entry = 0; entry < plots.entries(); ++entry)
+        prfs.insert(plots.prf_at(entry));
+    return std::min(folds_range(plots, max_range_m) ? 3 : 2, static_cast<int>(prfs.size()));
 }
 
 layout target_former::shape(const layout& plots, const antenna& pointing, double beamwidth_deg,

@@ -29,11 +29,12 @@ unfolder::unfolder(const layout& plots, const settings& given, run_builder& buil
     : d_given(given), d_builder(builder), d_notch(notch_of(plots)),
       d_unfolds_rate(given.max_speed_mps > 0 && plots.entries() > 1), d_earlier(given)
 {
-    for (int entry = 0; entry < plots.entries(); ++entry)
-        d_prfs.push_back(plots.prf_at(entry));
-    for (const double prf : d_prfs)
+    for (int entry = 0; entry < plots.entries(); ++entry) {
+        const double prf = plots.prf_at(entry);
+        d_blind_ratios.push_back(prf / std::max(plots.carrier_at(entry), 1.0));
         d_folds_m.push_back(
             given.max_range_m > 0 && plots.entries() > 1 ? plots.wave_speed / 2 / prf : INFINITY);
+    }
 }
 
 echo unfolder::unfolded(const candidate& place, int entry, echo one) const
@@ -141,10 +142,11 @@ void unfolder::weigh(candidate& tried) const
     // A PRF that has seen nothing speaks against a rate, unless it is blind there.
     const double rate = tried.rate_mps + sum / weights;
     int able = tried.support;
-    for (size_t entry = 0; entry < d_prfs.size(); ++entry) {
+    for (size_t entry = 0; entry < d_blind_ratios.size(); ++entry) {
         if (seen[entry])
             continue;
-        const double blind = seed.blind_mps * d_prfs[entry] / d_prfs[tried.seed->entry];
+        const double blind =
+            seed.blind_mps * d_blind_ratios[entry] / d_blind_ratios[tried.seed->entry];
         const double depth = std::abs(std::remainder(rate, blind)) / blind / d_notch;
         tried.misfit += 6 * std::min(squared(depth), 1.5);
         able += depth < 1 ? 0 : 1;

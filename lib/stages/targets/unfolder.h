@@ -53,9 +53,9 @@ private:
 
     settings d_given;
     run_builder& d_builder;
-    std::vector<double> d_folds_m; //!< by PRF; infinite where range isn't unfolded
-    std::vector<double> d_prfs;
-    double d_notch; //!< as a share of a PRF
+    std::vector<double> d_folds_m;      //!< by PRF; infinite where range isn't unfolded
+    std::vector<double> d_blind_ratios; //!< each entry's PRF over its carrier
+    double d_notch;                     //!< as a share of a PRF
     bool d_unfolds_rate;
     last_turns d_earlier;
     std::vector<run*> d_near;

@@ -2,14 +2,19 @@
 """What the settings for small, slow and close targets cost in the search workload."""
 
 import os
+from dataclasses import asdict
 from typing import Any
 from unittest.mock import patch
 
+from gnuradio import gr
+from numpy.typing import NDArray
+
 from .. import gpuradar_python as blocks
 from ..pipeline.radar import Radar
+from ..pipeline.stream import ON_HOST
 from . import timing
 from .bench import US, Bench, Rows
-from .workloads import SEARCH
+from .workloads import RATE, SEARCH, Workload
 
 CASES: dict[str, dict[str, dict[str, Any]]] = {
     "the mean removed": {"mti": {"remove_mean": True}},
@@ -23,18 +28,54 @@ def _radar(sections: dict[str, dict[str, Any]]) -> Radar:
     return Radar(plain | {name: plain.get(name, {}) | keys for name, keys in sections.items()})
 
 
-def _time(bench: Bench, radar: Radar) -> float:
-    """Seconds a CPI, up to plots."""
-    line = [blocks.repeat_source(radar.pulses, SEARCH.data, **bench.where)]
+class _Down(Workload):
+    @property
+    def waveform(self) -> blocks.waveform:
+        return blocks.waveform.lfm(self.replica / RATE, -0.8 * RATE)
+
+
+def _line(bench: Bench, radar: Radar, data: NDArray[Any]) -> list[Any]:
+    """One entry's blocks, up to plots."""
+    line = [blocks.repeat_source(radar.shapes["framer"], data, **bench.where)]
     for stage in radar.wired[1:]:
         given = line[-1].output_layout()
         given = given.first_channels(SEARCH.searched) if stage.name == "mtd" else given
         line.append(radar.block(stage.name, given, **bench.where))
-    return timing.line_time(SEARCH, line, bench.seconds)
+    return line
+
+
+def _time(bench: Bench, radar: Radar, *data: NDArray[Any]) -> float:
+    """Seconds a CPI. `data` has each entry's samples, if they aren't the workload's own."""
+    pairs = zip(radar.entries(), data or [SEARCH.data], strict=True)
+    lines = [_line(bench, entry, samples) for entry, samples in pairs]
+    if len(lines) == 1:
+        return timing.line_time(SEARCH, lines[0], bench.seconds)
+    graph = gr.top_block()
+    merger = blocks.cpi_merger([line[-1].output_layout() for line in lines], **ON_HOST)
+    for port, line in enumerate(lines):
+        timing.connect(graph, line)
+        graph.connect(line[-1], (merger, port))
+    graph.connect(merger, sink := timing.report_sink(merger))
+    taken = timing.steady_time(graph, [line[0] for line in lines], sink, bench.seconds)
+    timing.check_reports(SEARCH, sink.take())
+    return taken
+
+
+def _turns(bench: Bench, alone: float) -> Rows:
+    down = _Down(**asdict(SEARCH)).data
+    mixed = SEARCH.data.copy()
+    mixed[:, :, 1::2] = down[:, :, 1::2]
+    for each, data in (("pulse", [mixed]), ("cpi", [SEARCH.data, down])):
+        radar = _radar({"waveform": {"bandwidth": [0.8 * RATE, -0.8 * RATE], "each": each}})
+        taken = _time(bench, radar, *data)
+        yield f"search: two waveforms in turn, by {each}", taken * US, "µs/CPI"
+        yield f"search: the share of its rate that it keeps, by {each}", 100 * alone / taken, "%"
 
 
 def close_range(bench: Bench) -> Rows:
-    yield "search: up to plots", _time(bench, _radar({})) * US, "µs/CPI"
+    alone = _time(bench, _radar({}))
+    yield "search: up to plots", alone * US, "µs/CPI"
+    yield from _turns(bench, alone)
     for name, sections in CASES.items():
         yield f"search: {name}", _time(bench, _radar(sections)) * US, "µs/CPI"
     with patch.dict(os.environ, GR_CONF_GPURADAR_FUSION="false"):

@@ -6,6 +6,8 @@
 #include <gnuradio/gpuradar/radio_monitor.h>
 #include <gnuradio/gpuradar/sigmf_sink.h>
 
+#include <pybind11/functional.h>
+
 namespace gr::gpuradar::bindings {
 
 void bind_radio(py::module& module)
@@ -17,6 +19,7 @@ void bind_radio(py::module& module)
         .def("set_start_time", &pulse_train::set_start_time, "seconds"_a)
         .def("set_waveform", &pulse_train::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
              without_gil())
+        .def("set_tuner", &pulse_train::set_tuner, "tune"_a)
         .def("set_mode", &pulse_train::set_mode, "mode"_a)
         .def("set_radio_rate", &pulse_train::set_radio_rate, "hertz"_a)
         .def("burst_length", &pulse_train::burst_length);

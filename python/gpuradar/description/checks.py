@@ -99,8 +99,9 @@ def check_radar(description: Description) -> None:
     _check_simulation(description)
     if radar.mode == "fmcw":
         _check_sweep(description)
-    elif description.waveform.kind != "file":
-        _check_pulse(description, description.processing_rate)
+    for waveform in description.waveform.entries:
+        if radar.mode != "fmcw" and waveform.kind != "file":
+            _check_pulse(description.but(waveform=waveform), description.processing_rate)
 
 
 def _check_usrp(description: Description) -> None:

@@ -15,6 +15,7 @@ NOT_IN_CW = ("simulation", "ddc", "array", "clutter_map", "antenna", "tracker", 
 def check_mode(description: "Description") -> None:
     mode, compression = description.radar.mode, description.pulse_compression
     _check_several_prfs(description)
+    _check_turns(description)
     if mode != "pulsed" and compression.filter != "matched":
         raise InputError("[pulse_compression] filter applies only in pulsed mode; remove it")
     if mode != "pulsed" and compression.blanking:
@@ -46,9 +47,35 @@ def _check_several_prfs(description: "Description") -> None:
             radar.mode == "fmcw" and isinstance(radar.as_given("samples_per_pulse"), tuple)
         ),
     }
+    waveform, listed = description.waveform, "a list of [radar] prf"
+    if len({prf for prf, _ in radar.round}) == 1:
+        listed = (
+            "a list of [radar] carrier_frequency"
+            if radar.carriers
+            else "a list in [waveform]"
+            if waveform.later
+            else listed
+        )
     for name, is_given in unfit.items():
         if radar.round and is_given:
-            raise InputError(f"{name} doesn't go with a list of [radar] prf; remove one")
+            raise InputError(f"{name} doesn't go with {listed}; remove one")
+
+
+def _check_turns(description: "Description") -> None:
+    radar, given, usrp = description.radar, description.input, description.usrp
+    unfit = {
+        '[radar] mode = "fmcw"': radar.mode == "fmcw",
+        '[input] start = "leakage"': given and given.start == "leakage",
+        "[array] transmitters": description.transmitters > 1,
+    }
+    for name, is_given in unfit.items():
+        if description.waveform.later and is_given:
+            raise InputError(f"{name} doesn't go with a list in [waveform]; remove one")
+    if radar.carriers and usrp and not usrp.transmit:
+        raise InputError(
+            "a list of [radar] carrier_frequency needs [usrp] transmit, as the radio is retuned "
+            "with its own pulses; set it, or give one carrier"
+        )
 
 
 def _check_fmcw(description: "Description") -> None:

@@ -23,6 +23,7 @@ from .modes import check_mode
 from .names import check_names
 from .sections import Antenna, Radar, Waveform
 from .sources import PATHS, STANDARD_INPUT, Input, Simulation, Source
+from .turns import check_carrier_is_by_cpi, plain_waveform, read_waveform, with_round
 from .usrp import Usrp
 
 if sys.version_info >= (3, 11):
@@ -77,6 +78,7 @@ class Description(_StageSections):
         A [radar] config is left out, as all that it supplied is there.
         """
         sections = {name: plain(getattr(self, name)) for name in SECTIONS}
+        sections["waveform"] = plain_waveform(self.waveform)
         sections["radar"].pop("config", None)
         if self.radar.mode == "cw":
             del sections["waveform"]
@@ -171,6 +173,7 @@ def take_version(tables: dict[str, Any], newest: int) -> None:
 def _read_tables(document: object, folder: Path, samples: Path | None = None) -> Description:
     tables = entries(document, "the description")
     take_version(tables, FORMAT_VERSION)
+    check_carrier_is_by_cpi(tables)
     check_names(tables, SECTIONS)
     _check_one_source(tables)
     sections: dict[str, Any] = {}
@@ -179,7 +182,7 @@ def _read_tables(document: object, folder: Path, samples: Path | None = None) ->
         tables = with_config(tables, folder, samples)
     implied = [*ALWAYS_ON, *(["targets"] if "tracker" in tables else [])]
     tables = {name: {} for name in implied} | tables
-    tables = with_stap_defaults(tables)
+    tables = with_round(with_stap_defaults(tables))
     radar = entries(tables["radar"], "[radar]")
     if spelling(radar.get("mode")) == "cw":
         if tables.pop("waveform"):
@@ -189,7 +192,9 @@ def _read_tables(document: object, folder: Path, samples: Path | None = None) ->
     else:
         _check_prf(tables)
     sections |= {
-        name: Table(kind).read(tables[name], f"[{name}]", folder)
+        name: read_waveform(tables[name], folder)
+        if kind is Waveform
+        else Table(kind).read(tables[name], f"[{name}]", folder)
         for name, kind in SECTIONS.items()
         if name in tables
     }

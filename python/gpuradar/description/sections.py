@@ -37,13 +37,15 @@ KNOWN = When("once it is known", lambda radar: bool(radar.prf))
 
 @dataclass(frozen=True, kw_only=True)
 class Radar(Section):
-    """With several PRFs, `prf` and `samples_per_pulse` are those of CPI 0."""
+    """Where CPIs take lists in turn, those keys have the values of CPI 0."""
 
     always_on = True
     config: Annotated[Path | None, File()] = None
     mode: Annotated[str, Choice("pulsed", "fmcw", "cw")] = "pulsed"
     sample_rate: Annotated[float | None, RATE] = None
-    carrier_frequency: Annotated[float | None, Number(1, limits.FREQUENCY, "Hz")] = None
+    carrier_frequency: Annotated[
+        float | None, InTurn(Number(1, limits.FREQUENCY, "Hz"), limits.PRFS)
+    ] = None
     start_frequency: Annotated[
         float | None,
         Number(1, limits.FREQUENCY, "Hz"),
@@ -60,10 +62,15 @@ class Radar(Section):
     frame_period: Annotated[float | None, Number(1e-9, 1e5, "s")] = None
     wave_speed: Annotated[float, Number(1, 3e8, "m/s")] = speed_of_light
     round: tuple[tuple[float, int], ...] = ()  # with several PRFs: each one, and its window
+    carriers: tuple[float, ...] = ()  # if those differ too
 
     def __post_init__(self) -> None:
         prfs: Any = self.prf
         windows: Any = self.samples_per_pulse
+        carriers: Any = self.carrier_frequency
+        if isinstance(carriers, tuple):
+            object.__setattr__(self, "carriers", carriers)
+            object.__setattr__(self, "carrier_frequency", carriers[0])
         if isinstance(windows, tuple) and not (
             isinstance(prfs, tuple) and len(prfs) == len(windows)
         ):
@@ -80,12 +87,16 @@ class Radar(Section):
             return tuple(prf for prf, _ in self.round)
         if key == "samples_per_pulse" and len({window for _, window in self.round}) > 1:
             return tuple(window for _, window in self.round)
-        return getattr(self, key)
+        return self.carriers if key == "carrier_frequency" and self.carriers else getattr(self, key)
 
     @property
     def entries(self) -> "list[Radar]":
         """The radar of each PRF alone."""
-        alone = [replace(self, prf=p, samples_per_pulse=w, round=()) for p, w in self.round]
+        carriers = self.carriers or [self.carrier_frequency] * len(self.round)
+        alone = [
+            replace(self, prf=p, samples_per_pulse=w, carrier_frequency=c, round=(), carriers=())
+            for (p, w), c in zip(self.round, carriers, strict=True)
+        ]
         return alone or [self]
 
     @property
@@ -107,6 +118,8 @@ class Radar(Section):
 
 @dataclass(frozen=True, kw_only=True)
 class Waveform(Section):
+    """Where several take turns, its keys are the first one's."""
+
     always_on = True
     kind: Annotated[str, Choice("lfm", "nlfm", *CODES, "rect", "file")] = "lfm"
     duration: Annotated[
@@ -120,6 +133,16 @@ class Waveform(Section):
     sidelobe_db: Annotated[float, Number(13, 100, "dB"), when("kind", "nlfm")] = 35.0
     path: Annotated[Path | None, File(), when("kind", "file", needed=True)] = None
     format: Annotated[str | None, Datatype(), when("kind", "file")] = None
+    each: Annotated[str, Choice("cpi", "pulse")] = "cpi"
+    later: "tuple[Waveform, ...]" = ()
+
+    @property
+    def entries(self) -> "list[Waveform]":
+        return [replace(self, later=()), *self.later]
+
+    def sent_in(self, cpi: int) -> "Waveform":
+        """What the pulses of a CPI have."""
+        return self if self.each == "pulse" else self.entries[cpi % len(self.entries)]
 
     def __post_init__(self) -> None:
         if self.kind == "barker" and self.chips is None:

@@ -23,6 +23,7 @@ from ..support.errors import InputWarning
 from .radar import Description
 from .sections import BARKER_LENGTHS, Antenna, Radar, Waveform
 from .sources import Simulation
+from .turns import waveform_tables, with_round
 
 SIGMAS = ("range_sigma_m", "azimuth_sigma_deg", "range_rate_sigma_mps")
 FASTEST_DEFAULT = 350.0  # m/s
@@ -57,6 +58,7 @@ def _size(tables: Tables, kind: type[Section], key: str) -> float | None:
 
 
 def watch_of(tables: Tables, antenna: Antenna) -> Watch:
+    tables = with_round(tables) | {"waveform": waveform_tables(tables.get("waveform", {}))[0]}
     prfs = np.atleast_1d(_read(tables, Radar, "prf") or [])
     pulses, rate, samples = (
         _size(tables, Radar, key) for key in ("pulses_per_cpi", "sample_rate", "samples_per_pulse")

@@ -41,6 +41,7 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
         lines |= stage.lines(radar, radar.input_of(stage.name))
     if radar.pulses.entries > 1:
         lines |= PrfSet(radar).lines()
+    lines |= _turn_lines(radar)
     memory, cpis = memory_needed(radar, lanes, split).items(), cpis_expected(radar)
     pulses = radar.pulses
     every = f", every {pulses.frame_period * 1e3:.6g} ms" if radar.description.radar.pause else ""
@@ -55,6 +56,20 @@ def implications(radar: Radar, lanes: Sequence[Lane], split: str) -> str:
         "Memory": ", ".join(f"about {size // MEBIBYTE} MiB ({place})" for place, size in memory),
     }
     return "\n".join(f"{name:<22}{value}" for name, value in lines.items())
+
+
+def _turn_lines(radar: Radar) -> dict[str, str]:
+    lines, waveform = {}, radar.waveform
+    if waveform.entries > 1:
+        sent = map(waveform.entry, range(waveform.entries))
+        words = (
+            f"{w.kind} of {w.duration * 1e6:.4g} µs and {w.bandwidth / 1e6:.4g} MHz" for w in sent
+        )
+        each = "pulse by pulse" if waveform.changes_by_pulse else "CPI by CPI"
+        lines["Waveforms"] = f"{', '.join(words)}, {each}"
+    if carriers := radar.description.radar.carriers:
+        lines["Carriers"] = ", ".join(f"{each / 1e6:.9g}" for each in carriers) + " MHz, CPI by CPI"
+    return lines
 
 
 def _configured_format(radar: Radar) -> str | None:

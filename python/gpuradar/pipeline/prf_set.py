@@ -41,7 +41,10 @@ class _Prf:
 
     @property
     def window_m(self) -> tuple[float, float]:
-        return self.plots.range_m(0), self.plots.range_m(self.plots.cells - 1)
+        plots = self.plots
+        return plots.range_m(plots.search_begin), plots.range_m(
+            min(plots.search_end, plots.cells) - 1
+        )
 
     def in_window(self, range_m: NDArray[Any]) -> NDArray[Any]:
         """Where an echo from each range lies, from the window's start on."""

@@ -74,6 +74,8 @@ class Radar:
             with section("antenna"):
                 self.antenna = antenna_of(described.antenna)
             self._take_samples(sample_type, gated, closed_loop)
+            with section("waveform"):
+                self.waveform.check_turns(self.pulses)
             # The stages of this mode, and those of them that are on.
             self.table = [stage for stage in STAGES if stage.mode in (None, described.radar.mode)]
             self.stages = {
@@ -102,8 +104,9 @@ class Radar:
         self._check_pause()
         # A simulation has no hardware to correct.
         path = None if described.simulation else radar.calibration
-        self.calibration = load_calibration(path, radar) if path else None
-        corrected = self.calibration and self.calibration.corrections()
+        self._calibrations = [load_calibration(path, each) for each in radar.entries if path]
+        self.calibration = self._calibrations[0] if self._calibrations else None
+        corrected = any(each.corrections() for each in self._calibrations)
         if (corrected or not ddc) and sample_type.endswith("int16"):
             self.format = self.format or ("ri16_le" if sample_type == "int16" else "ci16_le")
             sample_type = "float32" if sample_type == "int16" else "complex64"
@@ -143,18 +146,29 @@ class Radar:
             )
             pulses = pulses.in_frames(radar.frame_period or 0.0).at_wave_speed(radar.wave_speed)
             if radar.round:
-                pulses = pulses.in_turn(*zip(*radar.round, strict=True))
+                pulses = pulses.in_turn(*zip(*radar.round, strict=True), radar.carriers)
             return pulses.retuned(carriers)
 
     def entries(self: AnyRadar) -> list[AnyRadar]:
-        """A radar for each PRF, whose layouts are of that PRF's share of the CPIs.
+        """A radar for each entry of the lists that CPIs take in turn, with that share of the CPIs.
 
         The first is this one, whose final reports are those of all PRFs.
         """
-        others = [self.but(pulses=self.pulses.entry(i)) for i in range(1, self.pulses.entries)]
-        for other in others:
-            other.shapes = other._walk(other._shape)
-        return [self, *others]
+        return [self, *map(self._entry, range(1, self.pulses.entries))]
+
+    def _entry(self: AnyRadar, index: int) -> AnyRadar:
+        described, waveform = self.description, self.waveform
+        other = self.but(
+            description=described.but(waveform=described.waveform.sent_in(index)),
+            waveform=waveform if waveform.changes_by_pulse else waveform.entry(index),
+            pulses=self.pulses.entry(index),
+        )
+        if self._calibrations:
+            other.calibration = self._calibrations[index]
+            other._system_delay = other.calibration.delay
+            other.pulses = other._pulses(self.pulses.type).entry(index)
+        other.shapes = other._walk(other._shape)
+        return other
 
     def but(self: AnyRadar, **attributes: Any) -> AnyRadar:
         """A copy with these attributes changed."""
@@ -179,6 +193,8 @@ class Radar:
 
     def description_as_used(self, maps: layout) -> Description:
         """With the defaults that follow the waveform written out, for CFAR on `maps`."""
+        if self.waveform.entries > 1:  # each has its own
+            return self.description
         compression, cfar = self.description.pulse_compression, self.description.cfar.on(maps)
         if compression.window == "auto" and compression.filter == "matched":
             compression = replace(compression, window=self.waveform.usual_window())

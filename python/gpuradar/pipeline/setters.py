@@ -47,6 +47,8 @@ def change(
     radar: Radar, made: Mapping[str, Iterable[Any]], setter: str, value: Any, at_cpi: int
 ) -> int:
     """Calls a setter of the blocks that were `made` for each stage, as one change."""
+    if setter == "set_waveform" and max(radar.waveform.entries, value.entries) > 1:
+        raise ValueError("the waveform can't be set where several take turns")
     owners = list(made[stage_with(setter, radar).name])
 
     def setters() -> None:

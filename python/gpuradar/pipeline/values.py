@@ -13,6 +13,9 @@ from ..recordings import load_replica
 
 def waveform_of(section: Waveform, sample_rate: float) -> blocks.waveform:
     """`sample_rate` is the one after any DDC."""
+    if section.later:
+        turns = [waveform_of(each, sample_rate) for each in section.entries]
+        return blocks.waveform.in_turn(turns, section.each)
     if section.kind == "file":
         return blocks.waveform.measured(load_replica(section, sample_rate), sample_rate)
     more = {

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from ..description import Radar
 from ..description.radar import parse_toml, take_version
-from ..keys.reader import Section, Table, entries, plain
+from ..keys.reader import Section, Table, Tables, entries, plain
 from ..keys.values import Number, Several
 from ..recordings.recording import same_setting
 from ..support import limits
@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calibration(Section):
+class AtCarrier(Section):
     """Gains and phases are what each channel adds, over channel 0."""
 
     sample_rate: Annotated[float, Number(*limits.SAMPLE_RATES, "Hz")]
@@ -39,20 +39,31 @@ class Calibration(Section):
         factors = [cmath.rect(10 ** (-db / 20), -math.radians(degrees)) for db, degrees in pairs]
         return factors if any(factor != 1 for factor in factors) else []
 
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration(AtCarrier):
+    others: Annotated[tuple[AtCarrier, ...], Tables(AtCarrier)] = ()  # at further carriers
+
     def save(self, path: Path) -> None:
         """Writes the file. If that fails, an earlier one stays as it was."""
         keys = {"format_version": FORMAT_VERSION, **plain(self)}
-        write_whole(path, "".join(f"{key} = {value!r}\n" for key, value in keys.items()))
+        others = keys.pop("others", [])
+        tables = ("".join(f"{k} = {v!r}\n" for k, v in each.items()) for each in (keys, *others))
+        write_whole(path, "\n[[others]]\n".join(tables))
 
 
-def load_calibration(path: Path, radar: Radar) -> Calibration:
-    """Reads a calibration, and refuses one made for another radar. `radar` must be resolved."""
+def load_calibration(path: Path, radar: Radar) -> AtCarrier:
+    """Reads the values for a resolved radar's first carrier. Refuses those of another radar."""
     with reading(f"[radar] calibration {path}"):
         if not path.exists():
             raise InputError("doesn't exist; make it with radar_calibrate.py, or remove the key")
         keys = entries(parse_toml(path), "the calibration")
         take_version(keys, FORMAT_VERSION)
-        found: Calibration = Table(Calibration).read(keys, "the calibration", path.parent)
+        whole: Calibration = Table(Calibration).read(keys, "the calibration", path.parent)
+        found = min(
+            (whole, *whole.others),
+            key=lambda each: abs(each.carrier_frequency - (radar.carrier_frequency or 0)),
+        )
         made_for = {
             "sample_rate": found.sample_rate,
             "carrier_frequency": found.carrier_frequency,

@@ -2,7 +2,8 @@
 """The loopback calibration as a block."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
 from ..support.errors import InputError
 from ..support.python_blocks import WORK_DONE
+from .calibration import AtCarrier
 from .loopback import LoopbackError, Measurement, loopback_pulses, measure
 
 if TYPE_CHECKING:
@@ -41,11 +43,25 @@ class LoopbackCalibrator(gr.hier_block2):
     """Takes a radio monitor's stream, writes the calibration to `path`, and ends the flowgraph.
 
     `cable_delay` is the seconds that the loopback adds and the radar in use won't have. `result`
-    is the measurement, once it is saved. `failure` says why there is none.
+    is the measurement, once it is saved. `failure` says why there is none. The file also gets the
+    values of `others`, which are for further carriers.
     """
 
-    def __init__(self, radar: "Radar", path: str | PathLike[str], cable_delay: float = 0.0) -> None:
+    def __init__(
+        self,
+        radar: "Radar",
+        path: str | PathLike[str],
+        cable_delay: float = 0.0,
+        *,
+        others: Sequence[AtCarrier] = (),
+        saves: bool = True,
+    ) -> None:
         pulses, waveform = radar.pulses, radar.waveform
+        if waveform.entries > 1 or radar.description.radar.carriers:
+            raise InputError(
+                "this measures one waveform and carrier; for lists, use radar_calibrate.py"
+            )
+        self._others, self._saves = tuple(others), saves
         self._path, self._cable_delay = Path(path), cable_delay
         if not self._path.parent.is_dir() or self._path.is_dir():
             raise InputError(
@@ -70,10 +86,11 @@ class LoopbackCalibrator(gr.hier_block2):
     def _calibrate(self, windows: NDArray[Any]) -> None:
         try:
             result = measure(windows, self._replica, self._pulses, self._cable_delay)
-            result.calibration.save(self._path)
+            if self._saves:
+                replace(result.calibration, others=self._others).save(self._path)
         except (LoopbackError, OSError) as error:  # raised here, it would hang the flowgraph
             self.failure = str(error)
             print(f"error: {error}", file=sys.stderr, flush=True)
         else:
             self.result = result
-            print(f"{result}\nThe calibration is in {self._path}", flush=True)
+            print(f"{result}" + f"\nThe calibration is in {self._path}" * self._saves, flush=True)

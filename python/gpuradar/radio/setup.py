@@ -27,12 +27,36 @@ def checked_rate(block: Any, sample_rate: float) -> float:
     return rate
 
 
+class _Tuner:
+    """Sends timed commands. `tunings` has each entry's requests, of receivers and transmitter."""
+
+    def __init__(
+        self, uhd: Any, source: Any, sink: Any, tunings: list[tuple[list[float], Any]]
+    ) -> None:
+        self._uhd, self._source, self._sink, self._tunings = uhd, source, sink, tunings
+        self._entry = 0
+
+    def tune(self, entry: int, when: Any) -> None:
+        receivers, transmitter = self._tunings[entry]
+        self._source.set_command_time(when, self._uhd.ALL_MBOARDS)
+        for port, request in enumerate(receivers):
+            self._source.set_center_freq(request, port)
+        for port in range(self._sink.input_signature().min_streams() if self._sink else 0):
+            self._sink.set_center_freq(transmitter, port)
+        self._source.clear_command_time(self._uhd.ALL_MBOARDS)
+        self._entry = entry
+
+    def hop(self, cpi: int, seconds: float) -> None:
+        if (entry := cpi % len(self._tunings)) != self._entry:
+            self.tune(entry, self._uhd.time_spec(seconds))
+
+
 class UsrpSetup:
     """Readies gr-uhd's blocks for a radar, once they have their rates, frequencies and gains.
 
     It opens both streams, waits up to `timeout` seconds for each lock, tunes again so that pulses
     are coherent, and calls `arm`. What the radio refuses is an InputError. `set_time` is called
-    when the radio's clock has settled.
+    when the radio's clock has settled. Carriers that take turns change by timed commands.
     """
 
     def __init__(
@@ -112,35 +136,51 @@ class UsrpSetup:
             ) from None
 
     def _tune(self) -> None:
-        """Retunes the radio so that pulses are coherent.
+        """Finds the requests for each carrier, and leaves the radio at the first."""
+        pulses = self._monitor.output_layout()
+        steps = [pulses.carrier_at(i) - pulses.carrier_at(0) for i in range(pulses.entries)]
+        receivers = [self._source.get_center_freq(port) for port in self._rx_ports]
+        transmitter = self._sink.get_center_freq(0) if self._sink else 0.0
+        self.tx_frequencies: list[float] = []  # that were reached, for each entry
+        tunings = [
+            self._coherent([hertz + step for hertz in receivers], transmitter + step)
+            for step in (steps if any(steps) else steps[:1])
+        ]
+        self._tuner = _Tuner(self._uhd, self._source, self._sink, tunings)
+        if any(steps):
+            if not self._train:
+                raise InputError("carriers that take turns need a USRP Sink and a pulse train")
+            self._train.set_tuner(self._tuner.hop)
+        # Oscillators that are tuned at one instant keep their phases from run to run, if any do.
+        self._tuner.tune(0, self._soon(COMMAND_LEAD))
+        time.sleep(COMMAND_LEAD)
+
+    def _coherent(self, receivers: list[float], wanted: float) -> tuple[list[float], Any]:
+        """The requests, of each receiver and of the transmitter, that keep pulses coherent.
 
         The transmitter's digital oscillator starts again with each burst, which would read as
         Doppler. So it is left at 0, and the receiver follows the synthesiser.
         """
-        rx_requests = [self._source.get_center_freq(port) for port in self._rx_ports]
-        tx_request = None
-        if self._sink and self._train:
-            wanted = self._sink.get_center_freq(0)
-            tx_request = self._uhd.tune_request(wanted)
-            tx_request.rf_freq_policy = tx_request.dsp_freq_policy = tx_request.POLICY_MANUAL
-            tx_request.rf_freq, tx_request.dsp_freq = wanted, 0.0
-            self._sink.set_center_freq(tx_request, 0)
-            remainder = self._sink.get_center_freq(0) - wanted
-            if abs(remainder) < 0.99 * CARRIER_TOLERANCE * wanted:
-                rx_requests = [frequency + remainder for frequency in rx_requests]
-            else:  # the synthesiser is too coarse, or there is none
-                tx_request = wanted
-                self._train.set_mode("continuous")
-
-        # Oscillators that are tuned at one instant keep their phases from run to run, if any do.
-        self._source.set_command_time(self._soon(COMMAND_LEAD), self._uhd.ALL_MBOARDS)
-        for port, request in zip(self._rx_ports, rx_requests, strict=True):
-            self._source.set_center_freq(request, port)
-        if self._sink:
-            for port in self._tx_ports:
-                self._sink.set_center_freq(tx_request, port)
-        self._source.clear_command_time(self._uhd.ALL_MBOARDS)
-        time.sleep(COMMAND_LEAD)
+        if not (self._sink and self._train):
+            return receivers, None
+        request = self._uhd.tune_request(wanted)
+        request.rf_freq_policy = request.dsp_freq_policy = request.POLICY_MANUAL
+        request.rf_freq, request.dsp_freq = wanted, 0.0
+        self._sink.set_center_freq(request, 0)
+        remainder = self._sink.get_center_freq(0) - wanted
+        if abs(remainder) < 0.99 * CARRIER_TOLERANCE * wanted:
+            self.tx_frequencies.append(wanted + remainder)
+            return [frequency + remainder for frequency in receivers], request
+        # The synthesiser is too coarse, or there is none.
+        self._sink.set_center_freq(wanted, 0)
+        self.tx_frequencies.append(got := self._sink.get_center_freq(0))
+        if not math.isclose(got, wanted, abs_tol=10.0):
+            raise InputError(
+                f"the radio can't tune to {wanted:.12g} Hz, and went to {got:.12g}; change [radar] "
+                "carrier_frequency"
+            )
+        self._train.set_mode("continuous")
+        return receivers, wanted
 
     def _wait_for_references(self) -> None:
         for board in range(self._source.get_num_mboards()):

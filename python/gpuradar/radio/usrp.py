@@ -76,10 +76,11 @@ class UsrpSource(gr.hier_block2):
         described = self._description
         if self.transmitter is None or self._given.rx_frequency is not None:
             return described
-        carrier = self.transmitter.get_center_freq(0)
+        carrier, *_ = reached = self._setup.tx_frequencies
+        carriers = tuple(reached) if reached[1:] else ()
         return replace(
             described,
-            radar=replace(described.radar, carrier_frequency=carrier),
+            radar=replace(described.radar, carrier_frequency=carrier, carriers=carriers),
             usrp=replace(self._given, tx_frequency=carrier),
         )
 

@@ -55,10 +55,24 @@ def with_cpi_carriers(recording: Recording, description: Description) -> Recordi
                 f"share a carrier{'' if steps > 1 else f', or {cure}'}"
             )
     recording = replace(recording, cpi_carriers=tuple(carriers.items()))
+    if radar.carriers:
+        _check_turns(recording, radar)
+        return replace(recording, cpi_carriers=())
     _check_stated(recording, radar)
     if steered := _steered_section(description):
         _check_steering(recording, radar, given, steered)
     return recording
+
+
+def _check_turns(recording: Recording, radar: Radar) -> None:
+    """Where the recording states a tuning, it must be the one in turn."""
+    for first, _ in recording.cpi_carriers:
+        hertz, due = recording.carrier_of(first) or 0, radar.carriers[first % len(radar.carriers)]
+        if not same_setting("carrier_frequency", hertz, due):
+            raise InputError(
+                f"has CPI {first} at {hertz:.12g} Hz, but [radar] carrier_frequency has it at "
+                f"{due:.12g}; correct the list, or set [input] override_metadata = true"
+            )
 
 
 def _check_stated(recording: Recording, radar: Radar) -> None:

@@ -201,6 +201,8 @@ def _with_carrier(radar: Radar, recording: Recording, given: Input) -> tuple[Rad
             f"tuned; behind a frequency converter, give [radar] carrier_frequency and {OVERRIDE}"
         )
         recording = replace(recording, notes=(*recording.notes, note))
+    if radar.carriers:  # with_cpi_carriers compares them, once the CPIs are known
+        return radar, recording
     ours, theirs = radar.carrier_frequency, recording.carrier_frequency
     carrier = _agreed("carrier_frequency", ours, theirs, name_of(given))
     return replace(radar, carrier_frequency=carrier), recording

@@ -49,8 +49,10 @@ def _call(radar: "Radar", pulses: layout) -> Call:
         wanted = f"at most sample_rate / decimation, which is {radar.processing_rate:g} Hz"
         raise refusal("[ddc] bandwidth", ddc.bandwidth, wanted)
     # A chirp says what must pass. Other signals reach past their nominal bandwidth.
-    chirped = described.radar.mode == "pulsed" and described.waveform.bandwidth
-    bandwidth = ddc.bandwidth or abs(chirped or 0.0)
+    sent = described.waveform.sent_in(pulses.share.cpi_first).entries
+    sweeps = [abs(each.bandwidth or 0.0) for each in sent]
+    chirped = described.radar.mode == "pulsed" and all(sweeps)
+    bandwidth = ddc.bandwidth or (max(sweeps) if chirped else 0.0)
     mixing = (pulses, ddc.if_frequency, ddc.decimation)
     return partial(blocks.ddc, *mixing, bandwidth, array_of(ddc, "taps"), ddc.phase, radar.sweep)
 
