@@ -51,6 +51,7 @@ CASES = [
     *((name, {}, {}) for name in ("range_doppler", "range_cut", "plan_view", "status_line")),
     ("blanker", {"more": {"blanker": {}}}, {}),
     ("integration", {"use_clutter_map": False, "more": {"integration": {"cpis": 4}}}, {}),
+    ("source", {}, {}),
     ("spectrogram", {}, {}),
     ("spectrogram", TRACKING, {"follows": "track"}),
     ("receiver", {}, {"maps": "profiles"}),

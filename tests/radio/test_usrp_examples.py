@@ -30,6 +30,16 @@ def test_the_loopback_example_calibrates_the_pulse_doppler_example(tmp_path, mon
         assert len(found) == 2 * len(set(plots["cpi"])) > 24  # on both channels, in every CPI
 
 
+@pytest.mark.parametrize("on_radio", [False, True])
+def test_the_drone_radar_sees_a_slow_target_in_its_blind_range(tmp_path, monkeypatch, on_radio):
+    flags = []
+    if on_radio:
+        monkeypatch.setenv("UHD_MODULE_PATH", uhd_environment()["UHD_MODULE_PATH"])
+        flags = ["--address", address(ranges=[459, 450], range_rates=[-3, 0], echoes_db=[-65, -40])]
+    plots = run_example("drone_radar", tmp_path, *flags, until_cpi=5)
+    assert set(range(5)) <= set(plots_of(plots, 450, -3, metres=15, speed=0.5)["cpi"])
+
+
 @pytest.mark.parametrize("sample_type", ["complex_int16", "complex64"])
 @pytest.mark.parametrize(
     "name", ["pulse_train", "radio_monitor", "leakage_lock", "sigmf_sink", "loopback_calibrator"]

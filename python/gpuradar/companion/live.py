@@ -82,7 +82,9 @@ class LiveRadar(Radar, Setters):
 
     def source(self, *arguments: Any, **options: Any) -> radar_block:
         block = super().source(*arguments, **options)
-        return self.transmitter(block) if self.description.simulation else block
+        usrp = self.description.usrp
+        sends = self.description.simulation or (usrp and usrp.transmit)
+        return self.transmitter(block) if sends else block
 
     def stream_ddc(self, **where: Any) -> blocks.stream_ddc:
         """The [ddc] for a plain stream of this radar's samples."""

@@ -90,6 +90,14 @@ def simulator(given: Given) -> Ports:
 
 
 @Sizer
+def source(given: Given) -> Ports:
+    described = given.radar.description
+    if not (described.simulation or described.usrp or described.input):
+        raise InputError("the Radar has no source; give it a simulation, a recording or [usrp]")
+    return {"out": recorded(given.radar.recording) if described.input else samples(given.radar)}
+
+
+@Sizer
 def file_source(given: Given) -> Ports:
     _needs(given, "input")
     return {"out": recorded(open_recording(given.path) if given.by_hand else given.radar.recording)}
