@@ -90,8 +90,9 @@ void shorten(cfar_window& window)
 } // namespace
 
 map_noise::map_noise(const layout& map, int range_lags)
-    : d_summed(map.summed), d_range(range_correlation(map.range, std::max(range_lags, 2))),
-      d_doppler(map.doppler), d_first_bin(map.doppler.first_bin), d_gain(map.rows)
+    : d_summed(map.summed * map.integrated),
+      d_range(range_correlation(map.range, std::max(range_lags, 2))), d_doppler(map.doppler),
+      d_first_bin(map.doppler.first_bin), d_gain(map.rows)
 {
     const double slope = std::abs(d_range[1]) > 1e-9 ? std::arg(d_range[1]) : 0.0;
     for (size_t lag = 0; lag < d_range.size(); ++lag)
@@ -103,6 +104,9 @@ map_noise::map_noise(const layout& map, int range_lags)
                                      *std::max_element(d_gain.begin(), d_gain.end()));
     for (double& gain : d_gain)
         gain = std::max(gain / d_greatest_gain, least_gain);
+    // That row holds only the rounding of still echoes, which levelling must not magnify.
+    if (map.doppler.mean_removed)
+        d_gain.at(-d_first_bin) = 1.0;
 }
 
 complex map_noise::along_range(int lag) const

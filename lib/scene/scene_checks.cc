@@ -86,6 +86,9 @@ void check_target(const layout& pulses, const target& one, size_t index)
     check_range(name("azimuth_deg"), one.azimuth_deg, -360, 360);
     check_range(name("elevation_deg"), one.elevation_deg, -90, 90);
     check_finite(name("start_time"), one.start_time);
+    require(one.end_time.value_or(INFINITY) > one.start_time,
+            "target {}'s end_time is {}, but must be after its start_time, {}", index,
+            one.end_time.value_or(0), one.start_time);
     require(one.snr_db.has_value() != one.rcs_m2.has_value(),
             "target {} has {}, but must have one of the two", index,
             one.snr_db ? "both snr_db and rcs_m2" : "neither snr_db nor rcs_m2");
@@ -281,11 +284,15 @@ void check_scene(const layout& pulses, const waveform& pulse, const scene& shown
             "the layout is {}, but the simulator makes whole CPIs of pulses", pulses.describe());
     require(!shown.fmcw || pulse.kind() == "lfm",
             "the waveform's kind is \"{}\", but FMCW needs \"lfm\"", pulse.kind());
+    require(!shown.fmcw || pulse.entries() == 1,
+            "several waveforms take turns, but FMCW has one sweep");
+    pulse.check_turns(pulses);
     for (int entry = 0; entry < pulses.entries(); ++entry)
-        require(pulse.duration() * pulses.prf_at(entry) <= 1 + 1e-6,
+        require(pulse.entry(entry).duration() * pulses.prf_at(entry) <= 1 + 1e-6,
                 "duration is {:g} s, but must be at most 1 / prf, which is {:g} s",
-                pulse.duration(), 1 / pulses.prf_at(entry));
-    require(pulses.retunes.empty(), "the layout is retuned, but the simulator has one carrier");
+                pulse.entry(entry).duration(), 1 / pulses.prf_at(entry));
+    require(pulses.retunes.empty(),
+            "the layout is retuned, but the simulator has one carrier, or in_turn()'s");
     check_receiver(pulses, shown);
     check_positive("peak_power_w", shown.equation.peak_power_w);
     check_range("antenna_gain_db", shown.equation.antenna_gain_db, -most_db, most_db);

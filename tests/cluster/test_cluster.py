@@ -95,6 +95,36 @@ def test_blanked_samples_are_counted_without_the_warm_up(client, run, tmp_path):
         assert summary_of(got)[key] == summary_of(one)[key] > 0
 
 
+CLOSE = """
+[mti]
+remove_mean = true
+[cfar]
+pfa = 1e-3
+[[cfar.ignore]]
+range_m = [300, 600]
+[pulse_compression]
+max_range_m = 1e5
+[integration]
+cpis = 4
+"""
+
+
+def test_close_range_settings_give_what_one_machine_gives(client, run, tmp_path):
+    described = NO_MAP.partition("[mti]")[0] + CLOSE
+    flags = ("--input", whole(tmp_path, 18), "--start-cpi", 1)
+    assert_same_results(
+        run("got", described, *flags, *on(client, 5)), run("one", described, *flags)
+    )
+
+
+def test_waveforms_in_turn_give_what_one_machine_gives(client, run, tmp_path):
+    described = NO_MAP.replace(f"= {scene.BANDWIDTH}", f"= [{scene.BANDWIDTH}, 7e6]")
+    flags = ("--input", whole(tmp_path, 9))
+    assert_same_results(
+        run("got", described, *flags, *on(client, 3)), run("one", described, *flags)
+    )
+
+
 def test_a_local_cluster_listens_only_on_loopback(client):
     this = pytest.importorskip("psutil").Process()
     sockets = [each for process in (this, *this.children()) for each in process.connections()]

@@ -179,6 +179,21 @@ def compress(x, h):
     return _convolve(_double(x), np.conj(_double(h))[::-1])[..., len(h) - 1 : x.shape[-1]]
 
 
+def compress_in_turn(x, filters):
+    """Pulse n has filter n modulo their number."""
+    pulses = [compress(x[..., n, :], filters[n % len(filters)]) for n in range(x.shape[-2])]
+    return np.stack(pulses, axis=-2)
+
+
+def compress_partly(x, h, lead, trail, heard=slice(None)):
+    """With `lead` and `trail` more cells. Each has the noise of a whole one."""
+    mask = np.zeros(x.shape[-1])
+    mask[heard] = 1
+    padded = np.pad(_double(x) * mask, [(0, 0)] * (x.ndim - 1) + [(lead, trail)])
+    energy = np.correlate(np.pad(mask, (lead, trail)), power(np.asarray(h)))
+    return compress(padded, h) / np.sqrt(np.where(energy > 0, energy, np.inf))
+
+
 def range_m(cell, sample_rate, window_delay=0.0):
     return SPEED_OF_LIGHT / 2 * (window_delay + cell / sample_rate)
 
@@ -206,6 +221,12 @@ def mti(x, taps):
     """z[n] = Σ taps[i]·x[n+i] along the pulses, for the whole overlaps."""
     left = x.shape[-2] - len(taps) + 1
     return sum(tap * _double(x)[..., i : i + left, :] for i, tap in enumerate(taps))
+
+
+def remove_mean(x, name="hamming"):
+    """Less each cell's mean over the pulses, weighted by the Doppler window."""
+    weights = window(name, x.shape[-2])[:, None]
+    return _double(x) - (weights * _double(x)).sum(-2, keepdims=True) / weights.sum()
 
 
 def mtd(z, name="hamming", bins=None, sidelobe_db=35.0):
@@ -469,6 +490,13 @@ def clutter_map(p, weight, pfa, freeze_after_scans=None, visits=None, scan_cpis=
 def split_turns(x, turns):
     """[CPI, channel, pulse, cell] with each pulse of a turn as channels of its own."""
     return np.concatenate([x[:, :, turn::turns] for turn in range(turns)], axis=1)
+
+
+def integrate(maps, cpis):
+    """The mean power of each group of complex maps. The last may be short."""
+    return np.stack(
+        [power(maps[first : first + cpis]).mean(0) for first in range(0, len(maps), cpis)]
+    )
 
 
 def power_sum(maps, channels=1):

@@ -4,9 +4,11 @@
 #include <gnuradio/gpuradar/api.h>
 #include <gnuradio/gpuradar/limits.h>
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -44,6 +46,13 @@ struct range_filters {
     bool triangle = false;   //!< FMCW: half of the channels are from sweeps the other way
     //! FMCW that was dechirped here: the sweep's bandwidth over the sample rate. Otherwise 0.
     double dechirped_band = 0.0;
+    //! Where some cells hold only part of an echo: the first sample that is heard and the end,
+    //! counted from cell 0's first. Such cells are scaled to the others' noise. Otherwise both 0.
+    int heard_begin = 0;
+    int heard_end = 0;
+    //! Where pulses take waveforms in turn: those of pulse 1 and on, after \c replica and \c
+    //! filter.
+    std::vector<complex_taps> later_replicas{}, later_filters{};
 };
 
 //! The filters that have shaped echoes and noise along the pulses of a CPI.
@@ -56,12 +65,27 @@ struct doppler_filters {
     //! The part of \c canceller that an mtd block applies itself, with which a CFAR can do that
     //! block's work. Empty if the map is from elsewhere, or from cuFFT.
     real_taps mtd_canceller{};
+    //! Each cell's mean over the CPI, weighted by \c window, was taken out first. Bin 0 is then
+    //! empty.
+    bool mean_removed = false;
 };
 
-//! One of the PRFs that CPIs take in turn.
+//! One of the settings that CPIs take in turn.
 struct round_entry {
-    double prf;  //!< Hz
-    int samples; //!< in a receive window, as the framer takes it
+    double prf;               //!< Hz
+    int samples;              //!< in a receive window, as the framer takes it
+    double carrier = 0.0;     //!< Hz; 0 if all have the layout's
+    double range_shift = 0.0; //!< in merged reports: the metres by which its cells lie farther out
+};
+
+//! A part of the maps that detectors neither search nor train on. Each axis is {from, to}, and one
+//! that isn't given is taken whole.
+struct zone {
+    using span = std::optional<std::array<double, 2>>;
+
+    span range_m{};
+    span doppler_hz{};  //!< folded into the PRF, as an echo's is
+    span azimuth_deg{}; //!< of the beam, clockwise from the first to the second
 };
 
 //! The part of the radar's work that one lane has. The default is all of it.
@@ -90,7 +114,10 @@ struct GPURADAR_API layout {
     int searched = 1;               //!< detectors search the first so many channels
     int search_begin = 0;           //!< and the range cells, of the whole map, from this one
     int search_end = limits::cells; //!< to before this one
-    int summed = 1;                 //!< the channels whose mean power each cell of a map holds
+    std::vector<zone> ignored;
+    int summed = 1; //!< the channels whose mean power each cell of a map holds
+    //! The CPIs of one entry whose mean power a map holds. It has the first one's index.
+    int integrated = 1;
 
     double sample_rate = 1.0;           //!< Hz, along a row
     double carrier_frequency = 0.0;     //!< Hz; 0 if unknown
@@ -137,6 +164,8 @@ struct GPURADAR_API layout {
     layout searching(int count) const;
     //! The same with only the cells from \p min_range_m to \p max_range_m searched.
     layout searching_ranges(double min_range_m, double max_range_m) const;
+    //! The same with \p zones kept out of the search.
+    layout ignoring(const std::vector<zone>& zones) const;
     //! These pulses with CPIs that start \p seconds apart; 0 for no pause between them.
     layout in_frames(double seconds) const;
     //! These pulses in a medium such as air, where sound travels at 343 m/s.
@@ -144,9 +173,9 @@ struct GPURADAR_API layout {
     //! These pulses with a carrier that changes; see \c retunes.
     layout retuned(const std::vector<std::pair<uint64_t, double>>& carriers) const;
     //! These pulses with CPIs that take \p prfs in turn, with no pause. \p samples_per_pulse has
-    //! one window for each, or is empty to keep this one for all.
-    layout in_turn(const std::vector<double>& prfs,
-                   const std::vector<int>& samples_per_pulse = {}) const;
+    //! one window for each, or is empty to keep this one for all. So has \p carriers.
+    layout in_turn(const std::vector<double>& prfs, const std::vector<int>& samples_per_pulse = {},
+                   const std::vector<double>& carriers = {}) const;
     //! The share of the CPIs that have PRF number \p index.
     layout entry(int index) const { return cpi_share(index, entries()); }
     //! Lane \p index's share when whole CPIs are dealt to \p count lanes. If \p count is a multiple
@@ -158,6 +187,8 @@ struct GPURADAR_API layout {
 
     int entries() const { return round.empty() ? 1 : static_cast<int>(round.size()); }
     bool has_one_prf() const { return share.cpi_step % entries() == 0; }
+    //! From one CPI's index to the next, unless there is a gap.
+    int cpi_stride() const;
     bool is_report() const { return kind >= stream_kind::detections; }
     int ports() const { return is_report() ? 1 : channels; }
     int items_per_cpi() const { return is_report() ? 1 : rows; }
@@ -165,6 +196,7 @@ struct GPURADAR_API layout {
     size_t item_size() const;   //!< bytes
 
     double range_m(double cell) const { return range_start + cell * range_step; }
+    double range_m(double cell, uint64_t cpi) const; //!< on the axis of \p cpi
     double doppler_hz(double bin) const;
     double doppler_hz(double bin, uint64_t cpi) const; //!< at the PRF of \p cpi
     double range_rate_mps(double bin) const;           //!< NaN if the carrier frequency is unknown
@@ -179,7 +211,9 @@ struct GPURADAR_API layout {
     double time_s(uint64_t cpi) const;  //!< of the CPI's first transmission
     double cpi_duration_s() const { return pulses_per_cpi / prf; } //!< without any pause
     double cpi_duration_s(uint64_t cpi) const { return pulses_per_cpi / prf_at(cpi); }
-    double mid_time_s(uint64_t cpi) const { return time_s(cpi) + cpi_duration_s(cpi) / 2; }
+    //! From the CPI's start to its end, or to the end of the last one that is added to it.
+    double span_s(uint64_t cpi) const;
+    double mid_time_s(uint64_t cpi) const { return time_s(cpi) + span_s(cpi) / 2; }
 
     //! A hash of the shape and axes. Filters are left out, as they may change while running.
     uint64_t hash() const;

@@ -7,6 +7,7 @@
 #include "stages/targets/former.h"
 
 #include <algorithm>
+#include <set>
 
 namespace gr::gpuradar {
 
@@ -36,7 +37,7 @@ private:
         const uint64_t look = d_antenna.look(d_plots, report.cpi);
         if (!d_looks.empty() && report.cpi <= d_last.cpi) // the stream has started over
             input_ended();
-        else if (!d_looks.empty() && report.cpi > d_last.cpi + 1) // what a gap has closed
+        else if (!d_looks.empty() && report.cpi > next_after(d_last.cpi)) // what a gap has closed
             complete(d_plots.mid_time_s(report.cpi - 1), d_plots.time_s(report.cpi));
         if (d_looks.empty() || d_looks.back().number != look)
             d_looks.push_back({look});
@@ -46,7 +47,14 @@ private:
         }
         d_last = report;
         d_former.add(report);
-        complete(d_plots.mid_time_s(report.cpi), d_plots.time_s(report.cpi + 1));
+        complete(d_plots.mid_time_s(report.cpi), d_plots.time_s(next_after(report.cpi)));
+    }
+
+    //! The next report's CPI, if there is no gap.
+    uint64_t next_after(uint64_t cpi) const
+    {
+        const uint64_t entries = d_plots.entries();
+        return cpi + 1 + ((cpi + 1) % entries == 0 ? entries * (d_plots.integrated - 1) : 0);
     }
 
     void input_ended() override
@@ -98,7 +106,8 @@ private:
 
     bool was_searched(const open_look& look) const
     {
-        const double cpi_s = d_plots.time_s(d_plots.entries()) / d_plots.entries();
+        const double cpi_s =
+            d_plots.time_s(d_plots.entries()) / d_plots.entries() * d_plots.integrated;
         return look.cpis >= static_cast<uint64_t>(d_agree) &&
                static_cast<double>(look.cpis) * cpi_s >= 0.499 * d_antenna.look_s(d_plots);
     }
@@ -142,7 +151,11 @@ void check_folds(const layout& plots, double max_range_m, double max_speed_mps)
 
 int target_former::agreeing(const layout& plots, double max_range_m)
 {
-    return std::min(folds_range(plots, max_range_m) ? 3 : 2, plots.entries());
+    // Entries of one PRF differ in waveform or carrier, so that either may be alone in seeing.
+    std::set<double> prfs;
+    for (int entry = 0; entry < plots.entries(); ++entry)
+        prfs.insert(plots.prf_at(entry));
+    return std::min(folds_range(plots, max_range_m) ? 3 : 2, static_cast<int>(prfs.size()));
 }
 
 layout target_former::shape(const layout& plots, const antenna& pointing, double beamwidth_deg,

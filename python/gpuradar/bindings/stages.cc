@@ -5,6 +5,7 @@
 #include <gnuradio/gpuradar/beamformer.h>
 #include <gnuradio/gpuradar/change_together.h>
 #include <gnuradio/gpuradar/ddc.h>
+#include <gnuradio/gpuradar/integration.h>
 #include <gnuradio/gpuradar/mtd.h>
 #include <gnuradio/gpuradar/mtd_fir.h>
 #include <gnuradio/gpuradar/mti.h>
@@ -44,13 +45,24 @@ range_fft::sptr make_range_fft(const layout& input, const waveform& sweep,
                            triangle);
 }
 
+pulse_compression::sptr make_compression(const layout& input, const waveform& pulse,
+                                         const std::string& window, double sidelobe_db,
+                                         int mismatched_taps, int main_lobe, int max_length,
+                                         bool fused, std::optional<double> min_range_m,
+                                         std::optional<double> max_range_m, bool blanking,
+                                         const placement& where)
+{
+    return pulse_compression::make(input, pulse, window, sidelobe_db, mismatched_taps, main_lobe,
+                                   max_length, fused, where, min_range_m, max_range_m, blanking);
+}
+
 mtd::sptr make_mtd(const layout& input, const std::string& window, double sidelobe_db, int bins,
                    int canceller_pulses, const real_taps& canceller_taps, const std::string& output,
-                   int central_bins, bool fused, const real_taps& range_walk_mps,
+                   int central_bins, bool fused, const real_taps& range_walk_mps, bool remove_mean,
                    const placement& where)
 {
     return mtd::make(input, window, sidelobe_db, bins, canceller_pulses, canceller_taps, output,
-                     central_bins, fused, where, range_walk_mps);
+                     central_bins, fused, where, range_walk_mps, remove_mean);
 }
 
 } // namespace
@@ -78,9 +90,10 @@ void bind_stages(py::module& module)
         .def("set_weights", &beamformer::set_weights, "weights"_a, "at_cpi"_a = next_cpi,
              without_gil());
     bind_stage(module, "pulse_compression", "Correlates each pulse with the waveform's filter.",
-               &pulse_compression::make, "input"_a, "waveform"_a, "window"_a = "auto",
+               &make_compression, "input"_a, "waveform"_a, "window"_a = "auto",
                "sidelobe_db"_a = 35.0, "mismatched_taps"_a = 0, "main_lobe"_a = 0,
-               "max_length"_a = 0, "fused"_a = true)
+               "max_length"_a = 0, "fused"_a = true, "min_range_m"_a = py::none(),
+               "max_range_m"_a = py::none(), "blanking"_a = false)
         .def("set_waveform", &pulse_compression::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
              without_gil());
     bind_stage(module, "range_fft", "Turns FMCW beat signals into range cells.", &make_range_fft,
@@ -90,6 +103,8 @@ void bind_stages(py::module& module)
                &turn_splitter::make, "input"_a, "turns"_a, "channels"_a = std::vector<int>{});
     bind_stage(module, "power_sum", "The mean power of several channels' maps.", &power_sum::make,
                "input"_a, "channels"_a = 1);
+    bind_stage(module, "integration", "The mean power of each group of maps.", &integration::make,
+               "input"_a, "cpis"_a);
     bind_stage(module, "angle_finder", "Gives each plot its angles in an array.",
                &angle_finder::make, "inputs"_a, "receivers"_a, "transmitters"_a = antenna_places{},
                "polarity"_a = no_taps);
@@ -98,7 +113,8 @@ void bind_stages(py::module& module)
     bind_stage(module, "mtd", "Doppler filtering by a windowed FFT.", &make_mtd, "input"_a,
                "window"_a = "hamming", "sidelobe_db"_a = 35.0, "bins"_a = 0,
                "canceller_pulses"_a = 0, "canceller_taps"_a = no_taps, "output"_a = "power",
-               "central_bins"_a = -1, "fused"_a = true, "range_walk_mps"_a = no_taps)
+               "central_bins"_a = -1, "fused"_a = true, "range_walk_mps"_a = no_taps,
+               "remove_mean"_a = false)
         .def_static("range_reach", &mtd::range_reach, "map"_a)
         .def_static("fold_walk", &mtd::fold_walk, "map"_a);
     bind_stage(module, "mtd_fir", "Doppler filtering by a bank of FIR filters.", &mtd_fir::make,

@@ -13,6 +13,7 @@ from .. import gpuradar_python as blocks
 from ..gpuradar_python import layout
 from ..keys.reader import keys_of
 from ..pipeline.lanes import shares
+from ..pipeline.spectrogram import fixed_place, spectrum_pulses
 from ..recordings import open_recording
 from ..stages.adaptive import beam_pattern
 from ..stages.table import STAGES
@@ -37,6 +38,8 @@ BEAM_KEYS = "spacing angles_deg window sidelobe_db weights"
 def _needs(given: Given, section: str) -> None:
     if not given.by_hand and not getattr(given.radar.description, section):
         raise InputError(f"the Radar has no [{section}]; add it there, or remove this block")
+    if section == "mti" and not given.by_hand and given.radar.description.mti.remove_mean:
+        raise InputError('the Radar removes the mean, which MTD does in its role "Main"')
 
 
 def _settings(given: Given, keys: str) -> dict[str, Any]:
@@ -84,6 +87,14 @@ def simulator(given: Given) -> Ports:
     else:
         block = given.radar.source(backend="cpu")
     return {"out": framer_ports(block.output_layout())}
+
+
+@Sizer
+def source(given: Given) -> Ports:
+    described = given.radar.description
+    if not (described.simulation or described.usrp or described.input):
+        raise InputError("the Radar has no source; give it a simulation, a recording or [usrp]")
+    return {"out": recorded(given.radar.recording) if described.input else samples(given.radar)}
 
 
 @Sizer
@@ -199,6 +210,7 @@ def _needs_mode(given: Given, mode: str, other_block: str) -> None:
 def pulse_compression(given: Given) -> Ports:
     _needs_mode(given, "pulsed", "Range FFT")
     keys = "waveform window sidelobe_db mismatched_taps main_lobe max_length"
+    keys += " min_range_m max_range_m blanking"
     return _stage(given, "compression", blocks.pulse_compression, keys)
 
 
@@ -232,6 +244,12 @@ def angle_finder(given: Given) -> Ports:
     return {"in": rows(inputs[0]), "maps": rows(inputs[1]), "out": rows(inputs[0])}
 
 
+@Sizer
+def mti(given: Given) -> Ports:
+    _needs(given, "mti")
+    return _stage(given, "mti", blocks.mti, "pulses taps")
+
+
 def _doppler(given: Given, make: Any, keys: str) -> Ports:
     role = {"mtd_after_mti": "mti", "slow_mtd": "clutter_map"}.get(given.role)
     if role:
@@ -243,7 +261,7 @@ def _doppler(given: Given, make: Any, keys: str) -> Ports:
 
 @Sizer
 def mtd(given: Given) -> Ports:
-    return _doppler(given, blocks.mtd, "window central_bins range_walk_mps")
+    return _doppler(given, blocks.mtd, "window central_bins range_walk_mps remove_mean")
 
 
 @Sizer
@@ -256,7 +274,7 @@ def mtd_fir(given: Given) -> Ports:
 @Sizer
 def cfar(given: Given) -> Ports:
     keys = "kind pfa train_range guard_range train_doppler guard_doppler os_rank capacity"
-    keys += " spiky_clutter min_speed_mps"
+    keys += " spiky_clutter min_speed_mps antenna"
     maps = input_layout(given, "maps")
     return _stage(given, "cfar", blocks.cfar, keys) | {
         "first": Port("byte" if given.mask else "float", maps.cells, maps.searched),
@@ -383,6 +401,19 @@ def tracks(given: Given) -> Ports:
 @Sizer
 def maps(given: Given) -> Ports:
     return _reader(given, "maps", "map")
+
+
+@Sizer
+def spectrogram(given: Given) -> Ports:
+    profiles = input_layout(given, "") if given.by_hand else given.radar.input_of("mtd")
+    spectrum_pulses(profiles, given.pulses)
+    if given.follows == "range":
+        fixed_place(profiles, given.range_m)
+        return {"in": rows(profiles)}
+    followed = (
+        rows(given.tracks_layout) if given.by_hand else _reader(given, "tracks", "tracks")["in"]
+    )
+    return {"in": rows(profiles), "tracks": followed}
 
 
 @Sizer

@@ -16,12 +16,14 @@ from ..gpuradar_python import speed_of_light
 from ..keys.reader import Section, Table, entries, keys_of
 from ..stages.array import Array, beamwidths_deg
 from ..stages.beamformer import Beamformer
+from ..stages.integration import Integration
 from ..stages.targets import Targets
 from ..stages.tracker import Tracker
 from ..support.errors import InputWarning
 from .radar import Description
 from .sections import BARKER_LENGTHS, Antenna, Radar, Waveform
 from .sources import Simulation
+from .turns import waveform_tables, with_round
 
 SIGMAS = ("range_sigma_m", "azimuth_sigma_deg", "range_rate_sigma_mps")
 FASTEST_DEFAULT = 350.0  # m/s
@@ -56,6 +58,7 @@ def _size(tables: Tables, kind: type[Section], key: str) -> float | None:
 
 
 def watch_of(tables: Tables, antenna: Antenna) -> Watch:
+    tables = with_round(tables) | {"waveform": waveform_tables(tables.get("waveform", {}))[0]}
     prfs = np.atleast_1d(_read(tables, Radar, "prf") or [])
     pulses, rate, samples = (
         _size(tables, Radar, key) for key in ("pulses_per_cpi", "sample_rate", "samples_per_pulse")
@@ -74,7 +77,8 @@ def watch_of(tables: Tables, antenna: Antenna) -> Watch:
         cpi_s = pulses * float(np.mean(1 / prfs))
         rate_mps = wavelength and wavelength / (2 * cpi_s)
         positions = max(len(antenna.azimuth_deg), len(antenna.elevation_deg))
-        cpis = positions * antenna.dwell_cpis if positions > 1 else len(prfs)
+        added = _size(tables, Integration, "cpis") or 1
+        cpis = positions * antenna.dwell_cpis if positions > 1 else len(prfs) * added
         look_s = cpis * (_size(tables, Radar, "frame_period") or cpi_s)
     return Watch(
         range_m,

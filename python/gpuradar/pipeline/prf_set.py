@@ -41,7 +41,10 @@ class _Prf:
 
     @property
     def window_m(self) -> tuple[float, float]:
-        return self.plots.range_m(0), self.plots.range_m(self.plots.cells - 1)
+        plots = self.plots
+        return plots.range_m(plots.search_begin), plots.range_m(
+            min(plots.search_end, plots.cells) - 1
+        )
 
     def in_window(self, range_m: NDArray[Any]) -> NDArray[Any]:
         """Where an echo from each range lies, from the window's start on."""
@@ -66,6 +69,7 @@ class Trial:
 
 class PrfSet:
     def __init__(self, radar: Radar) -> None:
+        radar = radar.without("integration")  # which changes no fold
         self._prfs = [_Prf(entry.shapes["plot_extractor"]) for entry in radar.entries()]
         self._plots = radar.shapes[PLOTS]
         self._given: Targets = radar.description.targets or Targets()
