@@ -8,6 +8,16 @@
 
 namespace gr::gpuradar::io {
 
+namespace {
+
+bool is_month(std::string_view letters)
+{
+    constexpr std::string_view months = "jan feb mar apr may jun jul aug sep oct nov dec";
+    return letters.size() == 3 && boost::icontains(months, letters);
+}
+
+} // namespace
+
 std::vector<record_class> classes_of(const layout& reports, const report_header& report)
 {
     const appendix evidence = appendix_of(report, reports, appendix_kind::evidence);
@@ -34,7 +44,9 @@ std::string csv_text(std::string_view text)
     const bool is_word = (first >= 0x80 && first != 0xef) || (first >= 'a' && first <= 'z') ||
                          (first >= 'A' && first <= 'Z');
     const bool is_truth = boost::iequals(text, "true") || boost::iequals(text, "false");
-    std::string field = (is_word && !is_truth ? "" : "'") + std::string(text);
+    const bool may_be_date =
+        is_month(text.substr(0, 3)) && text.find_first_of("0123456789") != std::string::npos;
+    std::string field = (is_word && !is_truth && !may_be_date ? "" : "'") + std::string(text);
     if (field.find_first_of(",;\"") == std::string::npos)
         return field;
     return '"' + boost::replace_all_copy(field, "\"", "\"\"") + '"';

@@ -54,10 +54,11 @@ def with_target(x, way, cell, cycles, db):
 
 def test_mvdr_agrees_with_float64(transport):
     x, _ = jammed.jammed((3, 6, 8, 700), JAMMERS)
+    x[..., 99] += 3 * steering(6, 5)[:, None] * noise((8,), 3)
     got = weights_of(x, transport, [0, 40], window="hamming", loading_db=7)
     quiescent = reference.line_array_weights(6, 0.5, [0, 40], "hamming")
     for cpi in range(3):
-        wanted = jammed.mvdr(x[cpi].reshape(6, -1), quiescent, 7)
+        wanted = jammed.mvdr(jammed.trained_on(x[cpi]), quiescent, 7)
         np.testing.assert_allclose(got[cpi, :, 0], wanted, atol=2e-6 * abs(wanted).max())
 
 
@@ -68,7 +69,10 @@ def test_mvdr_agrees_with_float64(transport):
 )
 def test_a_gpu_leaves_out_the_cells_that_the_cpu_does(kind, shape):
     x, _ = jammed.jammed(shape, JAMMERS)
-    x[..., 40:44] += steering(shape[1], 2)[:, None, None] * [300, 30, 3, 1]
+    x[..., 40:44] += (
+        steering(shape[1], 2)[:, None, None] * [300, 30, 3, 1] * noise((shape[2], 1), 7)
+    )
+    x[:, -2:] = 0.01 * noise((shape[0], 2, *shape[2:]), 8)
     wanted = weights_of(x, "cpu", [0, 12], kind)
     got = weights_of(x, "cuda", [0, 12], kind)
     np.testing.assert_allclose(got, wanted, atol=1e-4 * abs(wanted).max())
@@ -122,6 +126,34 @@ def test_a_strong_target_beside_the_beam_doesnt_null_itself(backend, db):
     best = 10 ** (db / 10) * 16 * windows * np.vdot(way, np.linalg.solve(covariance, way)).real
     assert (10 * np.log10(best / snr) < 2).all()
     assert found.plots["cpi"].tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("clutter_db", [30, 50])
+def test_still_clutter_doesnt_hide_a_jammer_from_mvdr(backend, clutter_db):
+    x, _ = jammed.jammed((2, 8, 32, 500), [(25, 40)])
+    x += 10 ** (clutter_db / 20) * noise((2, 8, 1, 500), 9)
+    x = with_target(x, steering(8, 0), 200, 0.3, 2)
+    plots = processed(x, {"method": "mvdr"}, backend, mti={"pulses": 3}).plots
+    assert np.round(plots["range_cell"]).tolist() == [200, 200] and (plots["snr_db"] > 19).all()
+
+
+@pytest.mark.parametrize("method", ["mvdr", "stap"])
+@pytest.mark.parametrize(("elements", "quiet"), [(8, 3), (4, 2), (3, 1)])
+def test_up_to_half_of_the_channels_may_be_broken(backend, method, elements, quiet):
+    x, _ = jammed.jammed((2, elements, 16, 500), [(45, 40)])
+    x = with_target(x, steering(elements, 0), 200, 0.25, 14)
+    x[:, :quiet] = 0.01 * noise((2, quiet, 16, 500), 9)
+    plots = processed(x, {"method": method}, backend).plots
+    assert np.round(plots["range_cell"]).tolist() == [200, 200] and (plots["snr_db"] > 21).all()
+
+
+@pytest.mark.parametrize("db", [33, 43, 53])
+def test_a_targets_range_sidelobes_dont_null_it_behind_stap(backend, db):
+    x = with_target(noise((2, 12, 16, 330)), steering(12, 3), 150, 0.12, db)
+    beams = {"method": "stap", "angles_deg": [-10, -5, 0, 5, 10]}
+    targets = processed(x, beams, backend, targets={}).targets
+    assert len(targets) == 2 and abs(targets["azimuth_deg"] - 3).max() < 0.5
+    np.testing.assert_allclose(abs(targets["range_rate_mps"]), 0.12 * 2000 * HALF, atol=2)
 
 
 def test_auxiliaries_cancel_a_main_antennas_sidelobe(backend):

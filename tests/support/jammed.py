@@ -39,6 +39,18 @@ def loss_db(weights, covariance, way):
     return 10 * np.log10(np.vdot(way, np.linalg.solve(covariance, way)).real / got)
 
 
+def trained_on(x):
+    """MVDR's snapshots of one short CPI, without the cells that stand out."""
+    x = np.diff(x.astype(complex), 2, axis=1) / 6**0.5
+    limit = 1 + 5 / np.sqrt(x[..., 0].size / 2)
+    for _ in range(2):
+        flat = x.reshape(len(x), -1)
+        whitened = np.linalg.solve(np.linalg.cholesky(flat @ flat.conj().T), flat)
+        powers = np.sum(abs(whitened.reshape(x.shape)) ** 2, axis=(0, 1))
+        x = x[..., powers <= limit * np.median(powers)]
+    return x.reshape(len(x), -1)
+
+
 def mvdr(snapshots, quiescent, loading_db):
     """From [element, snapshot] with no outlier among them, as [beam, element]."""
     x = snapshots.astype(complex)

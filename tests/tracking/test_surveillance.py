@@ -265,7 +265,8 @@ def test_a_staring_radar_follows_a_crossing_flight(angles):
     assert last["east_mps"] == pytest.approx(flight["east_mps"], abs=30)
 
 
-def test_a_point_clouds_walker_is_one_track():
+@pytest.mark.parametrize("bound", [{}, {"max_speed_mps": 4}])
+def test_a_point_clouds_walker_is_one_track(bound):
     radar = {"mode": "fmcw", "sample_rate": 2e6, "carrier_frequency": 60e9, "prf": 4000}
     radar |= {"pulses_per_cpi": 32, "samples_per_pulse": 128, "channels": 8, "frame_period": 0.1}
     parts = [
@@ -277,15 +278,31 @@ def test_a_point_clouds_walker_is_one_track():
         "waveform": {"duration": 64e-6, "bandwidth": 2e9},
         "array": {"spacing": 0.0025},
         "targets": {"size_m": 0.8},
-        "tracker": {},
+        "tracker": bound,
         "simulation": {"cpis": 40, "targets": parts},
     }
     found = gpuradar.process(tables, backend="cpu")
     assert len(found.plots) > 2.5 * 40 and set(found.tracks["track"]) == {1}
-    assert found.targets["unfolded"].all()
+    assert found.targets["unfolded"].all() == bool(bound)
     last = found.tracks[-1]
     state = [last[name] for name in ("time_s", "east_m", "north_m", "east_mps", "north_mps")]
     np.testing.assert_allclose(state, [4, 2, 6, 1, 0.5], atol=0.25)
+
+
+def test_a_car_whose_speed_folds_is_tracked_by_default():
+    radar = {"mode": "fmcw", "sample_rate": 5e6, "carrier_frequency": 77e9, "prf": 15000}
+    radar |= {"pulses_per_cpi": 64, "samples_per_pulse": 256, "channels": 8, "frame_period": 0.05}
+    car = {"east_m": 3, "north_m": 80, "north_mps": -18, "snr_db": 30}  # it folds at 14.6 m/s
+    tables = {
+        "radar": radar,
+        "waveform": {"duration": 51.2e-6, "bandwidth": 300e6},
+        "array": {"spacing": 0.00195},
+        "tracker": {},
+        "simulation": {"cpis": 40, "targets": [car]},
+    }
+    found = gpuradar.process(tables, backend="cpu")
+    assert not found.targets["unfolded"].any() and set(found.tracks["track"]) == {1}
+    assert found.tracks[-1]["north_mps"] == pytest.approx(-18, abs=1)
 
 
 def checked(folder, capfd, prfs, **targets):

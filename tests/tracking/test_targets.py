@@ -126,6 +126,23 @@ def test_a_speed_that_two_of_three_prfs_are_blind_to_is_found():
     assert len(targets_of(radar, [flier], cpis_in(radar, 0.5), **bank, **strict)) == 0
 
 
+def test_an_object_over_the_bound_is_one_target_whose_speed_is_doubtful(capfd):
+    fliers = [replace(f, rate_mps=230 + 13 * n) for n, f in enumerate(ring(12, 0))]
+    targets = targets_of(TURNING, fliers, cpis_in(TURNING, 1.1), targets={"max_speed_mps": 150})
+    first = targets[targets["look"] == 0]
+    assert (matches(first, fliers).sum(1) == 1).all() and first["unfolded"].sum() == 0
+    assert "raise max_speed_mps" in "".join(capfd.readouterr())
+
+
+def test_the_trackers_bound_unfolds_speeds_too():
+    fliers, sections = (
+        [Flier(8000, 290, 30, 90)],
+        {"targets": {}, "tracker": {"max_speed_mps": 400}},
+    )
+    (found,) = targets_of(TURNING, fliers, cpis_in(TURNING, 0.5), **sections)
+    assert found["unfolded"] and abs(found["range_rate_mps"] - 290) < 2
+
+
 def test_the_last_turn_tells_the_fold_of_an_object_that_one_prf_sees():
     radar, flier = replace(TURNING, rpm=25, beam_deg=2.2), Flier(8000, 290, 30, 90)
     cpis = list(radar.cpis([flier], cpis_in(radar, 1.5)))

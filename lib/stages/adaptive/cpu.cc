@@ -50,12 +50,19 @@ private:
     {
         for (int pulse = 0; pulse < d_where.pulses; ++pulse)
             for (int entry = 0; entry < d_size; ++entry) {
-                const sample* from = in.row<sample>(
-                    entry % d_where.elements,
-                    first_row + d_where.row(problem, pulse, entry / d_where.elements));
-                for (ptrdiff_t cell = 0; cell < d_where.cells; ++cell)
-                    d_snapshots(entry, cell * d_where.pulses + pulse) =
-                        from[cell * d_where.cell_step];
+                const size_t row =
+                    first_row + d_where.row(problem, pulse, entry / d_where.elements);
+                const auto at = [&](int later, ptrdiff_t cell) {
+                    return in.row<sample>(entry % d_where.elements,
+                                          row + later)[cell * d_where.cell_step];
+                };
+                for (ptrdiff_t cell = 0; cell < d_where.cells; ++cell) {
+                    sample value = at(0, cell);
+                    if (d_where.cancels)
+                        value = {cancelled(value.real(), at(1, cell).real(), at(2, cell).real()),
+                                 cancelled(value.imag(), at(1, cell).imag(), at(2, cell).imag())};
+                    d_snapshots(entry, cell * d_where.pulses + pulse) = value;
+                }
             }
     }
 
@@ -80,6 +87,7 @@ private:
     bool train()
     {
         int kept = d_where.cells;
+        d_is_kept.assign(kept, true);
         for (int round = 0;; ++round) {
             d_sum.setZero(d_size, d_size);
             d_sum.selfadjointView<Eigen::Lower>().rankUpdate(d_snapshots);
@@ -92,19 +100,76 @@ private:
             for (Eigen::Index cell = 0; cell < d_where.cells; ++cell)
                 d_powers[cell] =
                     d_whitened.middleCols(cell * d_where.pulses, d_where.pulses).squaredNorm();
-            std::vector<double> sorted = d_powers;
-            const auto median = sorted.end() - (kept + 1) / 2; // of those that are kept
-            std::nth_element(sorted.begin(), median, sorted.end());
-            const int before = kept;
-            const double limit = d_where.outlier() * *median;
-            for (int cell = 0; cell < d_where.cells; ++cell)
-                if (limit > 0 && d_powers[cell] > limit) {
-                    snapshots_in(cell).setZero();
-                    --kept;
-                }
+            const int before = std::exchange(kept, censor(kept));
             if (kept == before)
                 return true;
         }
+    }
+
+    //! Returns how many of the \p before cells are still kept.
+    int censor(int before)
+    {
+        std::vector<double> sorted = d_powers;
+        const auto median = sorted.end() - (before + 1) / 2;
+        std::nth_element(sorted.begin(), median, sorted.end());
+        const double limit = d_where.outlier * *median;
+        int kept = before;
+        const auto leave_out = [&](int cell) {
+            snapshots_in(cell).setZero();
+            d_is_kept[cell] = false;
+            --kept;
+        };
+        std::vector<int> dominant;
+        for (int cell = 0; cell < d_where.cells; ++cell)
+            if (limit > 0 && d_powers[cell] > limit) {
+                leave_out(cell);
+                if (d_where.dominates(d_powers[cell], *median, before))
+                    dominant.push_back(cell);
+            }
+        for (int reach = d_where.echo_cells; reach > 0 && !dominant.empty(); reach /= 2) {
+            std::vector<int> near;
+            for (int cell = 0; cell < d_where.cells; ++cell)
+                if (const auto next =
+                        std::lower_bound(dominant.begin(), dominant.end(), cell - reach);
+                    d_is_kept[cell] && next != dominant.end() && *next <= cell + reach)
+                    near.push_back(cell);
+            if (kept - static_cast<int>(near.size()) >= d_where.fewest_cells()) {
+                std::for_each(near.begin(), near.end(), leave_out);
+                break;
+            }
+        }
+        return kept;
+    }
+
+    //! 0 for a dead entry.
+    double pivot(int entry) const
+    {
+        const double value = std::norm(d_factor.matrixLLT()(entry, entry));
+        return value > live_pivot * d_largest ? value : 0.0;
+    }
+
+    //! The one of \p values that rank(size, live) names.
+    static double ranked(std::vector<double> values, int (*rank)(int, int))
+    {
+        const auto size = static_cast<int>(values.size());
+        const auto live = size - static_cast<int>(std::count(values.begin(), values.end(), 0.0));
+        std::sort(values.begin(), values.end());
+        return live == 0 ? 0.0 : values[rank(size, live)];
+    }
+
+    //! By element, as the middle bin shows.
+    std::vector<bool> broken_elements() const
+    {
+        const int first = d_where.bins / 2 * d_where.elements;
+        std::vector<double> pivots(d_where.elements);
+        for (int element = 0; element < d_where.elements; ++element)
+            pivots[element] = pivot(first + element);
+        const double usual = ranked(pivots, median_rank);
+        std::vector<bool> broken(d_where.elements);
+        for (int element = 0; element < d_where.elements; ++element)
+            broken[element] = d_covariance(first + element, first + element).real() <
+                              d_spec.broken_shares[element] * usual;
+        return broken;
     }
 
     void solve(int problem)
@@ -118,25 +183,20 @@ private:
         if (!train())
             return;
         const double* unit = &d_spec.noise_pivots[size_t{1} * problem * bins];
+        const std::vector<bool> broken = broken_elements();
         std::vector<double> pivots(d_size);
-        int live = 0;
         for (int entry = 0; entry < d_size; ++entry)
-            if (const double pivot = std::norm(d_factor.matrixLLT()(entry, entry));
-                pivot > live_pivot * d_largest) {
-                pivots[entry] = pivot / unit[entry / elements];
-                ++live;
-            }
-        if (live == 0)
+            pivots[entry] = broken[entry % elements] ? 0.0 : pivot(entry) / unit[entry / elements];
+        noise = ranked(pivots, noise_rank);
+        if (noise == 0)
             return;
-        std::sort(pivots.begin(), pivots.end());
-        noise = pivots[noise_rank(d_size, live)];
 
         const std::complex<double>* shape = &d_spec.noise_shape[size_t{1} * problem * bins * bins];
         matrix loaded = d_covariance;
         for (int i = 0; i < d_size; ++i)
             for (int j = i % elements; j < d_size; j += elements)
                 loaded(i, j) += noise * shape[i / elements * bins + j / elements] *
-                                loading_for(d_spec.loading, quietness(i % elements, noise, shape));
+                                loading_for(d_spec.loading, broken[i % elements]);
         loaded.diagonal().array() += least_pivot * d_largest;
         weights = loaded.llt().solve(steering);
         for (int beam = 0; beam < d_beams; ++beam) {
@@ -149,13 +209,6 @@ private:
         }
     }
 
-    //! An element's power in the middle bin, over the noise's.
-    double quietness(int element, double noise, const std::complex<double>* shape) const
-    {
-        const int bin = d_where.bins / 2, entry = bin * d_where.elements + element;
-        return d_covariance(entry, entry).real() / (noise * shape[bin * d_where.bins + bin].real());
-    }
-
     weight_spec d_spec;
     snapshots d_where;
     int d_size, d_beams;
@@ -163,6 +216,7 @@ private:
     double d_largest = 0.0;
     Eigen::LLT<matrix> d_factor;
     std::vector<double> d_powers;
+    std::vector<bool> d_is_kept;
     std::vector<matrix> d_weights; // these two by problem
     std::vector<double> d_noises;
 };

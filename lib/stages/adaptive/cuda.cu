@@ -163,14 +163,15 @@ __device__ float from_the_top(const float* values, int count, int rank)
 __global__ void __launch_bounds__(team) censor(const weight_job job)
 {
     __shared__ float powers[most_training_cells]; // negative for one that is left out
-    __shared__ int kept;
+    __shared__ short dominant[most_training_cells];
+    __shared__ int dominants, standing_out;
     const problem one(job);
     const progress before = one.state();
     if (before.is_settled)
         return;
     const int cells = job.where.cells;
     if (threadIdx.x == 0)
-        kept = before.kept;
+        dominants = standing_out = 0;
 #pragma unroll 4
     for (int cell = threadIdx.x; cell < cells; cell += team) {
         double power = 0.0;
@@ -179,44 +180,81 @@ __global__ void __launch_bounds__(team) censor(const weight_job job)
             power += one.powers(pulse)[cell];
         powers[cell] = one.trains_on(cell) ? fmaxf(static_cast<float>(power), 0.0F) : -1.0F;
     }
-    const double limit = job.where.outlier() * from_the_top(powers, cells, (before.kept - 1) / 2);
-    for (int cell = threadIdx.x; cell < cells; cell += team) {
-        const bool stands_out = limit > 0 && powers[cell] > limit;
-        one.left_out()[cell] = stands_out || powers[cell] < 0;
-        if (stands_out)
-            atomicSub(&kept, 1);
-    }
+    const float median = from_the_top(powers, cells, (before.kept - 1) / 2);
+    const double limit = job.where.outlier * median;
+    for (int cell = threadIdx.x; cell < cells; cell += team)
+        if (limit > 0 && powers[cell] > limit) {
+            if (job.where.dominates(powers[cell], median, before.kept))
+                dominant[atomicAdd(&dominants, 1)] = static_cast<short>(cell);
+            powers[cell] = -1.0F;
+            atomicAdd(&standing_out, 1);
+        }
     __syncthreads();
+
+    int kept = before.kept - standing_out, reach = dominants > 0 ? job.where.echo_cells : 0;
+    const auto is_near = [&](int cell) {
+        bool near = false;
+        for (int i = 0; i < dominants; ++i)
+            near |= abs(cell - dominant[i]) <= reach;
+        return near;
+    };
+    for (; reach > 0; reach /= 2) {
+        int lost = 0;
+        for (int cell = threadIdx.x; cell < cells + static_cast<int>(threadIdx.x); cell += team)
+            lost += __syncthreads_count(cell < cells && powers[cell] >= 0 && is_near(cell));
+        if (kept - lost >= job.where.fewest_cells()) {
+            kept -= lost;
+            break;
+        }
+    }
+    for (int cell = threadIdx.x; cell < cells; cell += team)
+        one.left_out()[cell] = powers[cell] < 0 || is_near(cell);
     if (threadIdx.x == 0)
         one.state() = {kept, kept == before.kept, before.largest};
 }
 
-__device__ double noise_of(const problem& one)
+//! The one that rank(count, live) names, of the first \p count threads' values. A dead one is 0.
+template <typename Rank>
+__device__ double team_ranked(double value, int count, Rank rank)
 {
-    __shared__ double pivots[team]; // as many as adaptive_weights::most_weights
+    __shared__ double values[team]; // as many as adaptive_weights::most_weights
+    __syncthreads();
+    values[threadIdx.x] = value;
+    const int live = __syncthreads_count(static_cast<int>(threadIdx.x) < count && value > 0);
+    return live == 0 ? 0.0 : block_ranked(values, count, rank(count, live));
+}
+
+//! Also sets \p broken, by element.
+__device__ double noise_of(const problem& one, bool* broken)
+{
     const snapshots& where = one.job.where;
-    const int i = threadIdx.x;
-    const bool is_live = i < one.size && one.pivots()[i] > live_pivot * one.state().largest;
-    pivots[i] =
-        is_live ? one.pivots()[i] / one.job.noise_pivots[one.own * where.bins + i / where.elements]
-                : 0.0;
-    const int live = __syncthreads_count(is_live);
-    return live == 0 ? 0.0 : block_ranked(pivots, one.size, noise_rank(one.size, live));
+    const int i = threadIdx.x, middle = where.bins / 2 * where.elements + i;
+    const auto pivot = [&](int entry) {
+        return one.pivots()[entry] > live_pivot * one.state().largest ? one.pivots()[entry] : 0.0;
+    };
+    const double usual = team_ranked(i < where.elements ? pivot(middle) : 0.0, where.elements,
+                                     [](int size, int live) { return median_rank(size, live); });
+    if (i < where.elements)
+        broken[i] =
+            one.covariance()[middle * one.size + middle].x < one.job.broken_shares[i] * usual;
+    __syncthreads();
+    const double own =
+        i < one.size && !broken[i % where.elements]
+            ? pivot(i) / one.job.noise_pivots[one.own * where.bins + i / where.elements]
+            : 0.0;
+    return team_ranked(own, one.size, [](int size, int live) { return noise_rank(size, live); });
 }
 
 //! The lower triangle of the covariance with its loading.
-__device__ double2 loaded(const problem& one, double noise, int i, int j)
+__device__ double2 loaded(const problem& one, double noise, const bool* broken, int i, int j)
 {
-    const int bins = one.job.where.bins, elements = one.job.where.elements, middle = bins / 2;
+    const int bins = one.job.where.bins, elements = one.job.where.elements;
     const double2 value = one.covariance()[i * one.size + j];
     if (i % elements != j % elements)
         return value;
     const double2* shape = one.job.noise_shape + one.own * bins * bins;
-    const int entry = middle * elements + i % elements;
-    const double power =
-        one.covariance()[entry * one.size + entry].x / (noise * shape[middle * bins + middle].x);
     const double2 added = scaled(shape[i / elements * bins + j / elements],
-                                 noise * loading_for(one.job.loading, power));
+                                 noise * loading_for(one.job.loading, broken[i % elements]));
     return cuCadd(value, added);
 }
 
@@ -263,9 +301,10 @@ __global__ void __launch_bounds__(team, 2) find_weights(const weight_job job)
 {
     const problem one(job);
     const factors matrix(one);
-    const double noise = one.state().largest > 0 ? noise_of(one) : 0.0;
+    __shared__ bool broken[team];
+    const double noise = one.state().largest > 0 ? noise_of(one, broken) : 0.0;
     if (noise > 0)
-        matrix.set([&](int i, int j) { return loaded(one, noise, i, j); });
+        matrix.set([&](int i, int j) { return loaded(one, noise, broken, i, j); });
     const bool adapts = noise > 0 && matrix.compute(least_pivot * one.state().largest);
     for (int beam = threadIdx.x / 32; beam < job.beams && adapts; beam += team_warps)
         solve(one, matrix, beam);
@@ -287,6 +326,22 @@ __global__ void __launch_bounds__(team) write_weights(const weight_job job, cons
         out.row<float2>(at / one.size, one.index)[at % one.size] = cuComplexDoubleToFloat(weight);
     }
 }
+
+//! Makes MVDR's snapshots, as rows of their own.
+struct cancel_pulses {
+    device_cube in, out;
+    snapshots where;
+
+    __device__ void operator()(int element, size_t row, int cell) const
+    {
+        const size_t first = row / where.pulses * where.rows + where.row(0, row % where.pulses, 0);
+        const auto at = [&](int later) {
+            return in.row<float2>(element, first + later)[cell * where.cell_step];
+        };
+        const float2 a = at(0), b = at(1), c = at(2);
+        out.row<float2>(element, row)[cell] = {cancelled(a.x, b.x, c.x), cancelled(a.y, b.y, c.y)};
+    }
+};
 
 } // namespace
 
@@ -311,6 +366,15 @@ std::unique_ptr<transform> make(const context& gpu, const weight_spec& spec)
     job.noise_shape = hold(gpu.upload<double2>(spec.noise_shape));
     job.steering = hold(gpu.upload<double2>(spec.steering));
     job.noise_pivots = hold(gpu.upload<double>(spec.noise_pivots));
+    job.broken_shares = hold(gpu.upload<double>(spec.broken_shares));
+    if (where.cancels) {
+        job.in.pitch = round_up(where.cells * sizeof(float2), 128);
+        job.in.channel_stride = job.in.pitch * where.pulses * spec.max_cpis;
+        job.in.data = hold(gpu.allocate<std::byte>(job.in.channel_stride * where.elements));
+        job.where.rows = where.pulses;
+        job.where.cell_step = 1;
+        job.where.cancels = false;
+    }
     job.states = hold(gpu.allocate<progress>(problems));
     job.sums = hold(gpu.allocate<double2>(problems * job.parts * size * size));
     job.covariances = hold(gpu.allocate<double2>(problems * size * size));
@@ -323,10 +387,14 @@ std::unique_ptr<transform> make(const context& gpu, const weight_spec& spec)
     job.pivots = hold(gpu.allocate<double>(problems * size));
     job.noises = hold(gpu.allocate<double>(problems));
 
-    return function_engine([gpu, planned = job, held, pairs,
+    return function_engine([gpu, where, planned = job, held, pairs,
                             run_blocks](const cube& in, const cube& out, const batch& cpis) {
         weight_job job = planned;
-        job.in = device_cube(in);
+        if (where.cancels)
+            for_each_cell(gpu, where.elements, size_t{1} * where.pulses * cpis.count, where.cells,
+                          cancel_pulses{device_cube(in), job.in, where});
+        else
+            job.in = device_cube(in);
         const auto grid = [&](int blocks) {
             return launch_shape{dim3(blocks, job.where.problems, cpis.count), team};
         };

@@ -25,7 +25,7 @@ struct weight_job {
     bool is_stap;
     double loading;
     const double2 *quiescent, *noise_shape, *steering;
-    const double* noise_pivots;
+    const double *noise_pivots, *broken_shares;
     // For each problem of a batch:
     progress* states;
     double2 *sums, *covariances, *whiteners, *spare_matrices; //!< row after row

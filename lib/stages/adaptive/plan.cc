@@ -37,16 +37,31 @@ Eigen::VectorXcd matched_bins(const layout& maps, const snapshots& where)
     return best * filters.row(where.bins / 2).norm() / (filters.adjoint() * best).norm();
 }
 
+//! A main antenna, which is most of a beam, may well be quieter than its auxiliaries.
+real_taps broken_shares_of(const std::vector<complex_taps>& beams)
+{
+    real_taps shares(beams.front().size(), broken_share);
+    for (const complex_taps& beam : beams) {
+        const Eigen::Map<const Eigen::VectorXcd> weights(beam.data(), Eigen::Index(beam.size()));
+        for (size_t element = 0; element < beam.size(); ++element)
+            if (std::norm(beam[element]) > 0.9 * weights.squaredNorm())
+                shares[element] = 0.0;
+    }
+    return shares;
+}
+
 } // namespace
 
 snapshots snapshots_of(const layout& input, int doppler_bins)
 {
-    constexpr int enough = 4096, fewest_pulses = 8;
+    constexpr int enough = 4096, fewest_pulses = 8, shortest_echo = 16;
     require(input.share.whole_cells == 0, "adaptive weights are trained on a CPI's whole range, so "
                                           "lanes can't split it; split by CPI");
-    snapshots where{
-        input.channels, 1, 1, input.rows, 1, 1, 0, parts_of(input.cells, most_training_cells)};
+    snapshots where{input.channels, 1, 1, input.rows, 1, 1, 0, 0, 0, false, 0.0};
+    where.cell_step = parts_of(input.cells, most_training_cells);
     where.cells = parts_of(input.cells, where.cell_step);
+    const int echo = std::max(static_cast<int>(input.range.filter.size()), shortest_echo);
+    where.echo_cells = std::min(parts_of(echo, where.cell_step), where.cells / 4);
     if (input.kind == stream_kind::map) {
         require(
             input.rows == input.doppler.bins,
@@ -61,7 +76,9 @@ snapshots snapshots_of(const layout& input, int doppler_bins)
         require(doppler_bins % 2 == 1 && doppler_bins >= 1 && doppler_bins <= most,
                 "doppler_bins is {}, but must be odd, and at most {}", doppler_bins, most);
     } else {
-        where.pulses = std::min(input.rows, std::max(fewest_pulses, parts_of(enough, where.cells)));
+        where.cancels = input.rows >= 4 && (input.rows - 2) * where.cells >= 2 * where.size();
+        where.pulses = std::min(input.rows - (where.cancels ? 2 : 0),
+                                std::max(fewest_pulses, parts_of(enough, where.cells)));
     }
     require(where.size() <= adaptive_weights::most_weights,
             "each beam would have {} adaptive weights, but may have at most {}; use fewer channels "
@@ -71,6 +88,10 @@ snapshots snapshots_of(const layout& input, int doppler_bins)
             "{} weights need at least {} snapshots to train on, but there are {}; use more range "
             "cells, or fewer channels or doppler_bins",
             where.size(), 2 * where.size(), where.cells * where.pulses);
+    // Cancellers that share pulses double the variance of a cell's power.
+    const bool overlap = where.cancels && input.rows - 2 < 3 * where.pulses;
+    const double independent = where.size() * where.pulses / (overlap ? 2.0 : 1.0);
+    where.outlier = std::max(1.3, 1 + 5 / std::sqrt(independent));
     return where;
 }
 
@@ -92,7 +113,15 @@ weight_spec planned_weights(const layout& input, const std::vector<complex_taps>
                             double loading_db, int doppler_bins, int max_cpis)
 {
     const snapshots where = snapshots_of(input, doppler_bins);
-    weight_spec spec{input,   where, beams, {}, {}, {}, {}, std::pow(10.0, loading_db / 10),
+    weight_spec spec{input,
+                     where,
+                     beams,
+                     {},
+                     {},
+                     {},
+                     {},
+                     broken_shares_of(beams),
+                     std::pow(10.0, loading_db / 10),
                      max_cpis};
     const auto append = [&](complex_taps& to, const Eigen::VectorXcd& by_bin) {
         for (const complex_taps& beam : beams)

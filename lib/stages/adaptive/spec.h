@@ -18,6 +18,7 @@ struct weight_spec {
     complex_taps noise_shape; //!< the bins' covariance for unit noise: by problem, bin and bin
     real_taps noise_pivots;   //!< of that, by problem and bin
     complex_taps steering;    //!< by problem, beam and entry: that times the quiescent weights
+    real_taps broken_shares;  //!< by element: broken_share, or 0 for a main antenna
     double loading;           //!< over the noise
     int max_cpis;
 

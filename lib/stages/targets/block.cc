@@ -69,6 +69,10 @@ private:
     {
         d_targets.clear();
         d_former.complete(now_s, d_targets);
+        if (d_former.do_prfs_disagree() && !std::exchange(d_has_warned, true))
+            d_logger->warn(
+                "many targets have no speed that all PRFs agree on: raise max_speed_mps, or check "
+                "that the CPIs take the PRFs in the order given, from the first");
         for (target_record& each : d_targets) {
             const auto own =
                 std::find_if(d_looks.begin(), d_looks.end() - 1, [&](const auto& look) {
@@ -117,6 +121,7 @@ private:
     int d_agree;
     targets::former d_former;
     bool d_has_north;
+    bool d_has_warned = false;
     report_header d_last{};
     std::deque<open_look> d_looks;
     std::vector<classed_target> d_targets;

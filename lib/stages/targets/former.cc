@@ -155,7 +155,7 @@ void former::settle(candidate place, std::vector<classed_target>& targets)
     }
     std::vector<sightings> objects = objects_in(std::move(echoes), d_given.beamwidth_deg);
     std::vector<std::vector<run*>> absorbed(objects.size());
-    absorb(others, objects, absorbed);
+    absorb(others, objects, place.is_disputed, absorbed);
     for (size_t i = 0; i < objects.size(); ++i) {
         const classed_target made = target_of(place, objects[i], absorbed[i]);
         const auto prfs = static_cast<int>(made.prfs);
@@ -163,14 +163,17 @@ void former::settle(candidate place, std::vector<classed_target>& targets)
             continue;
         d_unfolder.remember(made);
         // With too few PRFs and a guess for its speed, it waits for the next turn to confirm it.
-        if (prfs >= d_given.agree || place.is_only_rate)
+        if (prfs >= d_given.agree || place.is_only_rate || place.is_disputed) {
             targets.push_back(made);
+            ++d_sent;
+            d_disputed += place.is_disputed ? 1 : 0;
+        }
     }
 }
 
 // Runs at an object's place but at other rates are its rotors' lines, or other points of it. A lone
-// one that is nearly as strong is another object.
-void former::absorb(std::vector<run*> others, std::vector<sightings>& objects,
+// one that is nearly as strong is another object, unless no rate fits the PRFs.
+void former::absorb(std::vector<run*> others, std::vector<sightings>& objects, bool is_disputed,
                     std::vector<std::vector<run*>>& absorbed) const
 {
     constexpr double much_weaker = 0.1, no_stronger = 2.0;
@@ -188,7 +191,7 @@ void former::absorb(std::vector<run*> others, std::vector<sightings>& objects,
         for (auto each = near; each != others.end(); ++each)
             ++lines.at((*each)->entry);
         const bool is_spread =
-            d_given.size_m > 0 || *std::max_element(lines.begin(), lines.end()) > 1;
+            is_disputed || d_given.size_m > 0 || *std::max_element(lines.begin(), lines.end()) > 1;
         for (auto each = near; each != others.end(); ++each)
             if (is_spread || (*each)->mean.power < much_weaker * peak.power)
                 absorbed[i].emplace_back(*each)->used = true;

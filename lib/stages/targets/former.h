@@ -21,12 +21,14 @@ public:
     void complete(double now_s, std::vector<classed_target>& targets);
     //! The time of the oldest echo that isn't in a target yet; infinite if there is none.
     double oldest_s() const;
+    //! Whether the PRFs have given so many objects speeds which don't fit that it can't be chance.
+    bool do_prfs_disagree() const { return d_disputed >= 8 && 4 * d_disputed > d_sent; }
 
 private:
     bool is_open(const run& each) const;
     void settle(candidate place, std::vector<classed_target>& targets);
     std::vector<run*> gathered(const candidate& place) const;
-    void absorb(std::vector<run*> others, std::vector<sightings>& objects,
+    void absorb(std::vector<run*> others, std::vector<sightings>& objects, bool is_disputed,
                 std::vector<std::vector<run*>>& absorbed) const;
     classed_target target_of(const candidate& place, const sightings& object,
                              const std::vector<run*>& absorbed) const;
@@ -36,6 +38,7 @@ private:
     run_builder d_builder;
     unfolder d_unfolder;
     double d_now_s = 0.0;
+    uint64_t d_sent = 0, d_disputed = 0;
     std::vector<run*> d_held; //!< used for now, as they wait for a run that is still open
 };
 

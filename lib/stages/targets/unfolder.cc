@@ -109,8 +109,11 @@ void unfolder::weigh(candidate& tried) const
         const int entry = (*next)->entry;
         const run* best = nullptr;
         double least = INFINITY, rest = 0.0;
+        bool has_rival = false;
         for (; next != d_near.end() && (*next)->entry == entry; ++next) {
             const offsets off = offsets_of(tried, **next);
+            has_rival = has_rival ||
+                        ((*next)->energy >= lone_energy && (*next)->mean.power >= 0.1 * seed.power);
             const double others = squared(off.range) + level_misfit(seed, (*next)->mean);
             if (std::max(std::abs(off.range), std::abs(off.rate)) <= gate_sigmas &&
                 others + squared(off.rate) < least) {
@@ -119,8 +122,10 @@ void unfolder::weigh(candidate& tried) const
                 least = others + squared(off.rate);
             }
         }
-        if (best == nullptr)
+        if (best == nullptr) {
+            tried.is_disputed = tried.is_disputed || (has_rival && d_unfolds_rate);
             continue;
+        }
         seen.set(entry);
         has_rate = has_rate || best->mean.has_rate;
         tried.misfit += rest;
@@ -161,6 +166,9 @@ void unfolder::weigh(candidate& tried) const
         if (may_be_alone && tried.seed->energy >= lone_energy / 2)
             tried.needed = 1;
     }
+    // It is there, but is faster than the bound, or else the PRFs are out of turn.
+    if (tried.is_disputed && d_given.excuses_blind && tried.seed->energy >= lone_energy)
+        tried.needed = 1;
     if (!has_rate)
         tried.support = 0;
 }
@@ -197,8 +205,8 @@ candidate unfolder::best_rate(run& seed, double range_m, int least_support)
             second = tried;
     }
     if (d_unfolds_rate)
-        best.is_only_rate =
-            second.support < best.support || second.misfit > best.misfit + clear_lead;
+        best.is_only_rate = !best.is_disputed && (second.support < best.support ||
+                                                  second.misfit > best.misfit + clear_lead);
     else if (d_given.max_speed_mps >
              0) // a rate beyond the first fold is one that range walk has told
         best.is_only_rate = mean.blind_mps - std::abs(mean.rate_mps) >= d_given.max_speed_mps ||

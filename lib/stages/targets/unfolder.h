@@ -15,6 +15,7 @@ struct candidate {
     int needed = 0;      //!< the support that makes it a target
     double misfit = 0.0; //!< of those runs, in squared standard deviations
     bool is_only_rate = false;
+    bool is_disputed = false; //!< a PRF has as strong a run there, but only at other rates
 
     bool beats(const candidate& other) const
     {

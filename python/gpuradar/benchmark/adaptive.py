@@ -38,7 +38,8 @@ class _Case:
         noise = np.random.default_rng(1).standard_normal(shape, "f4").view(np.complex64)[..., 0]
         jammer = (10 ** (JAMMER_DB / 20) * _steering([JAMMER_DEG])[..., None]).astype("c8")
         samples = noise[:, 1:] + jammer * noise[:, :1]
-        samples[..., self.stream.cells // 3] += 10 ** (TARGET_DB / 20) * _steering([0.0])
+        moving = (-1) ** np.arange(self.stream.rows)
+        samples[..., self.stream.cells // 3] += 10 ** (TARGET_DB / 20) * _steering([0.0]) * moving
         return np.asarray(samples)
 
     @property

@@ -21,6 +21,12 @@ from peer_chains import Recipe, median_seconds
 Timing = tuple[float, Any]  # seconds a CPI, and the last CPI's weights with the entries last
 
 
+def cancelled(x: Any) -> Any:
+    """MVDR's eight pulses, each behind a three-pulse canceller."""
+    first, second, third = (x[..., later :: x.shape[-2] // 8, :] for later in range(3))
+    return first + third - 2 * second
+
+
 def pytorch(recipe: Recipe, data: Any, device: int) -> Timing:
     import torch
 
@@ -39,7 +45,7 @@ def pytorch(recipe: Recipe, data: Any, device: int) -> Timing:
             snapshots = entries.to(torch.complex128)
         else:
             entries = x.reshape(batch, elements, -1)
-            snapshots = x[:, :, :: rows // 8].to(torch.complex128).flatten(2)
+            snapshots = cancelled(x).to(torch.complex128).flatten(2)
         factor = torch.linalg.cholesky_ex(snapshots @ snapshots.mH)[0]
         whitened = torch.linalg.solve_triangular(factor, identity, upper=False) @ snapshots
         powers = torch.linalg.vector_norm(whitened.reshape(len(factor), -1, cells), dim=1) ** 2
@@ -78,7 +84,7 @@ def cupy_signal(recipe: Recipe, data: Any, device: int) -> Timing:
 
     def run() -> list[Any]:
         if not recipe["is_stap"]:
-            return [adapt(x[:, :: rows // 8].reshape(elements, -1), x.reshape(elements, -1))]
+            return [adapt(cancelled(x).reshape(elements, -1), x.reshape(elements, -1))]
         by_row = x.transpose(1, 0, 2)[neighbours].reshape(rows, -1, cells)
         return [adapt(entries, entries) for entries in by_row]
 

@@ -87,7 +87,6 @@ def watch_of(tables: Tables, antenna: Antenna) -> Watch:
         60 / abs(antenna.rpm) if antenna.rpm else look_s,
         _size(tables, Targets, "max_range_m") or farthest,
         _size(tables, Targets, "max_speed_mps"),
-        # A short-range sensor's sweeps are chosen so that the speeds around it don't fold.
         rate_mps * pulses / 2 if is_fmcw and rate_mps and pulses else None,
     )
 
@@ -164,17 +163,18 @@ def _sigmas(given: Tracker, watch: Watch, speed: float) -> dict[str, float]:
 
 
 def with_tracking(description: Description) -> Description:
-    """Fills in [tracker], and with one PRF the speed that tells whether a range rate is folded."""
+    """Fills in [tracker], and the speed within which the targets' range rates lie."""
     targets, tracker, antenna = description.targets, description.tracker, description.antenna
     if targets is None:
         return description
     antenna = antenna or Antenna()
     watch = watch_of(description.to_dict(), antenna)
-    bound = targets.max_speed_mps or (tracker and tracker.max_speed_mps) or watch.fastest_rate_mps
+    bound = targets.max_speed_mps or (tracker and tracker.max_speed_mps)
     if tracker:
         measures = description.array or description.beamformer or description.monopulse
         has_azimuths = bool(measures or antenna.rpm or len(antenna.azimuth_deg) > 1)
         tracker = with_defaults(tracker, replace(watch, has_azimuths=has_azimuths))
-    if not description.radar.round and description.radar.carrier_frequency:
-        targets = replace(targets, max_speed_mps=bound or (tracker and tracker.max_speed_mps))
+    if description.radar.carrier_frequency:
+        guess = None if description.radar.round else tracker and tracker.max_speed_mps
+        targets = replace(targets, max_speed_mps=bound or guess)
     return description.but(targets=targets, tracker=tracker)

@@ -13,6 +13,19 @@ PROFILES, COMPLEX_MAPS = "profiles", "complex_maps"
 
 # A function, or array_stage's keywords: "function" and what that does to the stream.
 OwnStage = Callable[..., Any] | Mapping[str, Any]
+KEYWORDS = (
+    "function",
+    "pulse_window",
+    "sweep_window",
+    "range_filter",
+    "channels",
+    "rows",
+    "cells",
+    "type",
+    "kind",
+    "range_start",
+    "range_step",
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,12 @@ class Extras:
                 raise InputError(
                     f"after has {name!r}, but this radar's stages on samples are: "
                     f"{', '.join(places)}"
+                )
+            given = self.keywords(name)
+            if "function" not in given or not set(given) <= set(KEYWORDS):
+                raise InputError(
+                    f"after[{name!r}] has {', '.join(map(str, given)) or 'nothing'}, but must have "
+                    f"function, and may have {', '.join(KEYWORDS[1:])}"
                 )
         if self.after and shares_range:
             raise InputError(

@@ -10,6 +10,7 @@ from ..gpuradar_python import layout
 from ..keys.reader import Section
 from ..keys.values import Number, Whole
 from ..support import limits
+from ..support.errors import InputError
 from .array import beamwidths_deg
 from .stage import PLOTS, TARGETS, Call, Lines, Place, Stage, needs_carrier
 
@@ -39,6 +40,11 @@ def _call(radar: "Radar", plots: layout) -> Call:
     given: Targets = described.targets
     if given.max_speed_mps:
         needs_carrier(plots.carrier_frequency, "[targets] max_speed_mps")
+    if given.max_range_m and given.max_range_m < (farthest := plots.range_m(plots.cells - 1)) / 100:
+        raise InputError(
+            f"[targets] max_range_m is {given.max_range_m:g}, but the map alone reaches "
+            f"{farthest:.0f} m; give it in metres, or leave it out"
+        )
     beamwidth = described.antenna and described.antenna.beamwidth_deg
     if described.array and not beamwidth:
         wavelength = plots.wave_speed / plots.carrier_frequency
