@@ -97,9 +97,12 @@ void bind_layout(py::module& module)
         .def_property_readonly("ports", &layout::ports)
         .def_property_readonly("sample_size", &layout::sample_size)
         .def_property_readonly("item_size", &layout::item_size)
-        .def("range_m", py::overload_cast<double>(&layout::range_m, py::const_), "cell"_a)
-        .def("range_m", py::overload_cast<double, uint64_t>(&layout::range_m, py::const_), "cell"_a,
-             "cpi"_a)
+        .def(
+            "range_m",
+            [](const layout& self, double cell, std::optional<uint64_t> cpi) {
+                return cpi ? self.range_m(cell, *cpi) : self.range_m(cell);
+            },
+            "cell"_a, "cpi"_a = py::none())
         .def("doppler_hz", py::overload_cast<double>(&layout::doppler_hz, py::const_), "bin"_a)
         .def("range_rate_mps", py::overload_cast<double>(&layout::range_rate_mps, py::const_),
              "bin"_a)
