@@ -24,7 +24,7 @@ struct timed_tuning : tuning {
 
     tuning at(double time) const
     {
-        tuning found = *this;
+        tuning found{synthesiser, digital, started};
         for (auto next = booked.begin(); next != booked.end() && next->first <= time + 1e-3; ++next)
             found = {next->second.synthesiser, next->second.digital, started};
         return found;
