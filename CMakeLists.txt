@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 cmake_minimum_required(VERSION 3.22)
-project(gr-gpuradar VERSION 1.0.0 LANGUAGES CXX C DESCRIPTION "A software radar signal processor")
+project(gr-gpuradar VERSION 1.1.0 LANGUAGES CXX C DESCRIPTION "A software radar signal processor")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
