@@ -176,3 +176,14 @@ def test_the_waveform_cannot_be_set_among_turns():
     receiver = gpuradar.receiver(gpuradar.Radar(describe([], waveform=UP_AND_DOWN)), "cpu")
     with pytest.raises(ValueError, match="where several take turns"):
         receiver.set_waveform(chirp(85))
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "values"),
+    [("radar", "carrier_frequency", [3e9, 3100]), ("waveform", "bandwidth", [8e6, -8])],
+)
+def test_a_later_value_in_another_unit_is_refused(section, key, values):
+    described = describe([])
+    described[section] = described[section] | {key: values}
+    with pytest.raises(ValueError, match=f"{key} has both"):
+        gpuradar.Radar(described)

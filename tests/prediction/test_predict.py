@@ -98,3 +98,12 @@ def test_an_earlier_prediction_stays_without_force(tmp_path, capsys):
     assert predicted(tmp_path, describe([])) == 2
     assert "add --force" in capsys.readouterr().err
     assert (tmp_path / "out/theory.csv").read_text() == "mine"
+
+
+def test_a_far_pulse_counts_where_the_near_one_is_blind(tmp_path):
+    described = describe([], radar=SMALL | {"samples_per_pulse": [100, 512]})
+    described["waveform"] = {"duration": [1e-6, 8.5e-6], "bandwidth": 8e6}
+    flags = ["--peak-power-w", 1000, "--ranges", "600,3000", "--speeds", 30, "--trials", 5]
+    assert predicted(tmp_path, described, *flags) == 0
+    for name in ("detection", "theory"):
+        assert read_csv(tmp_path / f"out/{name}.csv")["pd"].tolist() == [1, 1]

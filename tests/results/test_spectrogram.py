@@ -97,3 +97,12 @@ def test_the_weather_example_measures_its_rain(capsys):
     assert rain["range_m"][[0, -1]] == pytest.approx([10e3, 30e3], abs=200)
     found = [rain[name].mean() for name in ("snr_db", "range_rate_mps", "width_mps")]
     assert found == pytest.approx([25, -7, 2], abs=0.2)
+
+
+def test_a_far_range_is_taken_from_the_pulse_that_reaches_it(tmp_path):
+    windows = {"pulses_per_cpi": 32, "samples_per_pulse": [100, 512]}
+    described = describe([{"range_m": 3000, "range_rate_mps": -40, "snr_db": 40}], 4, windows)
+    described["waveform"] = {"duration": [1e-6, 8.5e-6], "bandwidth": 8e6}
+    assert run(tmp_path, described, "--spectrogram", 3000) == 0
+    power, _, hertz = written(tmp_path)
+    assert hertz[power.argmax(axis=1)] == pytest.approx([40 * HERTZ] * 2, abs=60)

@@ -34,7 +34,7 @@ def test_a_strong_mover_gives_one_plot(backend, speed):
     targets = [{"range_m": 800, "range_rate_mps": speed, "snr_db": 50}]
     plots = gpuradar.process(describe(targets, 10, LONG, mti=MEAN), backend=backend).plots
     assert list(plots["cpi"]) == list(range(10))
-    assert abs(plots["range_rate_mps"] - speed).max() < 0.3
+    assert abs(plots["range_rate_mps"] - speed).max() < 0.1
 
 
 @pytest.mark.parametrize("window", [{}, {"kind": "ca", "train_range": 4, "train_doppler": 2}])

@@ -216,8 +216,9 @@ struct outline {
             return;
         require(input.share.whole_cells == 0, "input is a share of the range, but partial echoes "
                                               "need whole windows: split by CPI instead");
-        require(sent.size() == 1, "waveforms that take turns by pulse can't go with partial "
-                                  "echoes, as each would keep another part of the band");
+        require(sent.size() == 1,
+                "waveforms that take turns by pulse can't go with partial "
+                "echoes, which blanking makes too, as each would keep another part of the band");
         output.range.heard_begin = reach.lead + reach.first;
         output.range.heard_end = reach.lead + reach.end;
     }

@@ -162,7 +162,10 @@ double doppler_response::fitted_bin(const detection& peak) const
     for (int point = std::max(sign * centre - reach, 1); point <= sign * centre + reach; ++point)
         if (likeness(sign * point) > likeness(best))
             best = sign * point;
-    return best * step;
+    const double before = likeness(best - 1), after = likeness(best + 1);
+    const double bend = before - 2 * likeness(best) + after;
+    const bool is_inside = std::abs(best) > 1 && bend < 0;
+    return (best + (is_inside ? std::clamp((before - after) / (2 * bend), -0.5, 0.5) : 0.0)) * step;
 }
 
 float doppler_response::neighbour_gain() const

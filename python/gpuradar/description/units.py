@@ -21,6 +21,7 @@ LOWEST_CARRIER = 1e5  # Hz; ionospheric sounders start there
 LOWEST_TONE = 100  # Hz, of a sonar
 FASTEST_SOUND = 2e4  # m/s
 HIGHEST_GUESS = 3e11  # Hz
+LIST_SPAN = 900  # the most between two values that take turns
 GROSS = 10  # a misfit by less than this factor is no slip of units
 
 
@@ -66,6 +67,7 @@ def checking_units(description: Description, stated: Collection[str] = ()) -> It
     )
     oddities = list(_oddities(given, description))
     changes = _best_changes(given, description, stated) if oddities else {}
+    oddities += _odd_lists(description)
     guesses = []
     for key, reading in changes.items():
         owner = "the recording's" if key in stated else SECTION_OF.get(key, "[radar]")
@@ -103,6 +105,19 @@ def _oddities(radar: _Timing, description: Description, slack: float = GROSS) ->
     slow = slow and description.radar.wave_speed > FASTEST_SOUND
     if slow and reach * radar.prf <= 1e-3 and description.radar.pulses_per_cpi > 1:
         yield _Oddity(f"the radar listens for {window:.3g} s in every {1 / radar.prf:.3g} s")
+
+
+def _odd_lists(description: Description) -> Iterator[_Oddity]:
+    """The other checks see only a list's first value, so the rest must be in its unit."""
+    pulses = description.waveform.entries
+    lists = {
+        "[radar] carrier_frequency": description.radar.carriers,
+        "[waveform] bandwidth": [abs(each.bandwidth) for each in pulses if each.bandwidth],
+        "[waveform] duration": [each.duration for each in pulses if each.duration],
+    }
+    for name, values in lists.items():
+        if values and max(values) > LIST_SPAN * min(values):
+            yield _Oddity(f"{name} has both {min(values):g} and {max(values):g}", impossible=True)
 
 
 def _odd_frequencies(radar: _Timing, description: Description, slack: float) -> Iterator[_Oddity]:

@@ -30,7 +30,7 @@ COUNTED, THEORY, LOSSES, PICTURE = FILES = (
 )
 TERMS = ("peak_power_w", "antenna_gain_db", "noise_figure_db", "losses_db")
 USUAL_RANGES = 20
-USUAL_SPEEDS = (0.04, 0.12, 0.26, 0.51, 0.73, 0.95)  # of the unambiguous one
+USUAL_SPEEDS = (0.01, 0.04, 0.12, 0.26, 0.51, 0.95)  # of the unambiguous one
 VALUES = {
     "rcs": Number(1e-12, 1e18, "m²"),
     "ranges": Several(Number(1e-3, 1e9, "m"), 1000),
@@ -102,7 +102,8 @@ def _predict(options: Namespace) -> int:
 
     def expected(ranges: Values, speed: float) -> Values:
         entries = zip(theories, radar.snr_db(options.rcs, ranges), strict=True)
-        return np.mean([each.probabilities(snr, ranges, speed) for each, snr in entries], axis=0)
+        chances = np.array([each.probabilities(snr, ranges, speed) for each, snr in entries])
+        return np.asarray(1 - (1 - chances).prod(0) if radar.finds_in_any else chances.mean(0))
 
     speeds = np.unique(options.speeds or _usual_speeds(theories[0]))
     typical = float(speeds[len(speeds) // 2])
@@ -122,7 +123,7 @@ def _predict(options: Namespace) -> int:
 
     target = {"rcs_m2": options.rcs, "swerling": options.swerling}
     counted = detection_rates(radar, lanes, target, ranges, speeds, options.trials)
-    snr_db = radar.snr_db(options.rcs, ranges).mean(axis=0)
+    snr_db = radar.snr_db(options.rcs, ranges).max(axis=0)
     title = f"{options.rcs:g} m², Swerling {options.swerling}"
     with writing(options.out):
         for name, rates in ((COUNTED, counted), (THEORY, theory)):

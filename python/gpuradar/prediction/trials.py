@@ -60,6 +60,12 @@ class TrialRadar(Radar):
         looking = np.nan_to_num(self.antenna.at(self.pulses, 0).azimuth_deg)
         self.azimuth_deg = math.remainder(looking + (beams[self.channel] if beams else 0), 360)
 
+    @property
+    def finds_in_any(self) -> bool:
+        """Whether a search is a round of its CPIs, as of a near and a far pulse at one PRF."""
+        radar = self.description.radar
+        return len({prf for prf, _ in radar.round}) == 1 and len(set(radar.carriers)) <= 1
+
     def scene(self) -> blocks.scene:
         scene = super().scene()
         scene.targets = self.shown
@@ -118,7 +124,8 @@ def _counted(
 ) -> Values:
     """Each round of searches has a new target of each speed, all at different ranges."""
     entries, maps = radar.pulses.entries, radar.shapes["maps"]
-    each, cpis = math.ceil(trials / entries), max(group_cpis(radar), entries)
+    searches = 1 if radar.finds_in_any else entries  # in a round
+    each, cpis = math.ceil(trials / searches), max(group_cpis(radar), entries)
     rounds, round_s = np.arange(each * len(ranges))[:, None], radar.pulses.time_s(cpis)
     which = (rounds + np.arange(len(speeds)) * len(ranges) // len(speeds)) % len(ranges)
     # Spread evenly over a cell, as a real target's straddling is.
@@ -151,9 +158,9 @@ def _counted(
         near &= ~(_doppler_apart(maps, own["range_rate_mps"][:, None] + speeds) > APART / 2)
         seen = np.zeros(which.shape, bool)
         np.logical_or.at(seen, number, near)
-        found += seen
+        found = np.minimum(found + seen, searches)
     totals = [np.bincount(which[:, index], found[:, index]) for index in range(len(speeds))]
-    return np.transpose(totals) / (each * entries)
+    return np.transpose(totals) / (each * searches)
 
 
 def _plots(radar: Radar, lanes: Sequence[Lane]) -> NDArray[Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..gpuradar_python import layout
 from ..pipeline.extras import PROFILES, check_profiles
 from ..pipeline.lanes import Lane
 from ..pipeline.radar import Radar
@@ -17,6 +18,7 @@ from ..pipeline.spectrogram import (
     CellSink,
     Place,
     Spectra,
+    cell_at,
     fixed_place,
     spectrum_pulses,
     track_place,
@@ -30,7 +32,7 @@ MOST_COLUMNS = 4096  # of the picture
 
 def check_spectrogram(asked: Spectrogram, radar: Radar, lanes: int, split: str) -> None:
     check_profiles(lanes, split)
-    profiles = radar.sketch().input_of("mtd")
+    _, profiles = _entry_with(radar.sketch(), asked.range_m)
     spectrum_pulses(profiles, asked.pulses)
     if asked.track is None:
         fixed_place(profiles, asked.range_m)
@@ -43,15 +45,23 @@ def check_spectrogram(asked: Spectrogram, radar: Radar, lanes: int, split: str) 
         )
 
 
-def _tap(run: Run, place: Place, pulses: int | None) -> CellSink:
-    profiles = run.chain.samples_of(PROFILES, 0)
+def _entry_with(radar: Radar, range_m: float) -> tuple[int, layout]:
+    """The first entry whose profiles have a range, or else the longest, and those profiles."""
+    entries = list(enumerate(each.input_of("mtd") for each in radar.entries()))
+    having = (entry for entry in entries if cell_at(entry[1], range_m) is not None)
+    return next(having, max(entries, key=lambda entry: entry[1].cells))
+
+
+def _tap(run: Run, entry: int, place: Place, pulses: int | None) -> CellSink:
+    profiles = run.chain.samples_of(PROFILES, entry)
     sink = CellSink(profiles.layout, place, pulses)
     run.graph.connect(profiles.ports[0], sink)
     return sink
 
 
 def tap_range(run: Run, asked: Spectrogram) -> CellSink:
-    return _tap(run, fixed_place(run.radar.input_of("mtd"), asked.range_m), asked.pulses)
+    entry, profiles = _entry_with(run.radar, asked.range_m)
+    return _tap(run, entry, fixed_place(profiles, asked.range_m), asked.pulses)
 
 
 def along_track(radar: Radar, lanes: Sequence[Lane], folder: Path, asked: Spectrogram) -> Spectra:
@@ -62,16 +72,17 @@ def along_track(radar: Radar, lanes: Sequence[Lane], folder: Path, asked: Spectr
     if not lines:
         raise RuntimeError(f"--spectrogram: {folder / 'tracks.csv'} has no track {asked.track}")
     rows = np.atleast_1d(np.genfromtxt([heading, *lines], delimiter=",", names=True))
-    place, look_s = (
-        track_place(radar.input_of("mtd"), rows),
-        radar.antenna.look_s(radar.layouts["plots"]),
-    )
+    entry, profiles = _entry_with(radar, np.hypot(rows["east_m"], rows["north_m"]).max())
+    place, look_s = track_place(profiles, rows), radar.antenna.look_s(radar.layouts["plots"])
     # It was there for the looks that confirmed it.
     first, last = rows["time_s"][0] - look_s * rows["targets"][0], rows["time_s"][-1]
     run = Run(radar.up_to_plots(), lanes)
     run.add_report_sinks(None)
     sink = _tap(
-        run, lambda time_s: place(time_s) if first <= time_s <= last else np.nan, asked.pulses
+        run,
+        entry,
+        lambda time_s: place(time_s) if first <= time_s <= last else np.nan,
+        asked.pulses,
     )
     run.execute()
     if run.faults:
