@@ -48,6 +48,13 @@ parameters:
     label: Persistence (s)
     dtype: real
     default: '10'
+-   id: every_plot
+    label: Plots of a passage
+    dtype: bool
+    default: 'False'
+    options: ['False', 'True']
+    option_labels: [The strongest, All]
+    hide: part
 -   id: title
     label: Title
     dtype: string
@@ -103,6 +110,7 @@ templates:
         displays.plan_view(${layout if settings == 'own' else f"{radar}.layouts['plots']"},
             ${antenna if settings == 'own' else f'{radar}.antenna'}, ${persistence}, ${title},
             ${interval},
+            every_plot=${every_plot},
         % if shown != 'plots':
             targets=${targets_layout if settings == 'own' else f"{radar}.layouts['targets']"},
         % endif

@@ -43,6 +43,13 @@ parameters:
     label: Colour span (dB)
     dtype: real
     default: '50'
+-   id: level_rows
+    label: Rows over their noise
+    dtype: enum
+    default: None
+    options: [None, 'True', 'False']
+    option_labels: [Behind a canceller, Always, Never]
+    hide: part
 -   id: title
     label: Title
     dtype: string
@@ -114,6 +121,7 @@ templates:
         displays.range_doppler(${layout if settings == 'own' else f"{radar}.layouts['maps']"},
             ${None if not marks() else plots_layout if settings == 'own' else f"{radar}.layouts['plots']"},
             ${channel}, ${span_db}, ${title}, ${interval},
+            level_rows=${level_rows},
             backend='${backend}', device=${device}, lane=${lane})
         ${gui_hint() % f'self.{id}.widget'}
     callbacks:

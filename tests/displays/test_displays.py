@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the displays draw."""
 
+import re
+
 import numpy as np
 import pmt
 import pytest
@@ -9,6 +11,8 @@ from gnuradio.gpuradar import companion
 
 pytestmark = pytest.mark.usefixtures("qt")
 QtCore = pytest.importorskip("PyQt5.QtCore")
+QtGui = pytest.importorskip("PyQt5.QtGui")
+QtWidgets = pytest.importorskip("PyQt5.QtWidgets")
 displays = pytest.importorskip("gnuradio.gpuradar.displays")
 
 RANGE, RATE, AZIMUTH = 21000.0, -31.0, 120.0
@@ -105,8 +109,10 @@ def test_the_status_counts_cpis_lost_to_a_gap_and_to_a_nan():
     source = blocks.vector_source_c(samples, tags=[time_tag(0, 0), time_tag(3 * size, 5)])
     display = show(displays.status_line(radar.layouts["plots"]), radar, PLOTS, source=source)
     assert "CPI 5 " in display.widget.text() and "3 CPIs dropped" in display.widget.text()
+    display.widget.resize(10, 20)
     display.refresh()
     assert "no result for" in display.widget.text()
+    assert display.widget.text().endswith("\n3 CPIs dropped")  # a narrow window cuts nothing off
 
 
 def test_a_display_that_is_never_drawn_holds_nothing_back():
@@ -123,6 +129,8 @@ def test_bad_settings_are_refused():
         displays.status_line(layouts["plots"], interval=0)
     with pytest.raises(ValueError, match="persistence is -1"):
         displays.plan_view(layouts["plots"], persistence=-1)
+    with pytest.raises(ValueError, match="level_rows is 'yes'"):
+        displays.range_doppler(layouts["mtd"], level_rows="yes", backend="cpu")
 
 
 def test_the_cut_of_a_long_window_shows_its_target_over_the_threshold():
@@ -153,3 +161,148 @@ def test_the_plan_view_shows_a_track_with_its_number_trail_and_vector():
     assert (north + 1j * east) / abs(north + 1j * east) == pytest.approx(
         np.sign(RATE) * way, abs=0.1
     )
+    said = point_at(display, *np.ravel(layer.heads.getData()))
+    assert said.startswith("Track 1\n") and "Azimuth 120.0°" in said
+    assert number_after("Range", said) == pytest.approx(RANGE, abs=20)
+    assert all(word in display.legend.text for word in ("Plot", "Target", "Track", "Beam"))
+
+
+def point_at(display, x, y):
+    """Moves the mouse to a place on the axes, and gives the read-out."""
+    screen = display.widget
+    screen.grab()  # lays it out
+    pixel = screen.mapFromScene(screen.getViewBox().mapViewToScene(QtCore.QPointF(x, y)))
+    screen.scene().sigMouseMoved.emit(screen.mapToScene(pixel))
+    assert screen.readout.textFormat() == QtCore.Qt.PlainText and not screen.readout.isHidden()
+    return screen.readout.text()
+
+
+def number_after(word, text):
+    return float(re.search(rf"{word} ([-+\d.]+)", text)[1])
+
+
+def map_of(radar, **settings):
+    layouts = radar.layouts["mtd"], radar.layouts["plots"]
+    return show(displays.range_doppler(*layouts, backend="cpu", **settings), radar, MAP, PLOTS)
+
+
+def test_pointing_shows_a_plots_values_or_else_the_places():
+    radar = radar_of()
+    drawn, plan = map_of(radar), displays.plan_view(radar.layouts["plots"], radar.antenna)
+    place = np.ravel(show(plan, radar, PLOTS).marks.getData())
+    for said in (point_at(drawn, RANGE, RATE), point_at(plan, *place)):
+        assert said.startswith("Plot in CPI 0\n") and "nan" not in said
+        assert number_after("Range", said) == pytest.approx(RANGE, abs=2)
+        assert number_after("rate", said) == pytest.approx(RATE, abs=0.3)
+    assert number_after("Azimuth", point_at(plan, -20e3, 0)) == pytest.approx(270, abs=1)
+    said = point_at(drawn, 10e3, 20)
+    assert number_after("Power", said) == pytest.approx(np.median(drawn.image.image), abs=10)
+    drawn.widget.leaveEvent(QtCore.QEvent(QtCore.QEvent.Leave))
+    assert drawn.widget.readout.isHidden()
+
+    cut = show(displays.range_cut(radar.layouts["mtd"], backend="cpu"), radar, MAP, THRESHOLD)
+    said = cut.widget.describe(RANGE, 0)
+    assert number_after("Power", said) > number_after("Threshold", said)
+
+
+@pytest.mark.parametrize("mti", [{"pulses": 3}, {"remove_mean": True}])
+def test_behind_a_canceller_each_row_is_drawn_over_its_own_noise(mti):
+    radar = companion.LiveRadar(SCENE | {"mti": mti})
+    display = map_of(radar)
+    level = display.image.image
+    floors = np.median(level, axis=1)
+    if "remove_mean" in mti:
+        assert level[16].max() < -20  # the empty row isn't lifted
+        floors = np.delete(floors, 16)
+    assert np.ptp(floors) < 2.5 and level.max() > 20
+    display.set_level_rows(False)
+    display.refresh()
+    assert np.ptp(np.median(display.image.image, axis=1)) > 20
+
+
+def test_a_paused_display_holds_its_picture_and_then_catches_up():
+    radar = radar_of(cpis=3)
+    display = displays.range_doppler(radar.layouts["mtd"], backend="cpu")
+    graph, receiver = gr.top_block(), gpuradar.receiver(radar, "cpu", maps=True)
+    graph.connect(radar.source(), receiver)
+    graph.connect((receiver, MAP), display)
+    display.widget.pause_button.click()
+    graph.run()
+    display.tick()
+    assert display.image.image is None
+    display.set_paused(False)
+    display.tick()
+    assert display.widget.getPlotItem().titleLabel.text.endswith("CPI 2")
+
+    display.set_paused(True)
+    display.widget.grab()
+    display.tick()
+    coarse = display.image.image.shape[1]
+    display.widget.setXRange(RANGE - 500, RANGE + 500)
+    display.tick()
+    assert display.image.image.shape[1] > coarse
+
+
+def test_a_display_is_saved_as_it_is_shown_and_its_title_stays_text(tmp_path, monkeypatch):
+    display = map_of(radar_of(), title="<b>A & B")
+    assert display.widget.getPlotItem().titleLabel.item.toPlainText() == "<b>A & B, CPI 0"
+    display.widget.grab()
+    display.save_picture(tmp_path / "map.png")
+    saved = QtGui.QImage(str(tmp_path / "map.png"))
+    assert saved == display.widget.viewport().grab().toImage().convertToFormat(saved.format())
+    with pytest.raises(ValueError, match=r"must end in \.png"):
+        display.save_picture(tmp_path / "map.jpg")
+
+    names, warnings = [tmp_path / "asked.png", tmp_path / "absent/map.png"], []
+    monkeypatch.setattr(QtWidgets.QFileDialog, "exec", lambda _: True)
+    monkeypatch.setattr(QtWidgets.QFileDialog, "selectedFiles", lambda _: [names.pop()])
+    monkeypatch.setattr(QtWidgets.QMessageBox, "exec", lambda box: warnings.append(box.text()))
+    display.widget.save_button.click()
+    assert warnings == [f"can't write {tmp_path}/absent/map.png: No such file or directory"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["asked.png", "map.png"]
+
+
+def test_the_plan_view_names_bearings_and_ranges_also_when_zoomed():
+    display = displays.plan_view(radar_of().layouts["plots"])
+    display.widget.grab()
+
+    def named(labels):
+        return {each.toPlainText(): each.pos() for each in labels.items if each.isVisible()}
+
+    bearings, ranges = named(display.graticule.bearings), named(display.graticule.ranges)
+    assert len(bearings) == 12 and bearings["000°"].y() > 0
+    assert bearings["090°"].x() > 0 and bearings["090°"].y() == pytest.approx(0, abs=1e-6)
+    assert pytest.approx(20e3) == np.hypot(ranges["20 km"].x(), ranges["20 km"].y())
+    display.widget.setRange(xRange=(-9300, -8700), yRange=(-300, 300))
+    assert display.widget.viewRect().contains(named(display.graticule.ranges)["9000 m"])
+
+
+@pytest.mark.parametrize("prf", [2000, [1800, 2000, 2300]])
+def test_an_object_that_the_beam_passes_is_one_mark(prf):
+    target = {"range_m": 5000, "range_rate_mps": RATE, "snr_db": 35}
+    targets = [target | {"azimuth_deg": azimuth} for azimuth in (0, 70)]
+    tables = SCENE | {
+        "radar": RADAR | {"prf": prf, "samples_per_pulse": 300},
+        "antenna": {"rpm": 20, "azimuth_deg": 330, "beamwidth_deg": 8},
+        "simulation": {"cpis": 70, "targets": targets},
+    }
+
+    def azimuths(**settings):
+        radar = companion.LiveRadar(tables)
+        display = displays.plan_view(radar.layouts["plots"], radar.antenna, **settings)
+        return np.degrees(np.arctan2(*show(display, radar, PLOTS).marks.getData()))
+
+    assert len(azimuths(every_plot=True)) >= 10
+    assert azimuths() == pytest.approx([0, 70], abs=2)
+
+
+def test_an_echo_all_around_keeps_its_plots():
+    from gnuradio.gpuradar.displays.passages import strongest_of_passages
+
+    plots = np.rec.fromarrays(
+        [cpis := np.arange(90), cpis / 90, cpis * 4.0, np.full(90, 500.0), np.ones(90)],
+        names="cpi,time_s,azimuth_deg,range_m,power",
+    )
+    stream = radar_of().layouts["plots"]
+    assert strongest_of_passages(plots, stream, 1.0)[0].tolist() == cpis.tolist()
+    assert strongest_of_passages(plots[:9], stream, 1.0)[1].tolist() == [9]

@@ -2,6 +2,7 @@
 """What the displays share."""
 
 import math
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,10 +11,8 @@ from gnuradio import gr
 from numpy.typing import NDArray
 from PyQt5 import QtCore, QtWidgets
 
-# isort: split
-import pyqtgraph as pg  # after PyQt5, so that it takes the Qt that GNU Radio uses
-
 from ..reports import CLUTTER_MAP
+from .screen import Screen
 
 CFAR_COLOUR, CLUTTER_MAP_COLOUR = "#ff5050", "#ffc020"
 
@@ -32,39 +31,45 @@ class Display(gr.hier_block2):
             self.connect((self, port), sink)
         self.widget = widget
         self._timer = QtCore.QTimer(widget)
-        self._timer.timeout.connect(self.refresh)
+        self._timer.timeout.connect(self.tick)
         self._timer.start(round(interval * 1000))
+
+    def tick(self) -> None:
+        """What the timer calls."""
+        self.refresh()
 
     def refresh(self) -> None:
         """Draws the newest data."""
         raise NotImplementedError
 
 
-def round_step(most: float) -> float:
-    """The largest of 1, 2 or 5 times a power of ten that is at most `most`."""
-    decade = 10.0 ** math.floor(math.log10(most))
-    return decade * max(s for s in (1, 2, 5) if s == 1 or s * decade <= most)
+class OnScreen:
+    """What a display whose `widget` is a `Screen` adds: it can be paused, and saved."""
 
+    widget: Screen
 
-class _Axis(pg.AxisItem):
-    """An axis with closer ticks than pyqtgraph's, which can leave it with a single number."""
+    def set_paused(self, paused: bool) -> None:
+        """Holds the picture, as the Pause button does. The chain runs on."""
+        self.widget.pause_button.setChecked(paused)
 
-    def tickSpacing(self, low: float, high: float, pixels: float) -> list[tuple[float, float]]:
-        if not (high > low and pixels > 0):
-            return []
-        widest_gap = 140 if self.orientation == "bottom" else 70
-        return [(round_step((high - low) * widest_gap / pixels), 0)]
+    def save_picture(self, path: str | os.PathLike[str]) -> None:
+        """Writes what is shown as a PNG file."""
+        self.widget.save_picture(path)
 
+    def tick(self) -> None:
+        """What the timer calls."""
+        if self.widget.is_paused():
+            self._while_paused()
+        else:
+            self.refresh()
+        self.widget.update_readout()
 
-def new_plot(title: str, bottom: str, left: str) -> pg.PlotWidget:
-    axes = {side: _Axis(side) for side in ("bottom", "left")}
-    plot = pg.PlotWidget(title=title, axisItems=axes, labels={"bottom": bottom, "left": left})
-    plot.setMinimumSize(320, 220)
-    plot.getPlotItem().setContentsMargins(4, 4, 12, 8)
-    for axis in axes.values():
-        axis.enableAutoSIPrefix(False)
-        axis.setTextPen("#d0d0d0")
-    return plot
+    def refresh(self) -> None:
+        """Draws the newest data."""
+        raise NotImplementedError
+
+    def _while_paused(self) -> None:
+        """What must go on while the picture is held."""
 
 
 def decibels(power: NDArray[Any]) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .display import pg
+from .screen import pg
 
 
 def classes_of(records: NDArray[Any]) -> list[str]:
@@ -15,7 +15,11 @@ def classes_of(records: NDArray[Any]) -> list[str]:
 
 
 class Labels:
-    def __init__(self, widget: Any, colour: str, anchor: tuple[float, float]) -> None:
+    def __init__(
+        self, widget: Any, colour: str, anchor: tuple[float, float], faint: bool = False
+    ) -> None:
+        """`faint` ones are small, and lie under the marks."""
+        self._faint = faint
         self._widget, self._style = widget, {"color": colour, "anchor": anchor}
         self.items: list[Any] = []
 
@@ -23,6 +27,11 @@ class Labels:
         """The words are drawn as plain text."""
         while len(self.items) < len(words):
             self.items.append(pg.TextItem(**self._style))
+            if self._faint:
+                font = self._widget.font()
+                font.setPointSize(8)
+                self.items[-1].setFont(font)
+                self.items[-1].setZValue(-1)
             self._widget.addItem(self.items[-1], ignoreBounds=True)
         for index, item in enumerate(self.items):
             item.setVisible(index < len(words))

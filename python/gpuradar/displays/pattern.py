@@ -7,7 +7,8 @@ import numpy as np
 from PyQt5 import QtCore
 
 from ..stages.adaptive import beam_pattern
-from .display import new_plot, pg
+from .display import OnScreen
+from .screen import Screen, pg
 
 if TYPE_CHECKING:
     from ..companion.live import LiveRadar
@@ -16,7 +17,7 @@ AZIMUTHS = np.linspace(-90, 90, 1441)
 MOST_BEAMS = 16
 
 
-class adapted_pattern:
+class adapted_pattern(OnScreen):
     """Gain against azimuth, of the newest weights of a Radar's blocks. It has no port.
 
     With STAP, `doppler_hz` chooses the row. `span_db` is how far under the peak it reaches.
@@ -31,7 +32,7 @@ class adapted_pattern:
         interval: float = 0.1,
     ) -> None:
         self._radar, self._title, self.doppler_hz = radar, title, doppler_hz
-        self.widget = new_plot(title, "Azimuth from boresight (°)", "Gain over an element (dB)")
+        self.widget = Screen(title, "Azimuth from boresight (°)", "Gain over an element (dB)")
         self.widget.showGrid(x=True, y=True, alpha=0.2)
         peak = 10 * np.log10(radar.pulses.channels) + 3
         self.widget.setRange(xRange=(-90, 90), yRange=(peak - span_db, peak))
@@ -40,7 +41,7 @@ class adapted_pattern:
             self.widget.plot(pen=pg.intColor(beam, max(beams, 6))) for beam in range(beams)
         ]
         self._timer = QtCore.QTimer(self.widget)
-        self._timer.timeout.connect(self.refresh)
+        self._timer.timeout.connect(self.tick)
         self._timer.start(round(interval * 1000))
 
     def set_doppler_hz(self, doppler_hz: float) -> None:
@@ -54,4 +55,4 @@ class adapted_pattern:
         gains = beam_pattern(self._radar, newest.values[: len(self.curves), row], AZIMUTHS)
         for curve, gain in zip(self.curves, gains, strict=True):
             curve.setData(AZIMUTHS, gain)
-        self.widget.setTitle(f"{self._title}, CPI {newest.cpi}")
+        self.widget.set_title(f"{self._title}, CPI {newest.cpi}")

@@ -7,13 +7,15 @@ import numpy as np
 
 from ..gpuradar_python import layout, map_frame, map_probe
 from ..stages.cfar import threshold_layout
-from .display import CFAR_COLOUR, Display, decibels, new_plot, speed_axis
+from .display import CFAR_COLOUR, Display, OnScreen, decibels, speed_axis
+from .readout import distance
+from .screen import Screen
 
 ROWS, PIXELS = 512, 1 << 20  # the most that leave the GPU
 PATIENCE = 5  # refreshes spent waiting for a map and a threshold of one CPI
 
 
-class range_cut(Display):
+class range_cut(OnScreen, Display):
     """Input 0 is a channel of `maps`, and input 1 the CFAR's threshold for it.
 
     `speed` picks the nearest Doppler bin by its range rate in m/s, or in Hz without a carrier
@@ -35,7 +37,7 @@ class range_cut(Display):
             map_probe(stream, ROWS, cells, interval / 2, **where)
             for stream in (one, threshold_layout(one))
         ]
-        super().__init__(probes, new_plot(title, "Range (m)", "Power (dB)"), interval)
+        super().__init__(probes, Screen(title, "Range (m)", "Power (dB)"), interval)
         self._probes, self._maps, self._title = probes, maps, title
         self._speed, self._waited = speed, PATIENCE
         self._shown = (np.inf, -np.inf)
@@ -45,6 +47,15 @@ class range_cut(Display):
         self.threshold = self.widget.plot(pen=CFAR_COLOUR, name="Threshold")
         self.power.setZValue(1)
         self.widget.setDownsampling(auto=True, mode="peak")
+        self.widget.describe = self._describe
+
+    def _describe(self, range_m: float, _: float) -> str:
+        if self.power.xData is None:
+            return f"Range {distance(range_m)}"
+        cell = np.abs(self.power.xData - range_m).argmin()
+        power, limit = self.power.yData[cell], self.threshold.yData[cell]
+        threshold = f"Threshold {limit:.1f} dB" if limit > -250 else "Not searched"
+        return f"Range {distance(self.power.xData[cell])}\nPower {power:.1f} dB\n{threshold}"
 
     def set_speed(self, speed: float | None) -> None:
         self._speed = speed
@@ -72,7 +83,7 @@ class range_cut(Display):
         self._widen(float(np.median(level[row])) - 15, float(np.max([level[row], limit[row]])) + 5)
         other = "" if power.cpi == threshold.cpi else f" (threshold of CPI {threshold.cpi})"
         speed = bins[row] * step + 0.0  # never −0
-        self.widget.setTitle(f"{self._title} at {speed:.1f} {unit}, CPI {power.cpi}{other}")
+        self.widget.set_title(f"{self._title} at {speed:.1f} {unit}, CPI {power.cpi}{other}")
 
     def _widen(self, low: float, high: float) -> None:
         """Widens the y axis to fit. It never narrows, as a jumping scale couldn't be read."""

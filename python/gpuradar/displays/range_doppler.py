@@ -8,18 +8,31 @@ from numpy.typing import NDArray
 from PyQt5 import QtCore
 
 from ..gpuradar_python import layout, map_frame, map_probe, plot_sink
-from ..reports import Reports
-from .display import Display, colours, decibels, new_plot, pg, speed_axis
+from ..reports import PLOT, Reports
+from .display import (
+    CFAR_COLOUR,
+    CLUTTER_MAP_COLOUR,
+    Display,
+    OnScreen,
+    colours,
+    decibels,
+    speed_axis,
+)
+from .readout import distance, of_plot
+from .screen import Screen, pg
 
 KEPT_REPORTS = 256  # the plots of a map's CPI must still be there when the map is drawn
 MIN_PIXELS = 128
 
 
-class range_doppler(Display):
+class range_doppler(OnScreen, Display):
     """One channel's map in metres and m/s, with its plots circled.
 
     Input 0 is channel `channel` of `maps`; input 1 is `plots`, if they are given. The colours span
     `span_db` from just under the map's median. `where` should be the placement of the map's source.
+
+    `level_rows` draws each Doppler row over its own noise, which is taken as the row's median. By
+    default that is done behind a canceller, which leaves the slow rows far under the others.
     """
 
     def __init__(
@@ -30,6 +43,7 @@ class range_doppler(Display):
         span_db: float = 50.0,
         title: str = "Range-Doppler map",
         interval: float = 0.1,
+        level_rows: bool | None = None,
         **where: Any,
     ) -> None:
         probe = map_probe(maps.first_channels(1), interval=interval / 2, **where)
@@ -37,12 +51,17 @@ class range_doppler(Display):
         unit, step = speed_axis(maps)
         rows = "Range rate (m/s), + receding" if unit == "m/s" else "Doppler (Hz), + approaching"
         super().__init__(
-            [probe, sink] if sink else [probe], new_plot(title, "Range (m)", rows), interval
+            [probe, sink] if sink else [probe], Screen(title, "Range (m)", rows), interval
         )
         self._probe, self._sink, self._maps, self._step = probe, sink, maps, step
         self._channel, self._title = channel, title
         self._plots: dict[int, Any] = {}
         self._drawn: int | None = None
+        self._frame: map_frame | None = None
+        self._fitted_to: object = None
+        self._marked: NDArray[Any] = np.zeros(0, PLOT)
+        self._pens = {each: pg.mkPen(each, width=1.5) for each in (CFAR_COLOUR, CLUTTER_MAP_COLOUR)}
+        self._unit = unit
         self.set_span(span_db)
 
         self.image = pg.ImageItem(axisOrder="row-major")
@@ -50,10 +69,17 @@ class range_doppler(Display):
         self.widget.addItem(self.image)
         self.widget.addItem(self.marks, ignoreBounds=True)
         self.widget.getViewBox().setDefaultPadding(0)
-        self._bar = pg.ColorBarItem(
-            colorMap="viridis", label="Power (dB)", interactive=False, width=12
-        )
+        self._bar = pg.ColorBarItem(colorMap="viridis", interactive=False, width=12)
         self._bar.setImageItem(self.image, insert_in=self.widget.getPlotItem())
+        self.set_level_rows(level_rows)
+        self.widget.describe = self._describe
+
+    def set_level_rows(self, level_rows: bool | None) -> None:
+        if level_rows not in (None, False, True):
+            raise ValueError(f"level_rows is {level_rows!r}, but must be True, False or None")
+        filters = self._maps.doppler
+        cancels = len(filters.canceller) > 1 or filters.mean_removed
+        self._level_rows, self._drawn = cancels if level_rows is None else level_rows, None
 
     def set_span(self, span_db: float) -> None:
         if not span_db > 0:
@@ -69,8 +95,38 @@ class range_doppler(Display):
         if self._sink:
             self._mark(frame.cpi, self._sink.take())
 
+    def _while_paused(self) -> None:
+        if self._frame and (self._drawn is None or self._fitted_to != self._view()):
+            self._draw(self._frame)  # so that zooming in shows the held map's detail
+
+    def _view(self) -> object:
+        return self.widget.viewRange(), self.widget.size()
+
+    def _row_noise(self, level: NDArray[Any], frame: map_frame) -> NDArray[Any]:
+        noise, filters = np.median(level, axis=1), self._maps.doppler
+        if filters.mean_removed and frame.tile_rows == 1:
+            noise[-filters.first_bin] = np.median(noise)  # it holds only rounding errors
+        return noise
+
+    def _describe(self, range_m: float, speed: float) -> str:
+        if (mark := self.widget.nearest(self.marks, range_m, speed)) is not None:
+            return of_plot(self._marked[mark])
+        name = "Range rate" if self._unit == "m/s" else "Doppler"
+        lines = [f"Range {distance(range_m)}", f"{name} {speed:+.2f} {self._unit}"]
+        if (level := self.image.image) is not None:
+            pixel = self.image.mapFromParent(QtCore.QPointF(range_m, speed))
+            if 0 <= pixel.y() < level.shape[0] and 0 <= pixel.x() < level.shape[1]:
+                value = f"{level[int(pixel.y()), int(pixel.x())]:.1f} dB"
+                lines.append(f"{value} over its row" if self._level_rows else f"Power {value}")
+        return "\n".join(lines)
+
     def _draw(self, frame: map_frame) -> None:
         level, maps = decibels(frame.power[0]), self._maps
+        if self._level_rows:
+            level -= self._row_noise(level, frame)[:, None]
+        if self._drawn is None:
+            label = "Over the row's noise (dB)" if self._level_rows else "Power (dB)"
+            self._bar.getAxis("left").setLabel(label)
         self.image.setImage(self._fit_to_screen(level), autoLevels=False)
         width = level.shape[1] * frame.tile_cells * maps.range_step
         height = level.shape[0] * frame.tile_rows * self._step
@@ -79,11 +135,12 @@ class range_doppler(Display):
             (maps.doppler.first_bin - 0.5) * self._step,
         )
         self.image.setRect(QtCore.QRectF(*corner, width, height))
-        floor, low = float(np.median(level)) - 3, self._bar.levels()[0]
+        median = 0.0 if self._level_rows else float(np.median(level))
+        floor, low = median - 3, self._bar.levels()[0]
         if self._drawn is None or abs(floor - low) > 2:  # or the scale would flicker
             self._bar.setLevels((round(floor), round(floor) + self._span))
-        self.widget.setTitle(f"{self._title}, CPI {frame.cpi}")
-        self._drawn = frame.cpi
+        self.widget.set_title(f"{self._title}, CPI {frame.cpi}")
+        self._drawn, self._frame, self._fitted_to = frame.cpi, frame, self._view()
 
     def _fit_to_screen(self, level: NDArray[Any]) -> NDArray[Any]:
         """Keeps the greatest of the cells that share a pixel, or a target could fall between."""
@@ -105,7 +162,7 @@ class range_doppler(Display):
         # Plots come a little after their map. Until then, the newest stand in.
         shown = self._plots.get(cpi, self._plots.get(max(self._plots, default=0)))
         if shown is not None:
-            pens = [pg.mkPen(colour, width=1.5) for colour in colours(shown)]
+            self._marked, pens = shown, [self._pens[colour] for colour in colours(shown)]
             heights = (
                 np.nan_to_num(shown["doppler_bin"]) * self._step
             )  # an unknown one is drawn at 0

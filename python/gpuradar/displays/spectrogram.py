@@ -7,12 +7,13 @@ import numpy as np
 
 from ..gpuradar_python import layout, track_sink
 from ..pipeline.spectrogram import CellSink, fixed_place, track_place
-from .display import Display, decibels, new_plot, pg
+from .display import Display, OnScreen, decibels
+from .screen import Screen, pg
 
 MOST_PULSES = 1 << 16  # that are shown
 
 
-class spectrogram(Display):
+class spectrogram(OnScreen, Display):
     """Input 0 is a channel of `profiles`. With `tracks`, input 1 has those.
 
     It shows the last `seconds` at `range_m`, or with `tracks` along number `track`, which is the
@@ -34,7 +35,7 @@ class spectrogram(Display):
             raise ValueError(f"seconds is {seconds}, but must be above 0 and at most {most:g}")
         cell = CellSink(profiles, lambda _: math.nan, pulses, math.ceil(seconds * profiles.prf))
         followed = tracks and track_sink(tracks, keep=1, backend="cpu")
-        plot = new_plot(title, "Time (s)", "Doppler (Hz)")
+        plot = Screen(title, "Time (s)", "Doppler (Hz)")
         super().__init__([cell, followed] if followed else [cell], plot, interval)
         self._cell, self._tracks, self._profiles, self._title = cell, followed, profiles, title
         self.set_range_m(range_m)
@@ -47,20 +48,26 @@ class spectrogram(Display):
     def set_range_m(self, range_m: float) -> None:
         if not self._tracks:
             self._cell.place = fixed_place(self._profiles, range_m)
-            self.widget.setTitle(f"{self._title} at {range_m:g} m")
+            self.widget.set_title(f"{self._title} at {range_m:g} m")
 
     def set_track(self, track: int) -> None:
         self._track = track
 
+    def _while_paused(self) -> None:
+        self._follow()
+
+    def _follow(self) -> str | None:
+        """Moves to the track's newest place, if one has come, and says what is followed."""
+        if not (self._tracks and len((reports := self._tracks.take()).headers)):
+            return None
+        rows = reports.records
+        rows = rows[rows["track"] == self._track] if self._track else rows[:1]
+        self._cell.place = track_place(self._profiles, rows) if len(rows) else lambda _: math.nan
+        return f"along track {rows['track'][0]}" if len(rows) else "with no track to follow"
+
     def refresh(self) -> None:
-        if self._tracks and len((reports := self._tracks.take()).headers):
-            rows = reports.records
-            rows = rows[rows["track"] == self._track] if self._track else rows[:1]
-            self._cell.place = (
-                track_place(self._profiles, rows) if len(rows) else lambda _: math.nan
-            )
-            said = f"along track {rows['track'][0]}" if len(rows) else "with no track to follow"
-            self.widget.setTitle(f"{self._title} {said}")
+        if said := self._follow():
+            self.widget.set_title(f"{self._title} {said}")
         spectra = self._cell.spectra()
         if len(spectra.time_s) < 2:
             return

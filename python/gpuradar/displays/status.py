@@ -10,6 +10,7 @@ from PyQt5 import QtWidgets
 from ..gpuradar_python import detection_sink, layout, plot_sink
 from ..stages.blanker import blanked_counts
 from .display import Display
+from .gpu_meter import GpuMeter
 
 
 class status_line(Display):
@@ -17,7 +18,8 @@ class status_line(Display):
 
     The load is the program's processor time, displays included, in percent of one core. A CPI from
     `first_cpi` on that never arrives counts as dropped. `blankers` gives the chain's blanker
-    blocks, whose share of blanked samples since the last update is shown.
+    blocks, whose share of blanked samples since the last update is shown. While blocks hold GPU
+    memory, the GPUs' load and that memory follow.
     """
 
     def __init__(
@@ -35,6 +37,7 @@ class status_line(Display):
         self._before = (time.monotonic(), time.process_time(), sink.totals())
         self._missing = self._newest = 0
         self._blankers, self._blanked = blankers, dict[str, int]()
+        self._gpus = GpuMeter()
 
     def refresh(self) -> None:
         totals, headers = self._sink.totals(), self._sink.take().headers
@@ -65,8 +68,19 @@ class status_line(Display):
         parts.append(f"{dropped} CPIs dropped")
         if totals.cpis_overflowed:
             parts.append(f"{totals.cpis_overflowed} reports overflowed: lower Pfa")
-        self.widget.setText("   |   ".join(parts))
+        parts += self._gpus.parts()
+        self._write(parts)
         self.widget.setStyleSheet("color: #d02020" if dropped or totals.cpis_overflowed else "")
+
+    def _write(self, parts: list[str]) -> None:
+        """Breaks the line where it must. Qt's own wrapping would make GRC's window scroll."""
+        lines, width_of = parts[:1], self.widget.fontMetrics().horizontalAdvance
+        for part in parts[1:]:
+            if width_of(longer := f"{lines[-1]}   |   {part}") <= self.widget.width():
+                lines[-1] = longer
+            else:
+                lines.append(part)
+        self.widget.setText("\n".join(lines))
 
     def _share_blanked(self) -> list[str]:
         before, self._blanked = self._blanked, blanked_counts(self._blankers())
