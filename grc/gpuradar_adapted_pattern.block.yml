@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_adapted_pattern
 label: QT GUI Adapted Pattern
-category: '[GPU Radar]'
+category: '[GPU Radar]/Displays'
 flags: [python]
 
 parameters:

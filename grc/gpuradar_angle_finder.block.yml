@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_angle_finder
 label: Angle Finder
-category: '[GPU Radar]'
+category: '[GPU Radar]/Detection'
 flags: [python]
 
 parameters:
@@ -12,6 +12,13 @@ parameters:
     options: [radar, own]
     option_labels: [From the Radar, By hand]
     hide: part
+-   id: face
+    label: ${ faces.of_stage('angle_finder', locals()) }
+    category: Summary
+    dtype: enum
+    options: [radar]
+    option_labels: [from the Radar]
+    hide: ${ 'none' if settings == 'radar' else 'all' }
 -   id: radar
     label: Radar
     dtype: ${ 'string' if settings == 'own' else 'raw' }
@@ -57,6 +64,11 @@ parameters:
     dtype: int
     default: '0'
     hide: part
+-   id: faces
+    label: Faces
+    dtype: raw
+    default: companion.faces
+    hide: all
 -   id: ports
     label: Ports
     dtype: raw

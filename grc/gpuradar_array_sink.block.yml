@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_array_sink
 label: Array File Sink
-category: '[GPU Radar]'
+category: '[GPU Radar]/Outputs'
 flags: [python]
 
 parameters:
@@ -56,7 +56,7 @@ parameters:
     hide: all
 
 inputs:
--   label: in
+-   label: rows
     domain: stream
     dtype: ${ ports(locals())['in'].dtype }
     vlen: ${ ports(locals())['in'].vlen }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_array_stage
 label: Array Stage
-category: '[GPU Radar]'
+category: '[GPU Radar]/Stages'
 flags: [python]
 
 parameters:
@@ -68,14 +68,14 @@ parameters:
     hide: all
 
 inputs:
--   label: in
+-   label: rows
     domain: stream
     dtype: ${ ports(locals())['in'].dtype }
     vlen: ${ ports(locals())['in'].vlen }
     multiplicity: ${ ports(locals())['in'].count }
 
 outputs:
--   label: out
+-   label: rows
     domain: stream
     dtype: ${ ports(locals())['out'].dtype }
     vlen: ${ ports(locals())['out'].vlen }

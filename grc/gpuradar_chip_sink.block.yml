@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_chip_sink
 label: Chip File Sink
-category: '[GPU Radar]'
+category: '[GPU Radar]/Outputs'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_cpi_merger
 label: CPI Merger
-category: '[GPU Radar]'
+category: '[GPU Radar]/Stages'
 flags: [python]
 
 parameters:
@@ -72,7 +72,7 @@ inputs:
     multiplicity: ${ ports(locals())['in'].count }
 
 outputs:
--   label: out
+-   label: merged
     domain: stream
     dtype: ${ ports(locals())['out'].dtype }
     vlen: ${ ports(locals())['out'].vlen }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_cpi_packer
 label: CPI Packer
-category: '[GPU Radar]'
+category: '[GPU Radar]/Network'
 flags: [python]
 
 parameters:
@@ -61,7 +61,7 @@ parameters:
     hide: all
 
 inputs:
--   label: in
+-   label: rows
     domain: stream
     dtype: ${ ports(locals())['stream'].dtype }
     vlen: ${ ports(locals())['stream'].vlen }

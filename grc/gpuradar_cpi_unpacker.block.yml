@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_cpi_unpacker
 label: CPI Unpacker
-category: '[GPU Radar]'
+category: '[GPU Radar]/Network'
 flags: [python]
 
 parameters:
@@ -67,7 +67,7 @@ inputs:
     vlen: ${ ports(locals())['packets'].vlen }
 
 outputs:
--   label: out
+-   label: rows
     domain: stream
     dtype: ${ ports(locals())['stream'].dtype }
     vlen: ${ ports(locals())['stream'].vlen }

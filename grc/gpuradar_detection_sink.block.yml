@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_detection_sink
 label: Detection Sink
-category: '[GPU Radar]'
+category: '[GPU Radar]/Outputs'
 flags: [python]
 
 parameters:
@@ -76,8 +76,9 @@ inputs:
     vlen: ${ ports(locals())['in'].vlen }
 
 outputs:
--   id: pdus
+-   label: pdus
     domain: message
+    id: pdus
     optional: True
 
 asserts:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_layout
 label: Layout
-category: '[GPU Radar]'
+category: '[GPU Radar]/Set-up'
 flags: [show_id, python]
 
 parameters:

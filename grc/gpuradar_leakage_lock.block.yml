@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_leakage_lock
 label: Leakage Lock
-category: '[GPU Radar]'
+category: '[GPU Radar]/Radio'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_link_sink
 label: CPI Link Sink
-category: '[GPU Radar]'
+category: '[GPU Radar]/Network'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_link_source
 label: CPI Link Source
-category: '[GPU Radar]'
+category: '[GPU Radar]/Network'
 flags: [python]
 
 parameters:

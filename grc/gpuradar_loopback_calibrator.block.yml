@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_loopback_calibrator
 label: Loopback Calibrator
-category: '[GPU Radar]'
+category: '[GPU Radar]/Radio'
 flags: [python]
 
 parameters:

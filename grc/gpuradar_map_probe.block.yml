@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_map_probe
 label: Map Probe
-category: '[GPU Radar]'
+category: '[GPU Radar]/Outputs'
 flags: [python]
 
 parameters:

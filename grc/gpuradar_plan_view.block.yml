@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_plan_view
 label: QT GUI Plan View
-category: '[GPU Radar]'
+category: '[GPU Radar]/Displays'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_plot_classifier
 label: Plot Classifier
-category: '[GPU Radar]'
+category: '[GPU Radar]/Detection'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_power_sum
 label: Power Sum
-category: '[GPU Radar]'
+category: '[GPU Radar]/Stages'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_pulse_train
 label: Pulse Train
-category: '[GPU Radar]'
+category: '[GPU Radar]/Radio'
 flags: [python]
 
 parameters:
@@ -56,7 +56,8 @@ parameters:
     hide: all
 
 inputs:
--   domain: message
+-   label: stop
+    domain: message
     id: stop
     optional: true
 

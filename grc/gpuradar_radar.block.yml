@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_radar
 label: Radar
-category: '[GPU Radar]'
+category: '[GPU Radar]/Set-up'
 flags: [show_id, python]
 
 parameters:
@@ -16,34 +16,52 @@ parameters:
 - {id: radar_mode, label: Mode, dtype: enum, default: pulsed, options: [pulsed, fmcw, cw],
    option_labels: [Pulsed, FMCW, CW],
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+- {id: source, label: Source, dtype: enum, default: stream,
+   options: [stream, simulation, input], option_labels: [A stream, Simulation, Recording],
+   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_sample_rate, label: Sample rate (Hz), dtype: raw, default: 10e6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_carrier_frequency, label: Carrier (Hz), dtype: raw, default: 3e9,
-   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'none' if described_by == 'fields' and not (radar_mode == 'fmcw' and radar_start_frequency) else 'all' }"}
 - {id: radar_prf, label: 'PRF, or a list (Hz)', dtype: raw, default: '5000',
-   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'none' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: radar_pulses_per_cpi, label: Pulses per CPI, dtype: int, default: '128',
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: radar_samples_per_pulse, label: Samples per pulse, dtype: raw, default: '1024',
+   hide: "${ 'none' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
+- {id: waveform_kind, label: Waveform, dtype: string, default: lfm,
+   options: [lfm, nlfm, barker, frank, p4, rect],
+   option_labels: [LFM, NLFM, Barker, Frank, P4, Plain pulse],
+   hide: "${ 'none' if described_by == 'fields' and radar_mode == 'pulsed' else 'all' }"}
+- {id: waveform_duration, label: Duration (s), dtype: real, default: '8.5e-6',
+   hide: "${ 'none' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
+- {id: waveform_bandwidth, label: Bandwidth (Hz), dtype: real, default: 8e6,
+   hide: "${ 'none' if described_by == 'fields' and (radar_mode == 'fmcw' or radar_mode == 'pulsed' and waveform_kind in ('lfm', 'nlfm')) else 'all' }"}
+- {id: waveform_chips, label: Chips, dtype: int, default: '13',
+   hide: "${ 'none' if described_by == 'fields' and radar_mode == 'pulsed' and waveform_kind in ('barker', 'frank', 'p4') else 'all' }"}
+- {id: cfar_pfa, label: Pfa, dtype: real, default: 1e-6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: radar_window_delay, label: Window delay (s), dtype: real, default: '0',
+- {id: radar_window_delay, label: Window delay (s),
+   category: More, dtype: real, default: '0',
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
+- {id: radar_channels, label: 'Channels (None: implied)',
+   category: More, dtype: raw, default: None,
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: radar_channels, label: 'Channels (None: implied)', dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: radar_start_frequency, label: 'Start frequency (Hz, None: by the carrier)', dtype: raw,
+- {id: radar_start_frequency, label: 'Start frequency (Hz, None: by the carrier)',
+   category: More, dtype: raw,
    default: None,
    hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
-- {id: radar_frame_period, label: 'Frame period (s, None: no pause)', dtype: raw,
+- {id: radar_frame_period, label: 'Frame period (s, None: no pause)',
+   category: More, dtype: raw,
    default: None,
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: radar_wave_speed, label: 'Wave speed (m/s, None: light)', dtype: raw,
+- {id: radar_wave_speed, label: 'Wave speed (m/s, None: light)',
+   category: More, dtype: raw,
    default: None,
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: more, label: 'More keys {section: {key: value}}', dtype: raw, default: '{}', hide: part}
+- {id: more, label: 'More keys {section: {key: value}}',
+   category: More, dtype: raw, default: '{}', hide: part}
 
-- {id: source, label: Source, category: Source, dtype: enum, default: stream,
-   options: [stream, simulation, input], option_labels: [A stream, Simulation, Recording],
-   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: sample_type, label: Sample type, category: Source, dtype: enum, default: complex64,
    options: [complex64, float32, int16, complex_int16],
    option_labels: [Complex float, Real float, Real int16, Complex int16],
@@ -89,46 +107,38 @@ parameters:
 - {id: input_axes, label: 'Axes (None: by their sizes)', category: Source, dtype: raw,
    default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 - {id: input_sync_channel, label: 'Sync channel (None: none)', category: Source, dtype: raw,
-   default: None, hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+   default: None, hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and source == 'input' else 'all' }"}
 - {id: input_sync_level, label: Sync during a sweep, category: Source, dtype: enum, default: high,
    options: [high, low], option_labels: [High, Low],
-   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and input_sync_channel is not None and radar_mode != 'cw' and source == 'input' else 'all' }"}
 - {id: input_start, label: Time 0, category: Source, dtype: enum, default: unstated,
    options: [unstated, first_sample, leakage],
    option_labels: [Not stated, The first sample, The first leakage pulse],
-   hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and source == 'input' else 'all' }"}
 - {id: input_override_metadata, label: Overrule its rate and carrier, category: Source, dtype: bool,
    default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' and source == 'input' else 'all' }"}
 
-- {id: waveform_kind, label: Waveform, category: Waveform, dtype: string, default: lfm,
-   options: [lfm, nlfm, barker, frank, p4, rect],
-   option_labels: [LFM, NLFM, Barker, Frank, P4, Plain pulse],
-   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: waveform_duration, label: Duration (s), category: Waveform, dtype: real, default: '8.5e-6',
-   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: waveform_bandwidth, label: Bandwidth (Hz), category: Waveform, dtype: real, default: 8e6,
-   hide: "${ 'none' if described_by == 'fields' and waveform_kind in ('lfm', 'nlfm') else 'all' }"}
 - {id: waveform_sweep, label: 'Sweep', category: Waveform, dtype: enum,
    default: sawtooth, options: [sawtooth, triangle], option_labels: [Sawtooth, Triangle],
    hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
-- {id: waveform_chips, label: Chips, category: Waveform, dtype: int, default: '13',
-   hide: "${ 'none' if described_by == 'fields' and waveform_kind in ('barker', 'frank', 'p4') else 'all' }"}
 - {id: waveform_sidelobe_db, label: NLFM sidelobes (dB down), category: Waveform, dtype: real,
    default: '35',
-   hide: "${ 'none' if described_by == 'fields' and waveform_kind == 'nlfm' else 'all' }"}
+   hide: "${ 'none' if described_by == 'fields' and radar_mode == 'pulsed' and waveform_kind == 'nlfm' else 'all' }"}
 - {id: waveform, label: 'Waveform value (None: as described)', category: Waveform, dtype: raw,
-   default: None, hide: part}
+   default: None,
+   hide: "${ 'part' if described_by == 'file' or radar_mode != 'cw' else 'all' }"}
 - {id: max_length, label: 'Longest pulse (samples, 0: this one)', category: Waveform, dtype: int,
-   default: '0', hide: part}
+   default: '0',
+   hide: "${ 'part' if described_by == 'file' or radar_mode == 'pulsed' else 'all' }"}
 - {id: pulse_compression_window, label: Range window, category: Waveform, dtype: enum,
    default: auto, options: [auto, rect, hamming, hann, blackman_harris, kaiser, taylor, chebyshev],
    option_labels: [By the waveform, Rectangular, Hamming, Hann, Blackman-Harris, Kaiser, Taylor,
                    Chebyshev],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: pulse_compression_sidelobe_db, label: Sidelobes (dB down), category: Waveform, dtype: real,
    default: '35',
-   hide: "${ 'part' if described_by == 'fields' and pulse_compression_window in ('kaiser', 'taylor', 'chebyshev') else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and pulse_compression_window in ('kaiser', 'taylor', 'chebyshev') else 'all' }"}
 - {id: pulse_compression_dechirp, label: 'Dechirp', category: Waveform, dtype: bool,
    default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
@@ -137,23 +147,23 @@ parameters:
    hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
 - {id: pulse_compression_min_range_m, label: 'Search from (m, None: the start)', category: Waveform, dtype: raw,
    default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: pulse_compression_max_range_m, label: 'Search to (m, None: the end)', category: Waveform, dtype: raw,
    default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 
 - {id: use_ddc, label: DDC, category: Front End, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: ddc_if_frequency, label: IF (Hz), category: Front End, dtype: real, default: 70e6,
-   hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_ddc else 'all' }"}
 - {id: ddc_decimation, label: Decimation, category: Front End, dtype: int, default: '4',
-   hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_ddc else 'all' }"}
 - {id: ddc_bandwidth, label: "Passband (Hz, None: the chirp's)", category: Front End, dtype: raw,
-   default: None, hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+   default: None, hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_ddc else 'all' }"}
 - {id: ddc_phase, label: IF phase, category: Front End, dtype: enum, default: continuous,
    options: [continuous, per_pulse], option_labels: [Continuous, Restarts each pulse],
-   hide: "${ 'part' if described_by == 'fields' and use_ddc else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_ddc else 'all' }"}
 - {id: use_beamformer, label: Beamformer, category: Front End, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
@@ -205,8 +215,6 @@ parameters:
    options: [auto, ca, go, so, os],
    option_labels: [By the mode, Cell averaging, Greatest of, Smallest of, Order statistic],
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: cfar_pfa, label: Pfa, category: Detection, dtype: real, default: 1e-6,
-   hide: "${ 'none' if described_by == 'fields' else 'all' }"}
 - {id: cfar_spiky_clutter, label: Spiky clutter, category: Detection, dtype: bool,
    default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
@@ -229,34 +237,34 @@ parameters:
    hide: "${ 'part' if described_by == 'fields' and cfar_kind == 'os' else 'all' }"}
 - {id: use_clutter_map, label: Clutter map, category: Detection, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: clutter_map_pfa, label: Clutter map Pfa, category: Detection, dtype: real, default: 1e-6,
-   hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_clutter_map else 'all' }"}
 - {id: clutter_map_weight, label: Weight of a scan, category: Detection, dtype: real,
-   default: '0.125', hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+   default: '0.125', hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_clutter_map else 'all' }"}
 - {id: clutter_map_doppler_bins, label: Doppler bins (each side), category: Detection, dtype: int,
-   default: '2', hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+   default: '2', hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_clutter_map else 'all' }"}
 - {id: clutter_map_censor_scans, label: Censor for (scans), category: Detection, dtype: int,
-   default: '8', hide: "${ 'part' if described_by == 'fields' and use_clutter_map else 'all' }"}
+   default: '8', hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_clutter_map else 'all' }"}
 - {id: frozen, label: Clutter map frozen, category: Detection, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'file' or use_clutter_map else 'all' }"}
+   hide: "${ 'part' if described_by == 'file' or radar_mode != 'cw' and use_clutter_map else 'all' }"}
 
 - {id: use_array, label: 'Array', category: Angles, dtype: bool,
    default: 'False', options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: array_spacing, label: 'Line spacing (m)', category: Angles, dtype: raw,
    default: '0.002',
-   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_array else 'all' }"}
 - {id: array_receivers, label: 'Receivers [[across, up]] (None: a line)', category: Angles, dtype: raw,
    default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_array else 'all' }"}
 - {id: array_transmitters, label: 'Transmitters [[across, up]] (None: one)', category: Angles, dtype: raw,
    default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_array else 'all' }"}
 - {id: array_polarity, label: 'Polarity of each receiver (None: all 1)', category: Angles, dtype: raw,
    default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_array else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_array else 'all' }"}
 - {id: use_monopulse, label: Monopulse, category: Angles, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'fields' else 'all' }"}
@@ -267,35 +275,39 @@ parameters:
    hide: "${ 'part' if described_by == 'fields' and use_monopulse else 'all' }"}
 - {id: use_antenna, label: Antenna pointing, category: Angles, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: antenna_azimuth_deg, label: 'Azimuth, or a list (deg)', category: Angles, dtype: raw,
-   default: '0', hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+   default: '0', hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_antenna else 'all' }"}
 - {id: antenna_elevation_deg, label: 'Elevation (deg, None: unknown)', category: Angles, dtype: raw,
-   default: None, hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+   default: None, hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_antenna else 'all' }"}
 - {id: antenna_rpm, label: 'Rotation (rpm, None: none)', category: Angles, dtype: raw,
-   default: None, hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+   default: None, hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_antenna else 'all' }"}
 - {id: antenna_beamwidth_deg, label: 'Beamwidth (deg, None: unknown)', category: Angles,
    dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_antenna else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_antenna else 'all' }"}
 
 - {id: use_targets, label: Targets, category: Tracking, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: targets_max_range_m, label: 'Unfold range to (m, None: not at all)', category: Tracking,
    dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_targets else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_targets else 'all' }"}
 - {id: targets_max_speed_mps, label: 'Unfold speed to (m/s, None: not at all)', category: Tracking,
    dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_targets else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_targets else 'all' }"}
 - {id: targets_agree, label: 'PRFs that must agree (None: the usual)', category: Tracking,
    dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_targets else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_targets else 'all' }"}
 - {id: use_tracker, label: Tracker, category: Tracking, dtype: bool, default: 'False',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: tracker_max_speed_mps, label: 'Fastest object (m/s, None: by the radar)', category: Tracking,
    dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' and use_tracker else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_tracker else 'all' }"}
+
+- {id: face, label: "${ faces.of_radar(locals()) }", category: Summary, dtype: enum,
+   options: [unweighted], option_labels: [before weighting]}
+- {id: faces, label: Faces, dtype: raw, default: companion.faces, hide: all}
 
 value: ${ companion.checked_radar(locals()) }
 
@@ -420,7 +432,7 @@ documentation: |-
     from these fields or from a description file; give a file by its full path. The fields are \
     the keys of a description, and More keys adds to either, such as {'cfar': {'capacity': \
     20000}}. The file may be a TI or Infineon sensor's own configuration, with its capture as \
-    Recording. CW uses neither PRF, Samples per pulse nor the waveform.
+    Recording. Fields that the mode or the source doesn't use are hidden, and have no effect.
 
     Source: "A stream" is fed by any block, with the sample type given; "Windows back to back" \
     is No if the samples between receive windows are in it too. "Simulation" is for a Scene \

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_radio_monitor
 label: Radio Monitor
-category: '[GPU Radar]'
+category: '[GPU Radar]/Radio'
 flags: [python]
 
 parameters:
@@ -43,7 +43,8 @@ inputs:
     domain: stream
     dtype: ${ ports(locals())['samples'].dtype }
     multiplicity: ${ ports(locals())['samples'].count }
--   domain: message
+-   label: async_msgs
+    domain: message
     id: async_msgs
     optional: true
 
@@ -52,7 +53,8 @@ outputs:
     domain: stream
     dtype: ${ ports(locals())['samples'].dtype }
     multiplicity: ${ ports(locals())['samples'].count }
--   domain: message
+-   label: ended
+    domain: message
     id: ended
     optional: true
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_range_cut
 label: QT GUI Range Cut
-category: '[GPU Radar]'
+category: '[GPU Radar]/Displays'
 flags: [python]
 
 parameters:

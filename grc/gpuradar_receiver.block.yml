@@ -1,10 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_receiver
 label: Radar Receiver
-category: '[GPU Radar]'
+category: '[GPU Radar]/Stages'
 flags: [python]
 
 parameters:
+-   id: face
+    label: ${ faces.of_stage('receiver', locals()) }
+    category: Summary
+    dtype: enum
+    options: [radar]
+    option_labels: [from the Radar]
 -   id: radar
     label: Radar
     dtype: raw
@@ -34,6 +40,11 @@ parameters:
     options: [none, maps, thresholds, profiles]
     option_labels: [None, Maps, Maps and thresholds, 'Maps, thresholds and profiles']
     hide: part
+-   id: faces
+    label: Faces
+    dtype: raw
+    default: companion.faces
+    hide: all
 -   id: ports
     label: Ports
     dtype: raw

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_repeat_source
 label: CPI Repeat Source
-category: '[GPU Radar]'
+category: '[GPU Radar]/Sources'
 flags: [python]
 
 parameters:
@@ -83,7 +83,7 @@ parameters:
     hide: all
 
 outputs:
--   label: out
+-   label: rows
     domain: stream
     dtype: ${ ports(locals())['out'].dtype }
     vlen: ${ ports(locals())['out'].vlen }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_report_joiner
 label: Report Joiner
-category: '[GPU Radar]'
+category: '[GPU Radar]/Detection'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_sigmf_sink
 label: SigMF Recording Sink
-category: '[GPU Radar]'
+category: '[GPU Radar]/Radio'
 flags: [python]
 
 parameters:

@@ -1,14 +1,25 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_source
 label: Radar Source
-category: '[GPU Radar]'
+category: '[GPU Radar]/Sources'
 flags: [python]
 
 parameters:
+-   id: face
+    label: ${ faces.of_stage('source', locals()) }
+    category: Summary
+    dtype: enum
+    options: [radar]
+    option_labels: [from the Radar]
 -   id: radar
     label: Radar
     dtype: raw
     default: radar
+-   id: faces
+    label: Faces
+    dtype: raw
+    default: companion.faces
+    hide: all
 -   id: ports
     label: Ports
     dtype: raw

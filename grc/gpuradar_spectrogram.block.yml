@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_spectrogram
 label: QT GUI Spectrogram
-category: '[GPU Radar]'
+category: '[GPU Radar]/Displays'
 flags: [python]
 
 parameters:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_status_line
 label: QT GUI Radar Status
-category: '[GPU Radar]'
+category: '[GPU Radar]/Displays'
 flags: [python]
 
 parameters:

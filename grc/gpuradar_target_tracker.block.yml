@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_target_tracker
 label: Tracker
-category: '[GPU Radar]'
+category: '[GPU Radar]/Tracking'
 flags: [python]
 
 parameters:
@@ -12,6 +12,13 @@ parameters:
     options: [radar, own]
     option_labels: [From the Radar, By hand]
     hide: part
+-   id: face
+    label: ${ faces.of_stage('target_tracker', locals()) }
+    category: Summary
+    dtype: enum
+    options: [radar]
+    option_labels: [from the Radar]
+    hide: ${ 'none' if settings == 'radar' else 'all' }
 -   id: radar
     label: Radar
     dtype: ${ 'string' if settings == 'own' else 'raw' }
@@ -27,6 +34,11 @@ parameters:
     dtype: raw
     default: "dict(look_s=4, range_sigma_m=30, azimuth_sigma_deg=0.15, range_rate_sigma_mps=2, max_speed_mps=300, max_turn_deg_s=10, max_acceleration_mps2=15, max_gap_s=80)"
     hide: ${ 'none' if settings == 'own' else 'all' }
+-   id: faces
+    label: Faces
+    dtype: raw
+    default: companion.faces
+    hide: all
 -   id: ports
     label: Ports
     dtype: raw

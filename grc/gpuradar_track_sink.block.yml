@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_track_sink
 label: Track Sink
-category: '[GPU Radar]'
+category: '[GPU Radar]/Outputs'
 flags: [python]
 
 parameters:
@@ -49,8 +49,9 @@ inputs:
     vlen: ${ ports(locals())['in'].vlen }
 
 outputs:
--   id: pdus
+-   label: pdus
     domain: message
+    id: pdus
     optional: True
 
 asserts:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_turn_splitter
 label: Turn Splitter
-category: '[GPU Radar]'
+category: '[GPU Radar]/Stages'
 flags: [python]
 
 parameters:

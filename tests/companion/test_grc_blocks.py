@@ -17,6 +17,7 @@ yaml = pytest.importorskip("yaml")
 
 FOLDER = ROOT / "grc"
 DEFINED = sorted(path.name.removesuffix(".block.yml") for path in FOLDER.glob("*.block.yml"))
+BRANCHES = "Set-up Sources Stages Detection Tracking Displays Outputs Radio Network"
 FULL_RADAR = {
     "radar_pulses_per_cpi": 16,
     "radar_samples_per_pulse": 300,
@@ -81,12 +82,15 @@ CASES = [
 
 
 @pytest.mark.parametrize("name", DEFINED)
-def test_a_definition_loads_in_the_one_category_with_its_documentation(platform, name):
+def test_a_definition_loads_in_the_tree_with_its_documentation_and_port_labels(platform, name):
     from gnuradio.grc.core.schema_checker import BLOCK_SCHEME, Validator
 
     checker = Validator(BLOCK_SCHEME)
-    assert checker.run(yaml.safe_load((FOLDER / f"{name}.block.yml").read_text())), checker.messages
-    assert platform.blocks[name].category == ["GPU Radar"]
+    defined = yaml.safe_load((FOLDER / f"{name}.block.yml").read_text())
+    assert checker.run(defined), checker.messages
+    assert platform.blocks[name].category in [["GPU Radar", branch] for branch in BRANCHES.split()]
+    for port in defined.get("inputs", []) + defined.get("outputs", []):
+        assert port["label"] not in ("", "in", "out")
     assert len(platform.blocks[name].documentation[""]) > 80
 
 
@@ -106,6 +110,8 @@ def test_the_ports_drawn_are_those_of_the_block_that_is_made(
     block = add(graph, f"gpuradar_{name}", "block", **parameters)
     if "settings" in block.params:
         edit(graph, block, settings=settings)
+    if "face" in block.params and settings == "radar":
+        assert block.params["face"].name.endswith("Settings")
     assert errors(radar) + errors(block) == ""
     made = generated(graph, block)
     sides = (

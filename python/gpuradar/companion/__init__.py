@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the GNU Radio Companion blocks, and the scripts that it generates, need of Python."""
 
-from . import own_ports, ports
+from . import faces, own_ports, ports
 from .fields import DEMO, checked_radar, layout_of, radar_of, waveform_of
 from .live import LiveRadar, attempt
 from .own_ports import function_in
@@ -12,6 +12,7 @@ __all__ = [
     "LiveRadar",
     "attempt",
     "checked_radar",
+    "faces",
     "function_in",
     "layout_of",
     "own_ports",

@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import gpuradar_python as blocks
 from ..description import Waveform, read_description
+from ..description.modes import NOT_IN_CW
 from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
 from ..keys.reader import Table, keys_of
 from ..pipeline import values
@@ -44,6 +45,7 @@ def _tables(fields: Fields) -> dict[str, Any]:
         if fields["pfa"] is not None:
             tables["cfar"]["pfa"] = fields["pfa"]
         return tables
+    fields = {**fields, **dict.fromkeys(_unused(fields))}
     used = [name for name in SECTIONS if fields.get(f"use_{name}") or fields["source"] == name]
     shared = {"simulation_sample_type": fields["sample_type"], "input_gated": fields["gated"]}
     if fields.get("input_start") == "unstated":
@@ -52,18 +54,19 @@ def _tables(fields: Fields) -> dict[str, Any]:
         shared["input_path"] = None
     if fields.get("input_sync_channel") is not None and not fields["radar_prf"]:
         shared["radar_prf"] = None
-    hidden = dict.fromkeys(_unused(fields))
-    return {name: _table(name, {**fields, **shared, **hidden}) for name in [*ALWAYS_ON, *used]}
+    return {name: _table(name, fields | shared) for name in [*ALWAYS_ON, *used]}
 
 
 def _unused(fields: Fields) -> list[str]:
-    """The fields that the mode leaves aside, whatever they hold."""
+    """The fields that the mode leaves aside, whatever they hold. The Radar block hides them."""
     if fields.get("radar_mode") == "fmcw":
-        return ["radar_carrier_frequency"] if fields.get("radar_start_frequency") else []
+        by_start = ["radar_carrier_frequency"] if fields.get("radar_start_frequency") else []
+        return ["waveform_kind", *by_start]
     unused = ["waveform_sweep", "pulse_compression_dechirp", "pulse_compression_remove_mean"]
     if fields.get("radar_mode") == "cw":
-        unused += ["radar_prf", "radar_samples_per_pulse"]
-        unused += [name for name in fields if name.startswith("waveform_")]
+        unused += ["radar_prf", "radar_samples_per_pulse", "radar_window_delay"]
+        unused += ["input_sync_channel", "input_start", *(f"use_{name}" for name in NOT_IN_CW)]
+        unused += [name for name in fields if name.startswith(("waveform_", "pulse_compression_"))]
     return unused
 
 
@@ -80,6 +83,8 @@ def radar_of(fields: Fields) -> LiveRadar:
             if key in ("method", "spacing")
         } | {"weights": fields["weights"]}
     pulse = {"waveform": fields.get("waveform"), "max_length": fields["max_length"]}
+    if fields["described_by"] == "fields" and fields.get("radar_mode") == "cw":
+        pulse = {}
     radar = LiveRadar(tables, fields["sample_type"], fields["gated"], **pulse)
     if fields.get("weights") is not None:
         radar.set_weights(fields["weights"])
