@@ -436,9 +436,9 @@ documentation: |-
 
     Source: "A stream" is fed by any block, with the sample type given; "Windows back to back" \
     is No if the samples between receive windows are in it too. "Simulation" is for a Scene \
-    Simulator. Its targets are dictionaries of range_m, range_rate_mps, snr_db or rcs_m2, \
-    azimuth_deg, elevation_deg, swerling and start_time, and its clutter of cnr_db, width_mps, \
-    range_rate_mps, min_range_m and max_range_m. "Recording" is for a Recording Source; a sample \
+    Simulator. Targets and Clutter list the IDs of Simulated Target and Simulated Clutter blocks, \
+    as in [plane, drone], or dictionaries of a description's keys. \
+    "Recording" is for a Recording Source; a sample \
     rate or carrier of None is then read from the file, and with a Sync channel a PRF of 0 is \
     measured. Parts is a list of files that follow one another, in place of Recording.
 

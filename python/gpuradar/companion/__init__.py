@@ -6,12 +6,14 @@ from .fields import DEMO, checked_radar, layout_of, radar_of, waveform_of
 from .live import LiveRadar, attempt
 from .own_ports import function_in
 from .sample import sample_recording
+from .scene import clutter_of, target_of, warn_of_fixed_scene
 
 __all__ = [
     "DEMO",
     "LiveRadar",
     "attempt",
     "checked_radar",
+    "clutter_of",
     "faces",
     "function_in",
     "layout_of",
@@ -19,5 +21,7 @@ __all__ = [
     "ports",
     "radar_of",
     "sample_recording",
+    "target_of",
+    "warn_of_fixed_scene",
     "waveform_of",
 ]

@@ -10,7 +10,7 @@ from .. import gpuradar_python as blocks
 from ..description import Waveform, read_description
 from ..description.modes import NOT_IN_CW
 from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
-from ..keys.reader import Table, keys_of
+from ..keys.reader import Section, Table, keys_of
 from ..pipeline import values
 from ..support import files
 from ..support.errors import InputError
@@ -22,9 +22,13 @@ Fields = Mapping[str, Any]
 
 
 def _table(section: str, fields: Fields) -> dict[str, Any]:
+    return applying(SECTIONS[section], fields, f"{section}_")
+
+
+def applying(section: type[Section], fields: Fields, prefix: str = "") -> dict[str, Any]:
     """The section's fields that apply. GRC keeps those that it hides, such as a chirp's chips."""
-    keys = keys_of(SECTIONS[section])
-    given = {word: fields.get(f"{section}_{word}") for word in keys}
+    keys = keys_of(section)
+    given = {word: fields.get(prefix + word) for word in keys}
     given = {word: value for word, value in given.items() if value is not None}
     whole = SimpleNamespace(**{word: key.default for word, key in keys.items()} | given)
     return {
