@@ -67,6 +67,7 @@ templates:
         self.${id} = ${id} = companion.layout_of('${kind}', ${sample_rate}, ${prf},
             ${pulses_per_cpi}, ${samples_per_pulse}, ${channels}, ${carrier_frequency},
             ${window_delay}, '${type}', ${gated})
+        companion.stop_cleanly(self)
 
 documentation: |-
     A hand-made layout: the shape and axes of a stream, for blocks whose Settings are "By hand". \

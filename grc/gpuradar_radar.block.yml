@@ -414,6 +414,7 @@ templates:
             'use_tracker': True, 'tracker_max_speed_mps': ${tracker_max_speed_mps},
         % endif
         })
+        companion.stop_cleanly(self)
     callbacks:
     - companion.attempt(self.${id}.set_pfa, ${pfa if described_by == 'file' else cfar_pfa})
     - |-

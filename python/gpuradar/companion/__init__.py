@@ -7,6 +7,7 @@ from .live import LiveRadar, attempt
 from .own_ports import function_in
 from .sample import sample_recording
 from .scene import clutter_of, target_of, warn_of_fixed_scene
+from .stopping import stop_cleanly
 
 __all__ = [
     "DEMO",
@@ -21,6 +22,7 @@ __all__ = [
     "ports",
     "radar_of",
     "sample_recording",
+    "stop_cleanly",
     "target_of",
     "warn_of_fixed_scene",
     "waveform_of",
