@@ -3,6 +3,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from gnuradio import gr
@@ -22,6 +23,7 @@ from ..results import ending, exports, spectrogram, truth
 from ..results.chip_truth import write_chip_truth
 from ..results.folder import CHIPS_TRUTH, TRUTH, ResultFolder, claimed
 from ..support.errors import InputError
+from .window import Window, start_qt
 
 
 def process_here(request: Request) -> None:
@@ -36,7 +38,9 @@ def process_here(request: Request) -> None:
         print(check.implications(radar, lanes, split))
         warn_of_settings(radar, radar.shapes["maps"])
         return
-    run = Run(radar, lanes, split, Extras(chips=request.outputs.chips))
+    application = start_qt() if request.gui else None
+    run = Run(radar, lanes, split, Extras(chips=request.outputs.chips), paced=request.gui)
+    window = Window(application, run) if request.gui else None
     probe = run.add_picture_probe(interval=1.0) if request.outputs.picture else None
     cell = spectrogram.tap_range(run, asked) if asked and asked.track is None else None
 
@@ -44,7 +48,8 @@ def process_here(request: Request) -> None:
     with claimed(request.outputs, request.files_read, radar.description) as folder:
         _say_where(lanes, request)
         warn_of_settings(radar, run.chain.lane_maps[0].layout)
-        summary = _execute(run, folder, request.outputs)
+        execute = partial(_execute, run, folder, request.outputs)
+        summary = window.during(execute) if window else execute()
         _check_input(run, summary)
         _write_the_rest(run, folder, summary, probe)
         if asked and not run.faults and (cell or not run.interrupted):
@@ -60,6 +65,8 @@ def process_here(request: Request) -> None:
     if radar.description.simulation and not radar.description.targets:
         _compare_with_truth(run)
     ending.tell(summary, folder.path)
+    if window:
+        window.linger()
 
 
 def _say_where(lanes: list[Lane], request: Request) -> None:

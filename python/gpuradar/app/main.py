@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..cluster import process_on_cluster
 from ..pipeline.request import Request
 from .console import exit_status
+from .flowgraph import write_flowgraph
 from .local import process_here
 from .options import parser
 from .request import resolve
@@ -19,5 +20,8 @@ def _carry_out(request: Request) -> int:
     notes = (note for radar in request.radars if radar.recording for note in radar.recording.notes)
     for note in dict.fromkeys(notes):
         print(note, flush=True)
-    (process_on_cluster if request.cluster else process_here)(request)
+    if request.flowgraph:
+        write_flowgraph(request, request.flowgraph)
+    else:
+        (process_on_cluster if request.cluster else process_here)(request)
     return 0

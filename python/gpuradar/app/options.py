@@ -74,6 +74,13 @@ def parser() -> Parser:
     add("--start-cpi", metavar="N", help="the recording's first CPI to process; default: 0")
     add("--cpis", metavar="N", help="stop after so many CPIs")
     add("--check", action="store_true", help="print what the description implies, and don't run")
+    add("--gui", action="store_true", help="run in real time, with displays in a window")
+    add(
+        "--grc",
+        type=Path,
+        metavar="FILE",
+        help="write the radar as a flowgraph for GNU Radio Companion, and don't run",
+    )
 
     add = flags.add_argument_group("where it runs").add_argument
     add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
@@ -89,7 +96,7 @@ def parser() -> Parser:
 
     add = flags.add_argument_group("results").add_argument
     add("--out", type=Path, metavar="DIR", help="the result folder; default: a new, dated one")
-    add("--force", action="store_true", help="replace the results that are in DIR")
+    add("--force", action="store_true", help="replace the results in DIR, or --grc's FILE")
     add("--save-maps", action="store_true", help="also write maps.npy")
     add("--save-profiles", action="store_true", help="also write the complex profiles.npy")
     add(

@@ -17,6 +17,14 @@ from ..support import limits
 from ..support.errors import InputError, reading
 from ..support.files import DEMO
 
+NOT_WITH = {
+    "gui": ("check", "cluster"),
+    "grc": (
+        *("gui", "check", "cluster", "out", "save_maps", "save_profiles", "save_chips"),
+        *("spectrogram", "no_picture", "json_lines", "asterix", "sac", "sic"),
+    ),
+}
+
 
 def resolve(options: Namespace) -> Request:
     _check_flags(options)
@@ -47,6 +55,9 @@ def resolve(options: Namespace) -> Request:
         cluster=options.cluster,
         chunk_cpis=options.chunk_cpis,
         only_check=options.check,
+        description=options.description,
+        flowgraph=options.grc,
+        gui=options.gui,
     )
 
 
@@ -59,7 +70,23 @@ def _inputs(options: Namespace) -> list[Sequence[str] | None]:
     return [options.input]
 
 
+def _check_gui_flags(options: Namespace) -> None:
+    for flag, others in NOT_WITH.items():
+        for other in others:
+            if getattr(options, flag) and getattr(options, other):
+                raise InputError(
+                    f"--{other.replace('_', '-')} doesn't go with --{flag}; remove one"
+                )
+    if options.grc and options.description and _is_summary(options.description):
+        raise InputError("--grc needs the radar's own description, and not a run's summary")
+
+
+def _is_summary(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and not is_config(path)
+
+
 def _check_flags(options: Namespace) -> None:
+    _check_gui_flags(options)
     if options.spectrogram_pulses is not None and not options.spectrogram:
         raise InputError(
             "--spectrogram-pulses applies only with --spectrogram; add that, or remove it"
@@ -89,7 +116,7 @@ def _described(options: Namespace, inputs: Sequence[str] | None) -> Description:
     path = options.description or DEMO
     description = (
         _from_summary(path, bool(inputs))
-        if path.suffix.lower() == ".json" and not is_config(path)
+        if _is_summary(path)
         else read_description(path, Path(inputs[0]) if inputs else None)
     )
     if inputs:

@@ -79,7 +79,8 @@ def radar_of(fields: Fields) -> LiveRadar:
     for name, table in (fields.get("more") or {}).items():
         if name in SOURCES:  # it takes the place of another source
             tables = {n: t for n, t in tables.items() if n == name or n not in SOURCES}
-        tables[name] = tables.get(name, {}) | table
+        merged = tables.get(name, {}) | table
+        tables[name] = {key: value for key, value in merged.items() if value is not None}
     if fields.get("weights") is not None and tables.get("beamformer", {}).get("angles_deg") == []:
         tables["beamformer"] = {  # beams with no fixed angles
             key: value

@@ -10,6 +10,7 @@ from ..sensors import description_of
 from ..stages import cfar
 from .lanes import Lane, shares
 from .memory import MEBIBYTE, memory_needed
+from .pacing import samples_per_second
 from .prf_set import PrfSet
 from .radar import Radar
 
@@ -94,9 +95,7 @@ def _fused(radar: Radar, lanes: Sequence[Lane]) -> str:
 
 def _data_rate(radar: Radar) -> str:
     pulses = radar.pulses
-    turns = range(pulses.entries)
-    windows = sum(pulses.samples_at(i) for i in turns) * pulses.rows / pulses.time_s(len(turns))
-    samples = pulses.channels * (windows if pulses.gated else pulses.sample_rate)
+    samples = samples_per_second(radar)
     stored = radar.recording.datatype if radar.recording else radar.format
     size = sample_bytes(stored) if stored else pulses.sample_size
     return f"{samples / 1e6:.6g} million samples a second, {samples * size / 1e6:.6g} MB/s"

@@ -49,3 +49,6 @@ class Request:
     cluster: str | None
     chunk_cpis: int | None
     only_check: bool
+    description: Path | None = None  # or the demo
+    flowgraph: Path | None = None  # to write for GRC, in place of a run
+    gui: bool = False

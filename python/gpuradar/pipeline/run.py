@@ -18,6 +18,7 @@ from . import surveillance
 from .chain import Chain
 from .extras import Extras
 from .lanes import Lane
+from .pacing import in_real_time
 from .radar import Radar
 from .stream import ON_HOST
 
@@ -60,19 +61,28 @@ def stated_start(radar: Radar) -> datetime | None:
 
 
 class Run:
-    """The flowgraph of a radar with a source. Add sinks, then `execute` it."""
+    """The flowgraph of a radar with a source. Add sinks, then `execute` it.
+
+    With `paced`, a simulation or a recording keeps to real time.
+    """
 
     def __init__(
-        self, radar: Radar, lanes: Sequence[Lane], split: str = "cpi", extras: Extras | None = None
+        self,
+        radar: Radar,
+        lanes: Sequence[Lane],
+        split: str = "cpi",
+        extras: Extras | None = None,
+        paced: bool = False,
     ) -> None:
         self.graph = gr.top_block("radar")
         gpu = next((lane for lane in lanes if not lane.backend.startswith("cpu")), Lane("cpu"))
-        self.source = radar.source(**asdict(gpu))
+        self.source = radar.source(paced, **asdict(gpu))
         if radar.description.usrp:
             tuned = self.source.description_as_tuned()
             radar = radar if tuned == radar.description else Radar(tuned)
         self.radar, self.split = radar, split
-        self.chain = Chain(self.graph, radar, self.source, lanes, split, extras=extras)
+        self._feed = in_real_time(self.graph, self.source, radar) if paced else self.source
+        self.chain = Chain(self.graph, radar, self._feed, lanes, split, extras=extras)
         self._chips = extras and extras.chips
         self.faults: list[str] = []
         self.interrupted = False
