@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 id: gpuradar_layout
 label: Layout
-category: '[GPU Radar]'
+category: '[GPU Radar]/Set-up'
 flags: [show_id, python]
 
 parameters:
@@ -67,6 +67,7 @@ templates:
         self.${id} = ${id} = companion.layout_of('${kind}', ${sample_rate}, ${prf},
             ${pulses_per_cpi}, ${samples_per_pulse}, ${channels}, ${carrier_frequency},
             ${window_delay}, '${type}', ${gated})
+        companion.stop_cleanly(self)
 
 documentation: |-
     A hand-made layout: the shape and axes of a stream, for blocks whose Settings are "By hand". \

@@ -8,8 +8,9 @@ from typing import Any
 
 from .. import gpuradar_python as blocks
 from ..description import Waveform, read_description
+from ..description.modes import NOT_IN_CW
 from ..description.radar import ALWAYS_ON, SECTIONS, SOURCES
-from ..keys.reader import Table, keys_of
+from ..keys.reader import Section, Table, keys_of
 from ..pipeline import values
 from ..support import files
 from ..support.errors import InputError
@@ -21,9 +22,13 @@ Fields = Mapping[str, Any]
 
 
 def _table(section: str, fields: Fields) -> dict[str, Any]:
+    return applying(SECTIONS[section], fields, f"{section}_")
+
+
+def applying(section: type[Section], fields: Fields, prefix: str = "") -> dict[str, Any]:
     """The section's fields that apply. GRC keeps those that it hides, such as a chirp's chips."""
-    keys = keys_of(SECTIONS[section])
-    given = {word: fields.get(f"{section}_{word}") for word in keys}
+    keys = keys_of(section)
+    given = {word: fields.get(prefix + word) for word in keys}
     given = {word: value for word, value in given.items() if value is not None}
     whole = SimpleNamespace(**{word: key.default for word, key in keys.items()} | given)
     return {
@@ -44,6 +49,7 @@ def _tables(fields: Fields) -> dict[str, Any]:
         if fields["pfa"] is not None:
             tables["cfar"]["pfa"] = fields["pfa"]
         return tables
+    fields = {**fields, **dict.fromkeys(_unused(fields))}
     used = [name for name in SECTIONS if fields.get(f"use_{name}") or fields["source"] == name]
     shared = {"simulation_sample_type": fields["sample_type"], "input_gated": fields["gated"]}
     if fields.get("input_start") == "unstated":
@@ -52,18 +58,19 @@ def _tables(fields: Fields) -> dict[str, Any]:
         shared["input_path"] = None
     if fields.get("input_sync_channel") is not None and not fields["radar_prf"]:
         shared["radar_prf"] = None
-    hidden = dict.fromkeys(_unused(fields))
-    return {name: _table(name, {**fields, **shared, **hidden}) for name in [*ALWAYS_ON, *used]}
+    return {name: _table(name, fields | shared) for name in [*ALWAYS_ON, *used]}
 
 
 def _unused(fields: Fields) -> list[str]:
-    """The fields that the mode leaves aside, whatever they hold."""
+    """The fields that the mode leaves aside, whatever they hold. The Radar block hides them."""
     if fields.get("radar_mode") == "fmcw":
-        return ["radar_carrier_frequency"] if fields.get("radar_start_frequency") else []
+        by_start = ["radar_carrier_frequency"] if fields.get("radar_start_frequency") else []
+        return ["waveform_kind", *by_start]
     unused = ["waveform_sweep", "pulse_compression_dechirp", "pulse_compression_remove_mean"]
     if fields.get("radar_mode") == "cw":
-        unused += ["radar_prf", "radar_samples_per_pulse"]
-        unused += [name for name in fields if name.startswith("waveform_")]
+        unused += ["radar_prf", "radar_samples_per_pulse", "radar_window_delay"]
+        unused += ["input_sync_channel", "input_start", *(f"use_{name}" for name in NOT_IN_CW)]
+        unused += [name for name in fields if name.startswith(("waveform_", "pulse_compression_"))]
     return unused
 
 
@@ -72,7 +79,8 @@ def radar_of(fields: Fields) -> LiveRadar:
     for name, table in (fields.get("more") or {}).items():
         if name in SOURCES:  # it takes the place of another source
             tables = {n: t for n, t in tables.items() if n == name or n not in SOURCES}
-        tables[name] = tables.get(name, {}) | table
+        merged = tables.get(name, {}) | table
+        tables[name] = {key: value for key, value in merged.items() if value is not None}
     if fields.get("weights") is not None and tables.get("beamformer", {}).get("angles_deg") == []:
         tables["beamformer"] = {  # beams with no fixed angles
             key: value
@@ -80,6 +88,8 @@ def radar_of(fields: Fields) -> LiveRadar:
             if key in ("method", "spacing")
         } | {"weights": fields["weights"]}
     pulse = {"waveform": fields.get("waveform"), "max_length": fields["max_length"]}
+    if fields["described_by"] == "fields" and fields.get("radar_mode") == "cw":
+        pulse = {}
     radar = LiveRadar(tables, fields["sample_type"], fields["gated"], **pulse)
     if fields.get("weights") is not None:
         radar.set_weights(fields["weights"])
