@@ -249,8 +249,10 @@ def test_a_lane_that_fails_ends_the_run_with_the_finished_cpis(
     transport, split, tmp_path, monkeypatch, capsys, small_rings
 ):
     class FailingRun(local.Run):
-        def __init__(self, radar, _, *rest):
-            super().__init__(radar, gpuradar.choose_lanes(transport, devices(transport, 3)), *rest)
+        def __init__(self, radar, _, *rest, **more):
+            super().__init__(
+                radar, gpuradar.choose_lanes(transport, devices(transport, 3)), *rest, **more
+            )
             before, after = self.chain.framers[1], self.chain.stages["ddc"][1]
             self.corrupter = Corrupter(before.output_layout(), nth=4)
             self.graph.disconnect(before, after)

@@ -95,5 +95,5 @@ def _time_to_plots(bench: Bench, workload: Workload, displayed: bool) -> float:
     taken = timing.steady_time(graph, [source], sink, 3 * bench.seconds, draw_for)
     timing.check_reports(workload, sink.take())
     for view in views:
-        view.widget.close()
+        view.widget.hide()
     return taken
