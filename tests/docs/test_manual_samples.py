@@ -49,10 +49,10 @@ def test_a_python_snippet_runs(sample, folder):
     check_snippet(sample, folder)
 
 
-def on_this_machine(argument):
+def on_this_machine(flag, argument):
     """With the CPU in place of any GPU that isn't here."""
     gpus = len(gpuradar.cuda_devices())
-    if "," in argument:
+    if flag == "--devices":
         return re.sub(r"\d+", lambda gpu: gpu[0] if int(gpu[0]) < gpus else "cpu", argument)
     return "cpu" if argument == "cuda" and not gpus else argument
 
@@ -67,11 +67,14 @@ def calls_of(page):
 def test_a_pages_commands_run_in_turn_on_its_description(page, folder):
     for sample in fenced(page, "toml")[:1]:
         (folder / "radar.toml").write_text(sample)
+    for sample in fenced(page, "python"):
+        if ".tofile(" in sample:  # it makes the page's capture
+            check_snippet(sample, folder)
     variables = uhd_environment() if "usrp" in parsed((folder / "radar.toml").read_text()) else None
     for name, arguments in calls_of(page):
         if "--cluster" in arguments:
             pytest.importorskip("distributed")
-        arguments = [*map(on_this_machine, arguments), *BRIEF[name]]
+        arguments = [*map(on_this_machine, ["", *arguments], arguments), *BRIEF[name]]
         done = program(name, *arguments, cwd=folder, env=variables)
         assert done.returncode == 0, f"{name} {arguments}: {done.stderr}"
 
