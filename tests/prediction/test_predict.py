@@ -6,6 +6,7 @@ import pytest
 from flowgraphs import read_csv
 from formats import write_toml
 from gnuradio.gpuradar.prediction.main import main
+from gnuradio.gpuradar.radio.calibration import Calibration
 from scenes import describe
 
 SMALL = {"pulses_per_cpi": 16, "samples_per_pulse": 256}
@@ -107,3 +108,15 @@ def test_a_far_pulse_counts_where_the_near_one_is_blind(tmp_path):
     assert predicted(tmp_path, described, *flags) == 0
     for name in ("detection", "theory"):
         assert read_csv(tmp_path / f"out/{name}.csv")["pd"].tolist() == [1, 1]
+
+
+def test_the_radios_own_delay_blinds_no_range(tmp_path):
+    radar = SMALL | {"window_delay": 4e-6, "calibration": "delay.toml"}
+    described = describe([], radar=radar, usrp={"address": "type=mock"})
+    del described["simulation"]
+    tuned = {key: described["radar"][key] for key in ("sample_rate", "carrier_frequency")}
+    Calibration(**tuned, delay=4e-6, gains_db=(0.0,), phases_deg=(0.0,)).save(
+        tmp_path / "delay.toml"
+    )
+    assert predicted(tmp_path, described, "--ranges", 300, "--speeds", 50, "--trials", 10) == 0
+    assert read_csv(tmp_path / "out/detection.csv")["pd"] == 1

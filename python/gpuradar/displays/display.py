@@ -58,6 +58,8 @@ class OnScreen:
 
     def tick(self) -> None:
         """What the timer calls."""
+        if self.widget.plotItem is None:  # pyqtgraph's close() has taken it apart
+            return
         if self.widget.is_paused():
             self._while_paused()
         else:

@@ -15,6 +15,7 @@ from ..pipeline.lanes import Lane
 from ..pipeline.memory import check_memory
 from ..pipeline.radar import Radar
 from ..pipeline.run import Run
+from ..radio.calibration import load_calibration
 from ..stages.integration import group_cpis
 from ..support.errors import InputError
 
@@ -36,6 +37,11 @@ class TrialRadar(Radar):
             raise InputError('[radar] mode = "cw" has no range to predict')
         own = Radar(given.but(radar=replace(given.radar, calibration=None)))
         described = own.description
+        if given.radar.calibration and not given.simulation:
+            # The simulator has none of the radio's delay, which the window's includes.
+            late = load_calibration(given.radar.calibration, described.radar.entries[0]).delay
+            opens = max(described.radar.window_delay - late, 0.0)
+            described = described.but(radar=replace(described.radar, window_delay=opens))
         # Floats, so that a near target can't clip the CPI that it shares with a far one.
         sample_type = "complex64" if own.stream_type.startswith("complex") else "float32"
         keys: dict[str, Any] = {"targets": (), "sample_type": sample_type, **terms}
