@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""An example with no window ends on a signal without a second wait(), which can crash GNU Radio."""
+"""An example with no window ends on a signal without two waits at once, which can crash GNU Radio."""
 
 import sys
 
@@ -18,21 +18,23 @@ SIGNALLED = """
 import signal
 from {name} import {name}, main
 class Signalled({name}):
-    waits = 0
+    waits = most = 0
     def wait(self):
         Signalled.waits += 1
-        if Signalled.waits == 1:
+        is_first, Signalled.most = Signalled.most == 0, max(Signalled.most, Signalled.waits)
+        if is_first:
             signal.raise_signal(signal.{stopper})
         super().wait()
+        Signalled.waits -= 1
 try:
     main(Signalled)
 finally:
-    print("waits:", Signalled.waits)
+    print("waits:", Signalled.most)
 """
 
 
 @pytest.mark.parametrize("name", WINDOWLESS)
-def test_a_signal_ends_an_example_through_its_one_wait(name, tmp_path, monkeypatch):
+def test_a_signal_ends_an_example_with_one_wait_at_a_time(name, tmp_path, monkeypatch):
     flags = ["--address", "ipc://link"] if name.startswith("network") else []
     if name.startswith("usrp"):
         monkeypatch.setenv("UHD_MODULE_PATH", uhd_environment()["UHD_MODULE_PATH"])

@@ -42,6 +42,6 @@ class _WaitInTurn:
     def _wait(self, done: threading.Event) -> None:
         try:
             with self._turn:
-                gr.top_block.wait(self._graph)
+                self._graph.__class__.wait(self._graph)  # which may be a subclass's own
         finally:
             done.set()

@@ -37,7 +37,7 @@ class TrialRadar(Radar):
             raise InputError('[radar] mode = "cw" has no range to predict')
         own = Radar(given.but(radar=replace(given.radar, calibration=None)))
         described = own.description
-        if given.radar.calibration and not given.simulation:
+        if given.radar.calibration and given.radar.window_delay and not given.simulation:
             # The simulator has none of the radio's delay, which the window's includes.
             late = load_calibration(given.radar.calibration, described.radar.entries[0]).delay
             opens = max(described.radar.window_delay - late, 0.0)
