@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""An example with no window ends on a signal without two waits at once, which can crash GNU Radio."""
+"""An example with no window ends on a signal with one wait() at a time, as two can crash it."""
 
 import sys
 

@@ -20,7 +20,7 @@ def stop_cleanly(graph: Any) -> None:
 
 class _WaitInTurn:
     def __init__(self, graph: gr.top_block) -> None:
-        self._graph = weakref.proxy(graph)
+        self._graph: Any = weakref.proxy(graph)
         self._turn = threading.Lock()
 
     def __call__(self) -> None:

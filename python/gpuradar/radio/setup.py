@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What a radar needs of a USRP Source and a USRP Sink, beyond their own settings."""
 
+import atexit
+import ctypes
 import math
 import time
+import weakref
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -25,6 +28,13 @@ def checked_rate(block: Any, sample_rate: float) -> float:
         wanted = f"one that the radio has, such as {rate:.12g}"
         raise refusal("[radar] sample_rate", sample_rate, wanted)
     return rate
+
+
+def _outlive_the_sink(monitor: "weakref.ref[Any]") -> None:
+    """Keeps Python's exit from destroying a monitor. The USRP Sink's thread reports until the sink
+    itself is destroyed, and aborts the program if its listener has gone first."""
+    if (alive := monitor()) is not None:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(alive))
 
 
 class _Tuner:
@@ -69,6 +79,8 @@ class UsrpSetup:
         timeout: float = 5.0,
         set_time: Callable[[], None] | None = None,
     ) -> None:
+        if sink:
+            atexit.register(_outlive_the_sink, weakref.ref(monitor))
         from gnuradio import uhd  # the rest of the module runs without it
 
         if (sink is None) != (train is None):
