@@ -3,6 +3,7 @@
 
 import argparse
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -49,6 +50,12 @@ def _followed(text: str) -> Spectrogram:
     )
 
 
+def add_lane_flags(add: Callable[..., object]) -> None:
+    """The flags that choose_lanes takes. `add` is a parser's or a group's add_argument."""
+    add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
+    add("--devices", metavar="LIST", help="a lane for each entry, such as 0,1 or cpu,cpu")
+
+
 def parser() -> Parser:
     flags = Parser(
         prog="radar_flowgraph.py",
@@ -83,8 +90,7 @@ def parser() -> Parser:
     )
 
     add = flags.add_argument_group("where it runs").add_argument
-    add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
-    add("--devices", metavar="LIST", help="a lane for each entry, such as 0,1 or cpu,cpu")
+    add_lane_flags(add)
     add("--split", type=str.lower, choices=SPLITS, default="cpi", help="how lanes share the work")
     add(
         "--cluster",

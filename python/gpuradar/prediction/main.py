@@ -9,12 +9,12 @@ from statistics import mean
 import numpy as np
 
 from ..app.console import exit_status
-from ..app.options import Parser
+from ..app.options import Parser, add_lane_flags
 from ..description import Simulation, read_description
 from ..gpuradar_python import __version__
 from ..keys.reader import keys_of
 from ..keys.values import Number, Several, Whole
-from ..pipeline.lanes import BACKENDS, choose_lanes
+from ..pipeline.lanes import choose_lanes
 from ..support.errors import InputError, writing
 from ..support.files import DEMO, write_whole
 from .losses import Values
@@ -62,8 +62,7 @@ def parser() -> Parser:
     add("--trials", default="200", metavar="N", help="at each range and speed; default: 200")
     for key in TERMS:
         add(_flag(key), metavar="X", help=f"in place of [simulation] {key}")
-    add("--backend", type=str.lower, choices=BACKENDS, default="auto", help="default: auto")
-    add("--devices", metavar="LIST", help="a lane for each entry, such as 0,1 or cpu,cpu")
+    add_lane_flags(add)
     add("--out", type=Path, required=True, metavar="DIR", help="the result folder")
     add("--force", action="store_true", help="replace the prediction that is in DIR")
     add("--version", action="version", version=f"gr-gpuradar {__version__}")
