@@ -15,7 +15,7 @@ namespace {
 //! set how many CPIs share a launch, and a 24th lets the longest chain fit on a small card.
 size_t usual_budget(size_t gpu_memory)
 {
-    return gpu_memory > 0 ? std::min(size_t{1200} << 20U, gpu_memory / 24) : size_t{16} << 20U;
+    return gpu_memory > 0 ? std::min(size_t{1200} << 20U, gpu_memory / 24) : size_t{8} << 20U;
 }
 
 } // namespace
@@ -60,9 +60,7 @@ stream_memory memory_of(const layout& stream, size_t gpu_memory)
     stream.validate();
     const size_t cpi = cpi_bytes(stream);
     const size_t slot = slot_bytes(stream, gpu_memory > 0);
-    // On the CPU a reader asks for twice the two slots, as it does of any ring on the host.
-    const int slots = std::max(ring_slots(gpu_memory, slot), gpu_memory > 0 ? 2 : 4);
-    return {cpi, slot * slots, cpi * upload_cpis(gpu_memory, cpi)};
+    return {cpi, slot * ring_slots(gpu_memory, slot), cpi * upload_cpis(gpu_memory, cpi)};
 }
 
 } // namespace gr::gpuradar

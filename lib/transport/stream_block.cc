@@ -69,7 +69,7 @@ bool stream_block::check_topology(int /*ninputs*/, int /*noutputs*/)
     size_t items = 1;
     for (const stream_input& input : d_inputs)
         items = std::max(items, input.items_wanted());
-    request_input_room(items);
+    request_input_room(items - 1); // the runtime adds one, which would double a ring of two CPIs
     return true;
 }
 

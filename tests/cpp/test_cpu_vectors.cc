@@ -5,6 +5,7 @@
 #include "dsp/tables.h"
 #include "stages/compression/cpu_columns.h"
 #include "stages/doppler/cpu_mtd.h"
+#include "stages/range_fft/cpu_columns.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -147,6 +148,41 @@ BOOST_AUTO_TEST_CASE(compression_is_the_correlation_whatever_the_batch)
                                  rows_at(&singly[first * cells], cells), {0, 1, 1});
             BOOST_TEST(relative_error(together, wanted) < 1e-6);
             BOOST_TEST((together == singly));
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_range_fft_is_the_dft_of_16_bit_sweeps_less_their_mean)
+{
+    constexpr int rows = 19;
+    for (const auto& [samples, cells] : {std::pair{1, 1}, {7, 7}, {45, 22}, {256, 256}, {390, 9}}) {
+        std::vector<std::complex<int16_t>> x;
+        for (const std::complex<float>& each : noise(size_t{1} * rows * samples))
+            x.emplace_back(30000 + 100 * each.real(), -30000 + 100 * each.imag());
+        const complex_floats weights = noise(samples);
+        engine::range_fft_spec spec{
+            {}, {weights.begin(), weights.end()}, false, true, samples > 1, cells, 1};
+        spec.input.type = sample_type::complex_int16;
+        spec.input.rows = rows;
+        spec.input.cells = samples;
+        complex_taps wanted(size_t{1} * rows * cells);
+        for (size_t i = 0; i < wanted.size(); ++i) {
+            const auto at = [&, first = i / spec.output_cells * spec.input.cells](int n) {
+                return std::complex<double>(x[first + n].real(), x[first + n].imag()) / 32768.0;
+            };
+            std::complex<double> mean;
+            for (int n = 0; n < samples && spec.remove_mean; ++n)
+                mean += at(n) / (1.0 * samples);
+            for (int n = 0; n < samples; ++n)
+                wanted[i] += std::conj(spec.weights[n] * (at(n) - mean)) *
+                             design::phasor(1.0 * n * static_cast<int>(i % cells) / samples);
+        }
+        for (int width = 4; width <= engine::cpu::vector_width(); width *= 2) {
+            BOOST_TEST_INFO_SCOPE(samples << " samples, width " << width);
+            complex_floats made(wanted.size());
+            engine::cpu::make_by_columns(spec, width)
+                ->run(rows_at(x.data(), samples), rows_at(made.data(), cells), {0, 1, 1});
+            BOOST_TEST(relative_error(made, wanted) < 1e-6);
         }
     }
 }

@@ -4,49 +4,13 @@
 #include "stages/compression/cpu_columns.h"
 
 #include "device/cpu/column_fft.h"
-#include "device/cpu/vectors.h"
+#include "device/cpu/transposes.h"
 
 #include <algorithm>
 
 namespace gr::gpuradar::engine::cpu {
 
 namespace {
-
-//! How far ahead of a transpose its rows are fetched, in floats.
-constexpr int floats_ahead = 64;
-
-//! Makes columns of the first \p count floats of each row, and writes whole squares.
-template <int Width>
-GPURADAR_INLINE inline void rows_to_columns(float* const* rows, int count, float* columns)
-{
-    for (int at = 0; at < count; at += Width) {
-        floats<Width> square[Width];
-        unrolled<Width>([&](auto row) GPURADAR_INLINE {
-            __builtin_prefetch(rows[row] + at + floats_ahead);
-            load<Width>(square[row], rows[row] + at, count - at);
-        });
-        transpose<Width>(square);
-        unrolled<Width>([&](auto part) GPURADAR_INLINE {
-            store<Width>(columns + (at + part) * Width, square[part]);
-        });
-    }
-}
-
-template <int Width>
-GPURADAR_INLINE inline void columns_to_rows(const float* columns, int count, float* const* rows)
-{
-    for (int at = 0; at < count; at += Width) {
-        floats<Width> square[Width];
-        unrolled<Width>([&](auto part) GPURADAR_INLINE {
-            load<Width>(square[part], columns + (at + part) * Width);
-        });
-        transpose<Width>(square);
-        unrolled<Width>([&](auto row) GPURADAR_INLINE {
-            __builtin_prefetch(rows[row] + at + floats_ahead, 1);
-            store<Width>(rows[row] + at, square[row], count - at);
-        });
-    }
-}
 
 class column_compression : public transform
 {
@@ -85,7 +49,8 @@ private:
         std::fill(columns + size_t{2} * samples * d_fft.width(), columns + d_fft.size(), 0.0F);
         d_fft.filter(columns, d_spectrum);
         with_vectors(d_fft.width(), [&](auto width) GPURADAR_INLINE {
-            columns_to_rows<width()>(columns, 2 * cells, d_to.data());
+            columns_to_rows<width()>([&](int part) { return columns + part * width(); }, 2 * cells,
+                                     d_to.data());
         });
     }
 

@@ -104,6 +104,7 @@ private:
         const sample* chirp = d_chirp.empty() ? nullptr : d_chirp.data();
         for (size_t pulse = 0; pulse < pulses; ++pulse) {
             const float weight = d_window[pulse];
+            const float first_tap = taps[0] * weight;
             const float* row = reinterpret_cast<const float*>(corner) + pulse * pitch;
             const float* coming =
                 row + (span - 1 + std::min(rows_ahead, pulses - 1 - pulse)) * pitch;
@@ -112,13 +113,15 @@ private:
                 const int left = 2 * cells - at;
                 __builtin_prefetch(coming + at);
                 __builtin_prefetch(coming + at + Width);
-                column<Width> sum{};
-                for (size_t tap = 0; tap < span; ++tap) {
+                const auto pairs_at = [&](size_t tap) GPURADAR_INLINE {
                     column<Width> pairs;
                     load<Width>(pairs.real, row + tap * pitch + at, left);
                     load<Width>(pairs.imag, row + tap * pitch + at + Width, left - Width);
-                    sum = sum + pairs * (taps[tap] * weight);
-                }
+                    return pairs;
+                };
+                column<Width> sum = pairs_at(0) * first_tap;
+                for (size_t tap = 1; tap < span; ++tap)
+                    sum = sum + pairs_at(tap) * (taps[tap] * weight);
                 shuffle<Width, unzip>(sum.real, sum.imag);
                 if (chirp != nullptr)
                     sum = sum * chirp[pulse];

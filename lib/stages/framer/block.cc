@@ -82,7 +82,7 @@ public:
         // Two uploads' worth, in a ring of twice that; but not whole CPIs of mostly idle samples.
         const size_t uploads = d_gatherer.staged().slots().slots();
         const size_t most = (size_t{96} << 20U) / d_gatherer.item_size() / d_gatherer.ports();
-        const size_t least = (size_t{1} << 20U) / d_gatherer.item_size();
+        const size_t least = (size_t{1} << 20U) / d_gatherer.item_size() / d_gatherer.ports();
         const size_t period = d_timing.start(1, 0) - d_timing.start(0, 0);
         request_input_room(
             std::min(std::max(period * uploads * d_pulses.share.cpi_step, least), most));

@@ -83,13 +83,17 @@ public:
     {
         const size_t cells = d_spec.output.cells;
         const size_t made = d_spec.keeps_integers() ? size : Parts * sizeof(float);
-        // Channels are innermost, because they may share their cache lines.
-        for (size_t row = 0; row < size_t{1} * d_spec.output.rows * cpis.count; ++row)
-            for (size_t first = 0; first < cells; first += piece)
-                for (int channel = 0; channel < d_spec.output.channels; ++channel)
-                    convert(in.row<std::byte>(channel, row) + first * d_spec.sample_stride,
-                            out.row<std::byte>(channel, row) + first * made,
-                            std::min(piece, cells - first), channel);
+        const size_t rows = size_t{1} * d_spec.output.rows * cpis.count;
+        const int channels = d_spec.output.channels;
+        // Channels that may share their cache lines go together. Others are each read straight on.
+        const int together = in.pitch == cells * size ? 1 : channels;
+        for (int group = 0; group < channels; group += together)
+            for (size_t row = 0; row < rows; ++row)
+                for (size_t first = 0; first < cells; first += piece)
+                    for (int channel = group; channel < group + together; ++channel)
+                        convert(in.row<std::byte>(channel, row) + first * d_spec.sample_stride,
+                                out.row<std::byte>(channel, row) + first * made,
+                                std::min(piece, cells - first), channel);
     }
 
 private:

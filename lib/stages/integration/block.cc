@@ -21,7 +21,8 @@ public:
         : gr::block("integration", transport::no_ports(), transport::no_ports()),
           stream_block(where, {maps}, {means}), d_means(means), d_sums(*processor(), means, 1),
           d_add(make_engine(*processor(), engine::add_maps_spec{maps})),
-          d_take(make_engine(*processor(), engine::take_mean_spec{means}))
+          d_take(make_engine(*processor(), engine::take_mean_spec{means})),
+          d_whole(make_engine(*processor(), engine::group_means_spec{maps, means.integrated}))
     {
     }
 
@@ -52,7 +53,7 @@ private:
             d_take->run(d_sums.rows(), d_sums.rows(), {0, 1, 1});
     }
 
-    int advance(int /*noutput_items*/, const gr_vector_int& ninput_items,
+    int advance(int noutput_items, const gr_vector_int& ninput_items,
                 const gr_vector_const_void_star& input_items,
                 const gr_vector_void_star& output_items) override
     {
@@ -63,6 +64,16 @@ private:
         if (d_added > 0 &&
             (cpis.count == 0 ? has_input_ended() : group != d_group || place < d_place)) {
             send(output_items);
+        } else if (place == 0 && cpis.count >= d_means.integrated) {
+            transport::stream_output& output = outputs()[0];
+            const int groups =
+                output.room(std::min(cpis.count / d_means.integrated, noutput_items));
+            cpis.count = groups * d_means.integrated;
+            d_whole->run(input.fetch(input_items, cpis.count), output.rows(output_items), cpis);
+            output.carry(input.pulse());
+            output.set_lacking(0);
+            output.produce(output_items, {group, d_means.cpi_stride(), groups});
+            input.consume(cpis.count);
         } else if (cpis.count > 0) {
             cpis.count = std::min(cpis.count, d_means.integrated - place);
             d_add->run(input.fetch(input_items, cpis.count), d_sums.rows(), cpis);
@@ -87,7 +98,7 @@ private:
 
     layout d_means;
     scratch_rows d_sums;
-    std::unique_ptr<engine::transform> d_add, d_take;
+    std::unique_ptr<engine::transform> d_add, d_take, d_whole;
     uint64_t d_group = 0; //!< the index of its first CPI
     int d_place = 0;      //!< in the group, of the next CPI
     int d_added = 0;

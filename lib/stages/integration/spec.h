@@ -17,12 +17,20 @@ struct take_mean_spec {
     layout sums;
 };
 
+//! Writes the mean power of each whole group of a batch's searched maps, as the two above would.
+struct group_means_spec {
+    layout input;
+    int cpis; //!< in a group
+};
+
 namespace cpu {
+std::unique_ptr<transform> make(host, const group_means_spec& spec);
 std::unique_ptr<transform> make(host, const add_maps_spec& spec);
 std::unique_ptr<transform> make(host, const take_mean_spec& spec);
 } // namespace cpu
 
 namespace cuda {
+std::unique_ptr<transform> make(const context& gpu, const group_means_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const add_maps_spec& spec);
 std::unique_ptr<transform> make(const context& gpu, const take_mean_spec& spec);
 } // namespace cuda

@@ -25,16 +25,21 @@ std::unique_ptr<transform> make(host /*cpu*/, const power_sum_spec& spec)
     const layout output = spec.input.first_channels(spec.channels);
     const float weight =
         static_cast<float>(spec.channels) / static_cast<float>(spec.input.channels);
+    // Rows are taken in bands, whose sums stay in the cache while each channel is read straight on.
+    const size_t band = parts_of(size_t{1} << 15U, size_t{1} * output.cells * spec.channels);
     return function_engine([=](const cube& in, const cube& out, const batch& cpis) {
-        for_each_row(output, cpis, [&](int channel, size_t row) {
-            auto* sums = out.row<float>(channel, row);
-            std::fill_n(sums, output.cells, 0.0F);
-            with_wide_loops([&]() GPURADAR_INLINE {
-                for (int from = channel; from < spec.input.channels; from += spec.channels)
-                    add_powers(sums, in.row<float>(from, row), output.cells,
-                               spec.input.type == sample_type::complex64, weight);
-            });
-        });
+        const size_t rows = size_t{1} * output.rows * cpis.count;
+        for (size_t first = 0; first < rows; first += band)
+            for (int from = 0; from < spec.input.channels; ++from)
+                with_wide_loops([&]() GPURADAR_INLINE {
+                    for (size_t row = first; row < std::min(first + band, rows); ++row) {
+                        auto* sums = out.row<float>(from % spec.channels, row);
+                        if (from < spec.channels)
+                            std::fill_n(sums, output.cells, 0.0F);
+                        add_powers(sums, in.row<float>(from, row), output.cells,
+                                   spec.input.type == sample_type::complex64, weight);
+                    }
+                });
     });
 }
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "core/full_scale.h"
+#include "device/cpu/column_fft.h"
 #include "device/cpu/fft.h"
 #include "device/cpu/simd.h"
-#include "stages/range_fft/spec.h"
+#include "stages/range_fft/cpu_columns.h"
 
 #include <array>
 
@@ -69,6 +70,12 @@ void prefetch(const void* row, size_t bytes)
 
 std::unique_ptr<transform> make(host /*cpu*/, const range_fft_spec& spec)
 {
+    constexpr int longest_columns = 1024; // more would leave the second-level cache
+    const layout& sweeps = spec.input;
+    if (sweeps.type != sample_type::int16 && sweeps.cells <= longest_columns &&
+        column_fft::takes(sweeps.cells) && sweeps.rows * sweeps.channels >= vector_width())
+        return make_by_columns(spec, vector_width());
+
     // The conjugate of an FFT is the inverse FFT of the conjugate, which needs no pass of its own.
     const bool inverse = spec.conjugates_output;
     const auto transform =

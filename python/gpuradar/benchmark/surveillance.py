@@ -25,10 +25,12 @@ SECTIONS: dict[str, dict[str, Any]] = {
 
 
 def _line(bench: Bench, radar: Radar) -> list[Any]:
-    """One PRF's blocks up to plots. The first target keeps its speed from PRF to PRF."""
+    """One PRF's blocks up to plots. Each target keeps its speed from PRF to PRF."""
     pulses = radar.shapes["framer"]
-    turns = SEARCH.targets[0][0] / SEARCH.bins * (SEARCH.layout().prf / pulses.prf - 1)
-    ramp = np.exp(2j * np.pi * turns * np.arange(pulses.rows, dtype=np.float32))[:, None]
+    (near_bin, _), (far_bin, far_cell) = SEARCH.targets
+    bins = np.where(np.arange(pulses.cells) < far_cell, near_bin, far_bin)
+    turns = bins / SEARCH.bins * (SEARCH.layout().prf / pulses.prf - 1)
+    ramp = np.exp(2j * np.pi * turns * np.arange(pulses.rows)[:, None])
     line = [blocks.repeat_source(pulses, (SEARCH.data * ramp).astype("c8"), **bench.where)]
     for stage in radar.wired[1:]:
         if stage.place is not Place.LAST:

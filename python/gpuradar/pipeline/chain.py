@@ -176,6 +176,7 @@ class Chain(Setters):
         self.radar, self.lanes = radar, list(lanes)
         self._graph, self._by_cpi = graph, split == "cpi"
         maker = radar.but(max_length=max_length) if max_length else radar
+        maker = maker if extras.after else maker.unconverted()
         options = {"cfar": {"threshold": thresholds}}
         self._branches = [
             _Branch(graph, each, source, self.lanes, split, {} if entry else options, extras)

@@ -187,6 +187,21 @@ class Radar:
         made.shapes = made._walk(made._shape)
         return made
 
+    def unconverted(self: AnyRadar) -> AnyRadar:
+        """A copy whose framer leaves 16-bit samples for the range FFT to convert, if it can.
+
+        That halves the bytes between them, and changes no result.
+        """
+        stored = self.recording.datatype[1:4] if self.recording else self.format[1:4]
+        can = self.description.radar.mode == "fmcw" and not {"ddc", "blanker"} & set(self.stages)
+        if not can or stored != "i16" or any(each.corrections() for each in self._calibrations):
+            return self
+        made = self.but(
+            pulses=self._pulses("complex_int16" if self.pulses.type == "complex64" else "int16")
+        )
+        made.shapes = made._walk(made._shape)
+        return made
+
     def sketch(self: AnyRadar) -> AnyRadar:
         """A copy that never designs a filter: its `layouts` have only the right sizes and axes."""
         return self.but(layouts=self.shapes)
