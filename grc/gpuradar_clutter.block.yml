@@ -68,15 +68,17 @@ templates:
             'shape': ${shape}})
     callbacks:
     - |-
-        companion.warn_of_fixed_scene(self.${id},
-            ${cnr_db}, ${width_mps}, ${range_rate_mps}, ${min_range_m}, ${max_range_m},
-            ${from_deg}, ${to_deg}, ${shape})
+        companion.attempt(self.set_${id}, lambda: companion.clutter_of({
+            'cnr_db': ${cnr_db}, 'width_mps': ${width_mps}, 'range_rate_mps': ${range_rate_mps},
+            'min_range_m': ${min_range_m}, 'max_range_m': ${max_range_m}, 'extent': '${extent}',
+            'from_deg': ${from_deg}, 'to_deg': ${to_deg}, 'distribution': '${distribution}',
+            'shape': ${shape}}))
 
 documentation: |-
     Ground, sea or rain for a Radar whose Source is Simulation. List its ID in the Radar's \
     Clutter, as in [ground, rain]. A smaller shape gives spikier clutter.
 
-    The fields may hold variables, parameters and sliders. They are read when the flowgraph \
-    starts, and a later change is only logged.
+    The fields may hold variables, parameters and sliders. A change takes effect between two \
+    CPIs.
 
 file_format: 1

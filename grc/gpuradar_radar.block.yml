@@ -427,6 +427,12 @@ templates:
         % endif
     - companion.attempt(self.${id}.set_weights, ${weights})
     - companion.attempt(self.${id}.set_frozen, ${frozen})
+    - |-
+        companion.attempt(lambda: self.${id}.set_scene(
+        % if described_by == 'fields' and source == 'simulation':
+            {'targets': ${simulation_targets}, 'clutter': ${simulation_clutter}},
+        % endif
+            (${more} or {}).get('simulation', {})))
 
 documentation: |-
     Describes a radar once, for every block that names it. Its value is a gpuradar.Radar, made \
@@ -443,8 +449,8 @@ documentation: |-
     rate or carrier of None is then read from the file, and with a Sync channel a PRF of 0 is \
     measured. Parts is a list of files that follow one another, in place of Recording.
 
-    Pfa, the waveform and its fields, Weights and "Clutter map frozen" can be sliders. They \
-    reach every block made from this Radar between two CPIs, and a value that is refused is \
+    Pfa, the waveform and its fields, Weights, "Clutter map frozen", targets and clutter can be \
+    sliders. They reach every block made from this Radar between two CPIs, and a value that is refused is \
     logged and ignored. For a pulse that will grow, set Longest pulse, in samples after the DDC; \
     for a chirp that will widen, set the DDC's Passband. Other fields are read once, at the \
     start.

@@ -126,17 +126,21 @@ templates:
             'blade_length_m': ${blade_length_m}})
     callbacks:
     - |-
-        companion.warn_of_fixed_scene(self.${id},
-            ${range_m}, ${range_rate_mps}, ${azimuth_deg}, ${elevation_deg}, ${east_m},
-            ${north_m}, ${height_m}, ${east_mps}, ${north_mps}, ${turn_deg_s}, ${snr_db},
-            ${rcs_m2}, ${swerling}, ${start_time}, ${end_time}, ${rotor_rps}, ${blades},
-            ${blade_length_m})
+        companion.attempt(self.set_${id}, lambda: companion.target_of({
+            'placed_by': '${placed_by}', 'range_m': ${range_m},
+            'range_rate_mps': ${range_rate_mps}, 'azimuth_deg': ${azimuth_deg},
+            'elevation_deg': ${elevation_deg}, 'east_m': ${east_m}, 'north_m': ${north_m},
+            'height_m': ${height_m}, 'east_mps': ${east_mps}, 'north_mps': ${north_mps},
+            'turn_deg_s': ${turn_deg_s}, 'sized_by': '${sized_by}', 'snr_db': ${snr_db},
+            'rcs_m2': ${rcs_m2}, 'swerling': ${swerling}, 'start_time': ${start_time},
+            'end_time': ${end_time}, 'rotor_rps': ${rotor_rps}, 'blades': ${blades},
+            'blade_length_m': ${blade_length_m}}))
 
 documentation: |-
     A target for a Radar whose Source is Simulation. List its ID in the Radar's Targets, as in \
     [plane, drone]. A positive range rate recedes.
 
-    The fields may hold variables, parameters and sliders. They are read when the flowgraph \
-    starts, and a later change is only logged.
+    The fields may hold variables, parameters and sliders. A change takes effect between two \
+    CPIs. A target whose place or speed is changed starts again from its place.
 
 file_format: 1

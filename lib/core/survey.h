@@ -13,7 +13,7 @@
  * fills its own training cells with sidelobes, so CFAR surveys each strong peak, and the plot
  * extractor takes the noise from the groups of cells that no target reaches. Surveys follow a
  * report's stored records, as far as the item has room, and the header's first reserved word counts
- * them.
+ * them. Among them may be hidden peaks.
  */
 namespace gr::gpuradar::design {
 
@@ -62,6 +62,15 @@ struct survey_powers {
     float column[beside]; //!< at the peak's own range
 };
 
+//! A strong peak in a zone or under the minimum speed. It is no detection, but its sidelobes may
+//! be.
+struct hidden_peak {
+    int doppler_bin;
+    int range_cell;
+    float power;
+    float neighbours[4];
+};
+
 struct survey {
     cfar_window window;
     int channel;
@@ -69,6 +78,34 @@ struct survey {
     int range_cell;
     survey_grid grid;
     survey_powers powers;
+
+    //! A hidden peak goes as a survey of no rows. It has the levels of a \p sidelobe of its own.
+    static survey of_hidden(const hidden_peak& peak, const detection& sidelobe)
+    {
+        survey made{{}, sidelobe.channel, peak.doppler_bin, peak.range_cell, {}, {}};
+        made.powers.mean[0] = peak.power;
+        made.powers.mean[1] = sidelobe.noise;
+        made.powers.mean[2] = sidelobe.threshold;
+        std::copy_n(peak.neighbours, 4, made.powers.column);
+        return made;
+    }
+
+    bool is_hidden_peak() const { return grid.rows == 0; }
+
+    detection as_detection() const
+    {
+        detection made{static_cast<uint16_t>(channel),
+                       detector_kind::cfar,
+                       doppler_bin,
+                       range_cell,
+                       powers.mean[0],
+                       powers.mean[1],
+                       powers.mean[2],
+                       {},
+                       {}};
+        std::copy_n(powers.column, 4, made.neighbours);
+        return made;
+    }
 };
 
 //! The cells by which a receiver's band limit lengthens an echo.

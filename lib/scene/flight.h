@@ -31,5 +31,7 @@ inline bool flies(const target& seen) { return seen.east_m.has_value(); }
 
 sighting sighting_at(const target& seen, double time_s);
 location location_at(const target& seen, double time_s);
+//! Whether their ranges, or their places on the ground, change alike from their own time_zero.
+bool move_alike(const target& one, const target& other);
 
 } // namespace gr::gpuradar::simulation

@@ -60,14 +60,15 @@ struct scene_renderer::parts : planner {
                         highest_snr_db);
     }
 
-    std::vector<target_truth> truths(uint64_t cpi, double pulse_duration) const
+    std::vector<target_truth> truths(uint64_t cpi, const std::vector<target>& all,
+                                     double pulse_duration) const
     {
         const double start = pulses.time_s(cpi);
         const double middle = pulses.mid_time_s(cpi);
         const pointing looks = beams.looks(cpi);
         std::vector<target_truth> present;
-        for (size_t index = 0; index < shown.targets.size(); ++index) {
-            const target& seen = shown.targets[index];
+        for (size_t index = 0; index < all.size(); ++index) {
+            const target& seen = all[index];
             if (const double due = start * (1 + 1e-12);
                 due < seen.start_time || due >= seen.end_time.value_or(INFINITY))
                 continue;
@@ -106,7 +107,7 @@ struct scene_renderer::parts : planner {
     {
         next_pulse = cpi * pulses.rows;
         targets.clear();
-        for (const target_truth& present : truths(cpi, duration))
+        for (const target_truth& present : truths(cpi, shown.targets, duration))
             light(present);
         for (size_t turn = 0; turn < fields.size(); ++turn) {
             echoes->take_turn(turn);
@@ -207,10 +208,11 @@ void scene_renderer::set_jammers(const std::vector<jammer>& jammers)
 
 double scene_renderer::pulse_duration() const { return d_entries[0]->duration; }
 
-std::vector<target_truth> scene_renderer::truth(uint64_t cpi, double duration) const
+std::vector<target_truth> scene_renderer::truth(uint64_t cpi, const std::vector<target>& targets,
+                                                double duration) const
 {
     const parts& entry = *d_entries[cpi % d_entries.size()];
-    return entry.truths(cpi, duration * (entry.duration / pulse_duration()));
+    return entry.truths(cpi, targets, duration * (entry.duration / pulse_duration()));
 }
 
 } // namespace gr::gpuradar

@@ -26,10 +26,10 @@ public:
     void render(std::vector<std::byte*> out, const engine::batch& cpis);
     //! Gives the scene's jammers other directions and levels. For the thread that renders.
     void set_jammers(const std::vector<jammer>& jammers);
-    //! The targets that are present. Safe to call while another thread renders.
-    std::vector<target_truth> truth(uint64_t cpi) const { return truth(cpi, pulse_duration()); }
-    //! The same, had CPI 0 sent a pulse of \p duration seconds.
-    std::vector<target_truth> truth(uint64_t cpi, double duration) const;
+    //! Those of \p targets that are present, had CPI 0 sent a pulse of \p duration seconds. Safe to
+    //! call while another thread renders.
+    std::vector<target_truth> truth(uint64_t cpi, const std::vector<target>& targets,
+                                    double duration) const;
     double pulse_duration() const;
 
 private:

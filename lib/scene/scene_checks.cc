@@ -85,6 +85,7 @@ void check_target(const layout& pulses, const target& one, size_t index)
     check_range(name("swerling"), one.swerling, 0, 4);
     check_range(name("azimuth_deg"), one.azimuth_deg, -360, 360);
     check_range(name("elevation_deg"), one.elevation_deg, -90, 90);
+    check_finite(name("time_zero"), one.time_zero);
     check_finite(name("start_time"), one.start_time);
     require(one.end_time.value_or(INFINITY) > one.start_time,
             "target {}'s end_time is {}, but must be after its start_time, {}", index,
@@ -96,7 +97,7 @@ void check_target(const layout& pulses, const target& one, size_t index)
         check_range(name("snr_db"), *one.snr_db, -most_db, most_db);
     } else {
         check_positive(name("rcs_m2"), *one.rcs_m2);
-        check_positive(name("range_m, with rcs_m2,"), sighting_at(one, 0.0).range_m);
+        check_positive(name("range_m, with rcs_m2,"), sighting_at(one, one.time_zero).range_m);
     }
     need_carrier(pulses, one.rcs_m2.has_value(), name("rcs_m2"));
     need_carrier(pulses, one.range_rate_mps != 0.0, name("range_rate_mps"));

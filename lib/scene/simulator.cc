@@ -3,6 +3,7 @@
 
 #include "pipeline/schedule.h"
 #include "scene/downloader.h"
+#include "scene/flight.h"
 #include "scene/gated_source.h"
 #include "scene/renderer.h"
 #include "scene/scene_checks.h"
@@ -26,16 +27,24 @@ std::shared_ptr<engine::processor> drawing_processor(const engine::processor& la
 // What the setters change. Moving a jammer keeps the renderer, which is slow to make.
 struct scene_setting {
     std::shared_ptr<scene_renderer> renderer;
+    waveform pulse;
+    std::shared_ptr<const scene> shown; //!< as the renderer was given it
     std::vector<jammer> jammers;
+};
+
+// A renderer is too large to keep once it is past. This is what the truth needs of it.
+struct past_setting {
+    double duration;
+    std::shared_ptr<const scene> shown;
 };
 
 class simulator_impl : public simulator, public gated_source
 {
 public:
-    simulator_impl(const layout& pulses, const waveform& pulse, scene shown, antenna pointing,
-                   uint64_t cpis, bool paced, const placement& where)
+    simulator_impl(const layout& pulses, const waveform& pulse, const scene& shown,
+                   antenna pointing, uint64_t cpis, bool paced, const placement& where)
         : gr::block("simulator", transport::no_ports(), transport::no_ports()),
-          gated_source(where, pulses, cpis, paced), d_scene(std::move(shown)),
+          gated_source(where, pulses, cpis, paced), d_jammers(shown.jammers.size()),
           d_antenna(std::move(pointing)), d_size(pulses.sample_size()),
           d_drawer(drawing_processor(*processor(), where)),
           d_most_cpis(
@@ -43,7 +52,7 @@ public:
                   ? transport::upload_cpis(d_drawer->gpu_memory(), transport::cpi_bytes(longest()))
                   : 1),
           d_group(engine::parts_of(d_most_cpis, 4)),
-          d_settings({renderer_for(pulse), d_scene.jammers})
+          d_settings(setting_for(pulse, std::make_shared<scene>(shown), shown.jammers))
     {
         if (is_on_gpu()) {
             d_downloader.emplace(d_drawer, longest(), d_most_cpis);
@@ -56,26 +65,46 @@ public:
 
     std::vector<target_truth> truth(uint64_t cpi) const override
     {
-        const std::shared_ptr<scene_renderer> due = d_settings.at(cpi).renderer;
+        const scene_setting due = d_settings.at(cpi);
         const std::lock_guard lock(d_mutex);
         if (cpi >= d_cpis_begun)
-            return due->truth(cpi);
-        return due->truth(cpi, std::prev(d_durations.upper_bound(cpi))->second);
+            return due.renderer->truth(cpi, due.shown->targets, due.renderer->pulse_duration());
+        const past_setting& then = std::prev(d_past.upper_bound(cpi))->second;
+        return due.renderer->truth(cpi, then.shown->targets, then.duration);
     }
 
     uint64_t set_waveform(const waveform& pulse, int64_t at_cpi) override
     {
         return d_settings.change(at_cpi, [&](const scene_setting& latest) {
-            return scene_setting{renderer_for(pulse), latest.jammers};
+            return setting_for(pulse, latest.shown, latest.jammers);
+        });
+    }
+
+    uint64_t set_scene(const std::vector<target>& targets, const std::vector<clutter>& clutters,
+                       int64_t at_cpi) override
+    {
+        return d_settings.change(at_cpi, [&](const scene_setting& latest) {
+            const std::vector<target>& before = latest.shown->targets;
+            const double now =
+                output_layout().time_s(std::max(at_cpi, static_cast<int64_t>(d_cpis_begun)));
+            scene changed = *latest.shown;
+            changed.targets = targets;
+            changed.clutters = clutters;
+            for (size_t i = 0; i < targets.size(); ++i)
+                changed.targets[i].time_zero =
+                    i < before.size() && simulation::move_alike(targets[i], before[i])
+                        ? before[i].time_zero
+                        : now;
+            return setting_for(latest.pulse, std::make_shared<scene>(std::move(changed)),
+                               latest.jammers);
         });
     }
 
     uint64_t set_jammer(int index, std::optional<double> azimuth_deg, std::optional<double> jnr_db,
                         int64_t at_cpi) override
     {
-        require(index >= 0 && static_cast<size_t>(index) < d_scene.jammers.size(),
-                "index is {}, but the scene has {} jammers, counted from 0", index,
-                d_scene.jammers.size());
+        require(index >= 0 && static_cast<size_t>(index) < d_jammers,
+                "index is {}, but the scene has {} jammers, counted from 0", index, d_jammers);
         return d_settings.change(at_cpi, [&](scene_setting setting) {
             jammer& moved = setting.jammers[index];
             moved.azimuth_deg = azimuth_deg.value_or(moved.azimuth_deg);
@@ -89,11 +118,13 @@ private:
     bool is_on_gpu() const { return d_drawer->gpu_memory() > 0; }
     int most_cpis() const override { return d_most_cpis; }
 
-    std::shared_ptr<scene_renderer> renderer_for(const waveform& pulse) const
+    scene_setting setting_for(const waveform& pulse, const std::shared_ptr<const scene>& shown,
+                              const std::vector<jammer>& jammers) const
     {
         engine::check_host_memory(4 * transport::cpi_bytes(longest()) * output_layout().entries());
-        return std::make_shared<scene_renderer>(output_layout(), pulse, d_scene, d_antenna,
-                                                *d_drawer, d_group);
+        return {std::make_shared<scene_renderer>(output_layout(), pulse, *shown, d_antenna,
+                                                 *d_drawer, d_group),
+                pulse, shown, jammers};
     }
 
     void begin_run() override
@@ -116,11 +147,12 @@ private:
         const int count = d_settings.begin({cpi, 1, most});
         const scene_setting& now = d_settings.current();
         now.renderer->set_jammers(now.jammers);
-        const double duration = now.renderer->pulse_duration();
         if (cpi == 0)
-            d_durations.clear();
-        if (cpi == 0 || d_durations.rbegin()->second != duration)
-            d_durations[cpi] = duration;
+            d_past.clear();
+        const double duration = now.renderer->pulse_duration();
+        if (cpi == 0 || d_past.rbegin()->second.shown != now.shown ||
+            d_past.rbegin()->second.duration != duration)
+            d_past[cpi] = {duration, now.shown};
         d_cpis_begun = cpi + count;
         return {cpi, 1, count};
     }
@@ -157,7 +189,7 @@ private:
         d_downloader->finish();
     }
 
-    scene d_scene;
+    size_t d_jammers;
     antenna d_antenna;
     size_t d_size;
     std::shared_ptr<engine::processor> d_drawer;
@@ -168,10 +200,9 @@ private:
     std::vector<std::byte> d_samples;                   //!< on the CPU
     std::vector<std::byte*> d_channels;                 //!< in d_samples
 
-    // A renderer is too large to keep once it is past. Of its pulse, the truth needs the duration.
     mutable std::mutex d_mutex;
-    std::map<uint64_t, double> d_durations; //!< by the CPI from which each was sent
-    uint64_t d_cpis_begun = 0;
+    std::map<uint64_t, past_setting> d_past; //!< by the CPI from which each held
+    std::atomic<uint64_t> d_cpis_begun{0};
 };
 
 } // namespace

@@ -4,13 +4,12 @@
 import runpy
 
 import pytest
-from gnuradio.gpuradar import companion
 from grc_editor import add, edit, errors
 
 pytest.importorskip("gnuradio.grc.core.platform")
 
 
-def test_their_fields_reach_the_scene_and_a_later_change_is_logged(platform, tmp_path, monkeypatch):
+def test_their_fields_reach_the_scene_and_so_does_a_later_change(platform, tmp_path):
     graph = platform.make_flow_graph()
     graph.grc_file_path = str(tmp_path / "scene.grc")
     edit(graph, graph.options_block, id="scene", generate_options="no_gui")
@@ -18,9 +17,16 @@ def test_their_fields_reach_the_scene_and_a_later_change_is_logged(platform, tmp
     add(graph, "gpuradar_target", "plane", range_m="far", swerling=1)
     add(graph, "gpuradar_target", "drone", placed_by="position", sized_by="rcs", rotor_rps=90)
     add(graph, "gpuradar_clutter", "ground")
-    add(graph, "gpuradar_clutter", "sea", extent="sector", distribution="k", max_range_m=9000)
+    add(
+        graph,
+        "gpuradar_clutter",
+        "sea",
+        extent="sector",
+        distribution="k",
+        max_range_m="far + 2000",
+    )
     lists = {"simulation_targets": "[plane, drone]", "simulation_clutter": "[ground, sea]"}
-    add(graph, "gpuradar_radar", "radar", source="simulation", **lists)
+    add(graph, "gpuradar_radar", "radar", source="simulation", simulation_beamwidth_deg=3, **lists)
     assert "".join(map(errors, graph.blocks)) == ""
     writer = platform.Generator(graph, str(tmp_path))
     writer.write()
@@ -32,10 +38,11 @@ def test_their_fields_reach_the_scene_and_a_later_change_is_logged(platform, tmp
     assert (drone.east_m, drone.rcs_m2, drone.rotor_rps, drone.range_m) == (3000, 1, (90,), None)
     assert (ground.azimuth_deg, ground.max_range_m, ground.shape) == ((), None, None)
     assert (sea.azimuth_deg, sea.max_range_m, sea.shape) == ((0, 90), 9000, 1)
-    warned = []
-    monkeypatch.setattr(companion, "warn_of_fixed_scene", lambda *fields: warned.append(fields))
+    simulator = running.radar.source(backend="cpu")
     running.set_far(8000)
-    assert [fields[1] for fields in warned] == [8000]
+    running.set_far(-3000)  # refused
+    assert simulator.truth(0)[0].range_m == pytest.approx(8000, abs=1)
+    assert running.radar.description.simulation.clutter[1].max_range_m == 10_000
 
 
 @pytest.mark.parametrize(

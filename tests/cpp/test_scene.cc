@@ -201,8 +201,9 @@ BOOST_AUTO_TEST_CASE(truth_follows_the_radar_equation_the_beam_and_the_start_tim
     const host_renderer renderer(baseband(100, 64), chirp(), shown, antenna::fixed(359));
     // Energy, gains, λ², (4π)³, R⁴, kT, noise figure, and the beam's edge out and back.
     const double expected = -4.949 + 60 - 20 - 32.976 - 160 + 203.975 - 3 - 6.021;
-    BOOST_TEST(renderer.truth(0).empty());
-    BOOST_TEST(std::abs(renderer.truth(1).at(0).snr_db - expected) < 0.01);
+    BOOST_TEST(renderer.truth(0, shown.targets, renderer.pulse_duration()).empty());
+    BOOST_TEST(std::abs(renderer.truth(1, shown.targets, renderer.pulse_duration()).at(0).snr_db -
+                        expected) < 0.01);
 }
 
 BOOST_AUTO_TEST_CASE(monopulse_and_array_channels_carry_the_angle_off_the_pointing)

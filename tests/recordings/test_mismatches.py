@@ -63,6 +63,21 @@ def test_the_right_order_is_taken_whatever_the_scene(tmp_path, stored, points, r
     assert radar.recording.samples == 4 * 16 * 64
 
 
+@pytest.mark.parametrize(
+    ("sent", "period"),
+    [(TURNS, 3), (Sensor(128, 16, receivers=line(4)), 2)],
+    ids=["transmitters left out", "chirps too short"],
+)
+def test_a_part_of_each_turn_is_not_taken_for_a_whole_one(tmp_path, sent, period):
+    still = [Point(r, 0, 5, angle) for r, angle in ((1.3, 20), (3.1, -35), (5.2, 50), (7.3, 10))]
+    beats = sent.beats(still, 4).reshape(-1, 4, 64, sent.samples).transpose(1, 2, 0, 3)
+    path = captured(tmp_path, beats.reshape(4, -1, sent.samples), "dca1000_2lane")
+    given = ORDERS["dca1000_2lane"] | {"path": path}
+    assert gpuradar.Radar(sent.described(input=given)).recording.samples
+    with pytest.raises(InputError, match=f"repeat only every {period} chirps"):
+        gpuradar.Radar(ARRAY.described(input=given))
+
+
 def test_check_says_which_layout_was_taken(tmp_path, capsys):
     config, data = ti_scene.cfg(tmp_path, 4), write(tmp_path / "x.bin", bytes(ti_scene.capture(4)))
     for given in (["--input", str(data)], []):

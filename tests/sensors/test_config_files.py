@@ -27,7 +27,7 @@ def test_a_configuration_is_known_by_its_name():
         ("config.json", b"[1]", "must be a JSON object"),
         ("config.json", b"{}", "neither mmWaveDevices nor device_config"),
         ("cf.json", b'{"DCA1000Config": {}}', "the capture card's settings"),
-        ("a.lua", b"", "isn't named as"),
+        ("a.ini", b"", "isn't named as"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -3,6 +3,7 @@
 
 import numpy as np
 import pytest
+from gnuradio import gpuradar
 from sensor_files import RADAR, cfg_lines, log_lines, read, refusal, studio_settings
 
 START = "01-Feb-2025 08:01:00: API:SensorStart,0,"
@@ -98,6 +99,20 @@ def test_a_jsons_refusal_names_the_key_and_the_cause(exported, changes, words):
     settings = studio_settings()
     settings["mmWaveDevices"][0]["rfConfig"] |= changes
     assert words in refusal(exported, settings)
+
+
+def test_matlab_writes_a_list_of_one_as_its_object(exported):
+    settings = studio_settings()
+    (device,) = settings["mmWaveDevices"]
+    (device["rfConfig"]["rlProfiles"],) = device["rfConfig"]["rlProfiles"]
+    assert read(exported, settings | {"mmWaveDevices": device}) == read(exported, studio_settings())
+
+
+def test_a_script_is_refused_with_the_file_to_give(tmp_path):
+    script = tmp_path / "1843_config.lua"
+    script.write_text("ar1.FullReset()")
+    with pytest.raises(gpuradar.InputError, match=r"script for mmWave Studio; give the _LogFile"):
+        gpuradar.Radar(script)
 
 
 def test_several_devices_are_a_cascade(exported):

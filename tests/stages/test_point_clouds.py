@@ -117,6 +117,13 @@ def test_a_strong_target_stays_one_in_an_array_with_errors():
     assert len(plots) == 40
 
 
+def test_errors_that_repeat_for_each_transmitter_give_no_second_target(backend):
+    errors = np.exp(1j * np.radians([12, -12, 12, -12] * 2))
+    x = MIMO.beats([Point(3, 2, 30, 10)]) * errors[:, None, None]
+    (plot,) = gpuradar.process(MIMO.described(cfar=RARE), x, backend=backend).plots
+    assert plot["azimuth_deg"] == pytest.approx(10, abs=1)
+
+
 @pytest.mark.parametrize(("sensor", "rate"), [(MIMO, 7.0), (MIMO, -6.0), (RAISED, 12.0)])
 def test_a_speed_that_folds_keeps_its_angle(backend, sensor, rate):
     """One turn's PRF tells only ±4.9 m/s."""

@@ -66,6 +66,28 @@ def test_what_is_in_a_zone_neither_shows_nor_hides_its_neighbour(backend):
     assert list(zoned["range_cell"].round()) == [110] * 4
 
 
+@pytest.mark.parametrize("snr_db", [50, 60, 80, 100])
+@pytest.mark.parametrize(
+    ("doppler_bin", "cfar"),
+    [
+        (5.4, ignoring(zone((100, 101), (5, 6)))),
+        (5.4, ignoring(zone((90, 110), (2, 8)))),
+        (5.4, ignoring(zone((97, 103)), kind="os")),
+        (5.4, ignoring(zone(bins=(3, 8)), kind="ca")),
+        (0.4, {"pfa": 1e-9, "min_speed_mps": 20}),
+    ],
+)
+def test_the_sidelobes_of_what_is_not_searched_are_no_plots(backend, doppler_bin, cfar, snr_db):
+    seen = [target(100.3, -9, snr_db - 20), target(250, 9, 25)]
+    described = describe([target(100.3, doppler_bin, snr_db), *seen], 4, cfar=cfar)
+    plots = gpuradar.process(described, backend=backend).plots
+    at_every_speed = any("doppler_hz" not in each for each in cfar.get("ignore", ()))
+    searched = [(250, 9)] if at_every_speed else [(100, -9), (250, 9)]
+    assert [
+        *zip(plots["range_cell"].round(), plots["doppler_bin"].round(), strict=True)
+    ] == searched * 4
+
+
 def test_the_slope_of_a_peak_in_a_zone_is_no_plot(backend):
     described = describe([target(100, 5, 30)], 2, cfar=ignoring(zone(bins=(5.1, 5.2))))
     results = gpuradar.process(described, backend=backend)
@@ -114,7 +136,9 @@ def test_a_cw_radar_leaves_out_its_spur(backend):
 
 @pytest.mark.parametrize("split", ["cpi", "range"])
 def test_lanes_give_what_one_lane_gives(backend, split):
-    described = describe([], 6, cfar=ignoring(zone((95, 120), (-8, 2)), pfa=1e-2))
+    described = describe(
+        [target(100.3, -3.4, 70)], 6, cfar=ignoring(zone((95, 120), (-8, 2)), pfa=1e-2)
+    )
     assert_lanes_agree(described, backend, split)
 
 

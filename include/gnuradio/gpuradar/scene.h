@@ -36,6 +36,7 @@ struct target {
     double blades_db = -20.0;        //!< all blades' mean power over the body's, seen from the side
 
     std::optional<double> end_time{}; //!< s; it is absent from CPIs that start then or later
+    double time_zero = 0.0;           //!< s; what its place and its turn take as time 0
 };
 
 //! Distributed clutter with a Gaussian spectrum. Its speckle is drawn afresh for each CPI. Spiky

@@ -28,6 +28,10 @@ public:
     //! stays as it is. Returns that CPI.
     virtual uint64_t set_jammer(int index, std::optional<double> azimuth_deg,
                                 std::optional<double> jnr_db = {}, int64_t at_cpi = next_cpi) = 0;
+    //! Replaces the targets and the clutter from a CPI on, and returns that CPI. A target whose
+    //! place and motion are those that its index had flies on. Any other starts from its place now.
+    virtual uint64_t set_scene(const std::vector<target>& targets,
+                               const std::vector<clutter>& clutters, int64_t at_cpi = next_cpi) = 0;
 };
 
 } // namespace gr::gpuradar

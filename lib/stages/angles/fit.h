@@ -90,9 +90,10 @@ public:
         angle_answer answer{1, 0, {plain.towards, {}}, {plain.amplitude.power(), 0.0F}};
 
         // A richer model must explain more than noise would, and more than a real array's errors.
+        // Those of uncalibrated boards look like a second target 11 to 14 dB down.
         const float noise =
             query.noise * (d_array.elements + 2 * std::sqrt(1.0F * d_array.elements));
-        float least = std::fmin(left - 14 * query.noise - 0.03F * energy(plain),
+        float least = std::fmin(left - 14 * query.noise - 0.1F * energy(plain),
                                 std::fmax(d_array.unexplained * left, noise));
         if (!(least > 0) || d_array.unexplained == 0)
             return answer;

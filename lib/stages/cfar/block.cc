@@ -213,7 +213,7 @@ private:
         const engine::cfar_spec spec{
             setting.map,        setting.window, *setting.multipliers,
             d_reports.capacity, max_cpis(),     fuses ? static_cast<int>(d_begun.size()) : 0,
-            setting.rungs,      setting.odd};
+            setting.rungs,      setting.odd,    !d_zones.empty() || setting.min_speed_mps > 0};
         const bool staged = processor()->has_own_memory() && processor()->capability() == 0;
         return staged ? make_staged(*processor(), spec) : make_engine(*processor(), spec);
     }

@@ -129,6 +129,13 @@ public:
                 const detection& peak = records_of<detection>(&closed)[index];
                 return d_surveyor.measure(report.plane(peak.channel), peak);
             });
+            const hidden_peak_finder hidden(d_rule, d_odd, d_surveyor.reach());
+            if (d_spec.hides_peaks)
+                d_surveyor.add_hidden_to(closed, [&](uint64_t index, int way) {
+                    const detection& peak = records_of<detection>(&closed)[index];
+                    return hidden.find(report.plane(peak.channel), peak.channel, peak.doppler_bin,
+                                       peak.range_cell, way);
+                });
         }
     }
 

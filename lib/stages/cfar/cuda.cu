@@ -417,13 +417,13 @@ private:
         const map_batch maps{device_cube(in), d_rule.shape};
         if (d_spikes) {
             const spike_job job = d_spikes->job(maps, d_rule, d_collector.hits(search.slot), out);
-            d_collector.collect(maps, cpis, raised_level{job}, detector_kind::cfar, out.reports,
-                                d_surveyor.measurer(maps), search, [&](const context& gpu) {
-                                    spike_gauge::sift(gpu, job, out, cpis);
-                                });
+            d_collector.collect(
+                maps, cpis, raised_level{job}, detector_kind::cfar, out.reports,
+                d_surveyor.measurer(maps, d_rule, d_odd), search,
+                [&](const context& gpu) { spike_gauge::sift(gpu, job, out, cpis); });
         } else {
             d_collector.collect(maps, cpis, cfar_level{maps, d_rule, d_odd}, detector_kind::cfar,
-                                out.reports, d_surveyor.measurer(maps), search);
+                                out.reports, d_surveyor.measurer(maps, d_rule, d_odd), search);
         }
     }
 

@@ -57,6 +57,7 @@ struct cfar_spec {
     int slots; //!< the CPIs that may be between begin() and finish(); 0 if it isn't to be fused
     std::shared_ptr<const spike_rungs> rungs{}; //!< only for spiky clutter
     std::shared_ptr<const odd_plan> odd{};      //!< only if there are odd cells
+    bool hides_peaks = false;                   //!< whether it has zones or a minimum speed
 };
 
 namespace cpu {

@@ -3,9 +3,11 @@
 
 #include "core/survey.h"
 #include "device/map_cells.h"
+#include "stages/cfar/hidden_peaks.h"
 #include "stages/cfar/spec.h"
 
 #include <array>
+#include <set>
 
 namespace gr::gpuradar::engine {
 
@@ -81,6 +83,24 @@ public:
                                       powers_of(index)};
             if (is_strong(found, made))
                 design::add_survey(report, d_item_size, made);
+        }
+    }
+
+    int reach() const { return d_reach; }
+
+    //! Then adds each hidden peak once. found_by(index, way) gives hidden_peak_finder::find() of a
+    //! record that is_peak().
+    template <typename Found>
+    void add_hidden_to(report_header& report, Found found_by) const
+    {
+        std::set<std::array<int, 3>> added;
+        for (uint64_t index = 0; index < report.stored; ++index) {
+            const detection& found = records_of<detection>(&report)[index];
+            for (int way = 0; way < hidden_peak_finder::ways && is_peak(found); ++way)
+                if (const design::hidden_peak peak = found_by(index, way);
+                    peak.power > 0 &&
+                    added.insert({found.channel, peak.doppler_bin, peak.range_cell}).second)
+                    design::add_survey(report, d_item_size, design::survey::of_hidden(peak, found));
         }
     }
 

@@ -104,8 +104,16 @@ struct plot_finder::parts {
         clusters.find(cells, count, peaks);
         for (peak& top : peaks)
             top.survey = survey_of(*top.cell);
+        for (const detection& cell : hidden)
+            if (cell.channel == cells->channel)
+                peaks.push_back({&cell, 0, cell.power,
+                                 cell.power / targets.doppler(0).noise_gain(cell.doppler_bin),
+                                 0.0F});
         if (sidelobes)
             sidelobes->apply(peaks);
+        peaks.erase(std::remove_if(peaks.begin(), peaks.end(),
+                                   [](const peak& top) { return top.cells == 0; }),
+                    peaks.end());
         gauge.consider(peaks);
         for (size_t index = 0; index < peaks.size(); ++index)
             if (!is_leakage(*peaks[index].cell) && !is_off_limits(*peaks[index].cell))
@@ -121,6 +129,7 @@ struct plot_finder::parts {
     const zone_map* zones = nullptr;
     uint64_t cpi = 0;
     std::vector<const design::survey*> surveys; // in report order
+    std::vector<detection> hidden;              // peaks of no cells, which only explain others
     std::vector<peak> peaks;
     std::vector<plot> found;
 };
@@ -150,7 +159,23 @@ const std::vector<plot>& plot_finder::find(const detection* detections, size_t c
     d_parts->slowest_bin = slowest_bin;
     std::vector<const design::survey*>& sorted = d_parts->surveys;
     sorted.clear();
-    std::for_each_n(surveys, survey_count, [&](const auto& made) { sorted.push_back(&made); });
+    std::vector<detection>& hidden = d_parts->hidden;
+    hidden.clear();
+    std::for_each_n(surveys, survey_count, [&](const design::survey& made) {
+        if (made.is_hidden_peak())
+            hidden.push_back(made.as_detection());
+        else
+            sorted.push_back(&made);
+    });
+    // Lanes that share the range may each have found the same one.
+    std::stable_sort(hidden.begin(), hidden.end(), [](const auto& one, const auto& other) {
+        return place_of(one) < place_of(other);
+    });
+    hidden.erase(std::unique(hidden.begin(), hidden.end(),
+                             [](const auto& one, const auto& other) {
+                                 return place_of(one) == place_of(other);
+                             }),
+                 hidden.end());
     std::sort(sorted.begin(), sorted.end(),
               [](const auto* one, const auto* other) { return place_of(*one) < place_of(*other); });
 

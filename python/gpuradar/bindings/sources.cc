@@ -45,6 +45,8 @@ void bind_sources(py::module& module)
         .def("truth", &simulator::truth, "cpi"_a)
         .def("set_waveform", &simulator::set_waveform, "waveform"_a, "at_cpi"_a = next_cpi,
              without_gil())
+        .def("set_scene", &simulator::set_scene, "targets"_a, "clutters"_a, "at_cpi"_a = next_cpi,
+             without_gil())
         .def("set_jammer", &simulator::set_jammer, "index"_a, "azimuth_deg"_a,
              "jnr_db"_a = py::none(), "at_cpi"_a = next_cpi, without_gil());
 

@@ -6,7 +6,7 @@ from .fields import DEMO, checked_radar, layout_of, radar_of, waveform_of
 from .live import LiveRadar, attempt
 from .own_ports import function_in
 from .sample import sample_recording
-from .scene import clutter_of, target_of, warn_of_fixed_scene
+from .scene import clutter_of, target_of
 from .stopping import stop_cleanly
 
 __all__ = [
@@ -24,6 +24,5 @@ __all__ = [
     "sample_recording",
     "stop_cleanly",
     "target_of",
-    "warn_of_fixed_scene",
     "waveform_of",
 ]

@@ -2,17 +2,21 @@
 """A Radar that passes changes on to the blocks that it has made."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
 from gnuradio import gr
 
 from .. import gpuradar_python as blocks
+from ..description.sources import Simulation
 from ..gpuradar_python import layout, radar_block
+from ..keys.reader import Table, plain
 from ..pipeline.radar import Radar
 from ..pipeline.setters import Setters, change, stage_with
+from ..pipeline.values import scene_of
 
 
 def attempt(setter: Callable[..., Any], *values: Any) -> None:
@@ -83,6 +87,8 @@ class LiveRadar(Radar, Setters):
     def source(self, *arguments: Any, **options: Any) -> radar_block:
         block = super().source(*arguments, **options)
         usrp = self.description.usrp
+        if self.description.simulation:
+            self._made["simulator"].add(block)
         sends = self.description.simulation or (usrp and usrp.transmit)
         return self.transmitter(block) if sends else block
 
@@ -102,6 +108,20 @@ class LiveRadar(Radar, Setters):
     def set_frozen(self, frozen: bool, at_cpi: int = blocks._NEXT_CPI) -> int:
         """Freezes or thaws the clutter map, if there is one. GRC calls it either way."""
         return super().set_frozen(frozen, at_cpi) if "clutter_map" in self.stages else 0
+
+    def set_scene(self, *tables: Mapping[str, Any]) -> None:
+        """Takes any targets and clutter of these [simulation] tables, of which the later wins."""
+        given = self.description.simulation
+        if given is None:
+            return
+        lists = {key: t[key] or [] for t in tables for key in ("targets", "clutter") if key in t}
+        changed = Table(Simulation).read(plain(given) | lists, "[simulation]", Path.cwd())
+        if changed == given:
+            return
+        scene = scene_of(self.description.but(simulation=changed))
+        for simulator in self.made("simulator"):
+            simulator.set_scene(scene.targets, scene.clutters)
+        self.description = self.description.but(simulation=changed)
 
     def _change(self, setter: str, value: Any, at_cpi: int) -> int:
         if setter == "set_waveform":

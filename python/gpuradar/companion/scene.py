@@ -4,8 +4,6 @@
 from pathlib import Path
 from typing import Any
 
-from gnuradio import gr
-
 from ..description.scene import Clutter, Target
 from ..keys.reader import Section, Table
 from .fields import Fields, applying
@@ -28,8 +26,3 @@ def _checked(kind: type[Section], fields: Fields, name: str) -> dict[str, Any]:
     table = applying(kind, fields)
     Table(kind).read(table, name, Path.cwd())
     return table
-
-
-def warn_of_fixed_scene(*_fields: Any) -> None:
-    """GRC calls this when a variable in a target's or a clutter's fields changes."""
-    gr.logger("gpuradar").warn("targets and clutter are read at the start; the scene is unchanged")

@@ -16,7 +16,8 @@ from .samples import read_bytes
 from .word_orders import FEWEST_CHIRPS, Order, fit_of, is_far_better
 
 MOST_WORDS, ORDER_WORDS = 1 << 21, 1 << 17
-FRAMES = 4
+FRAMES, PERIOD_TURNS = 4, 128
+FEWEST_ECHOES = 3
 IF_RIGHT = "If the description is right, set [input] override_metadata = true"
 
 
@@ -40,6 +41,7 @@ def check_capture(recording: Recording, description: Description) -> None:
         _check_order(words, stated, radar, given, radar.channels // description.transmitters)
         turn = stated.words * (turns if recording.turns == 1 else recording.turns)
         _check_pauses(words, stated, turn, radar)
+        _check_period(words, stated, turn, radar)
     _check_count(recording, radar)
 
 
@@ -70,7 +72,7 @@ def _other_orders(words: NDArray[Any], stated: Order, receivers: int) -> list[Or
     if stated.is_complex:
         orders += [Order("", each, receivers, stated.window, True) for each in ("sample", "pulse")]
     # A longer window can't be tried, as it gathers a steady tone better whether it is right or not.
-    shorter = [stated.window // n for n in (2, 4) if stated.window % (2 * n) == 0]
+    shorter = [stated.window // n for n in (2, 4, 8, 16) if stated.window % (2 * n) == 0]
     orders += [replace(stated, window=window) for window in shorter if window >= 32]
     return [order for order in orders if order != stated]
 
@@ -135,6 +137,34 @@ def _check_pauses(words: NDArray[Any], stated: Order, turn: int, radar: Radar) -
             raise InputError(
                 f"has echoes that jump 1/{parts} of the way through each frame, as if its own "
                 f"frames were shorter; {_mismatch(radar, keys)}. {IF_RIGHT}"
+            )
+
+
+def _check_period(words: NDArray[Any], stated: Order, turn: int, radar: Radar) -> None:
+    """What stands still is the same in every turn. Cut into parts of a turn, most of a
+    scene goes round those parts instead, and in a way that no one speed explains."""
+    turns = min(len(words) // turn, PERIOD_TURNS)
+    if turns < 4 * FEWEST_CHIRPS or stated.window < 16:
+        return
+    chirps = stated.chirps(words[: turns * turn]).reshape(turns, -1, stated.window)[:, :LANES]
+    spectra = np.fft.fft(chirps * np.hanning(stated.window))
+    power = (abs(spectra) ** 2).mean(axis=(0, 1))
+    is_peak = (power > np.roll(power, 1)) & (power > np.roll(power, -1))
+    echoes = spectra[..., is_peak & (power > 10 * np.quantile(power, 0.25))]
+    if echoes.shape[-1] < FEWEST_ECHOES:
+        return
+    before, after = echoes[:-1], echoes[1:]
+    advance = np.exp(1j * np.angle((after * before.conj()).sum(axis=(0, 1))))
+    unexplained = (abs(after - before * advance) ** 2).mean(axis=(0, 1))
+    for period in range(2, 9):
+        # A mover may come round in so many chirps by chance, but hardly in five times as many too.
+        lags = (period, min(5, turns // (2 * period)) * period)
+        changes = [(abs(echoes[lag:] - echoes[:-lag]) ** 2).mean(axis=(0, 1)) for lag in lags]
+        if np.mean(5 * np.maximum(*changes) < unexplained) > 0.6:
+            keys = "samples_per_pulse and channels, and [array] transmitters"
+            raise InputError(
+                f"has echoes that repeat only every {period} chirps, as if its own chirps were "
+                f"longer or more transmitters took turns; {_mismatch(radar, keys)}. {IF_RIGHT}"
             )
 
 

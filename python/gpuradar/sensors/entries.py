@@ -43,8 +43,11 @@ class Entry:
         return _object(self._named(name), self.value(name))
 
     def children(self, name: str) -> list["Entry"]:
-        """The objects in a list. A missing list is an empty one."""
+        """The objects in a list. A missing list is an empty one, and MATLAB writes a list of
+        one as its object."""
         items = self.values.get(name, [])
+        if isinstance(items, dict):
+            return [self.child(name)]
         if not isinstance(items, list):
             raise refusal(self._named(name), items, "a list")
         return [_object(f"{self._named(name)}[{i}]", item) for i, item in enumerate(items)]

@@ -10,8 +10,9 @@ from .entries import read_json, read_lines
 from .sweep import Tables
 
 FORMATS = "TI's .cfg, mmWave Studio's _LogFile.txt or .mmwave.json, or Infineon's config.json"
-# Any other JSON file may be a run's summary. The card's own files are named so as to be explained.
-NAMES = r"\.cfg$|logfile.*\.txt$|(mmwave|config|bgt60).*\.json$|(^cf|\.setup)\.json$"
+# Any other JSON file may be a run's summary. Scripts and the card's own files are named so as to
+# be explained.
+NAMES = r"\.cfg$|\.lua$|logfile.*\.txt$|(mmwave|config|bgt60).*\.json$|(^cf|\.setup)\.json$"
 
 
 def is_config(path: Path) -> bool:
@@ -45,6 +46,11 @@ def description_of(path: Path, samples: Path | None = None) -> Tables:
     with reading(path):
         if setup := _ti_setup(path):
             return ti.tables(setup, path, samples)
+        if path.suffix.lower() == ".lua":
+            raise InputError(
+                "is a script for mmWave Studio; give the _LogFile.txt that it wrote beside the "
+                "capture, or export a .mmwave.json"
+            )
         if path.suffix.lower() != ".json":
             raise InputError(f"isn't named as a sensor's configuration is; give {FORMATS}")
         root = read_json(path)
