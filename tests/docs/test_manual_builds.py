@@ -4,11 +4,12 @@
 import os
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 from formats import summary_of
 from harness import ROOT
-from installs import output_of, users_environment
+from installs import output_of, under, use_the_programs, users_environment
 from manual import commands_with
 
 pytestmark = [
@@ -37,8 +38,10 @@ def installed_by(lines, folder):
 @pytest.mark.parametrize(
     ("build", "prefix"), [("build-install", "/usr/local"), ("build-deb", "/usr")]
 )
-def test_what_the_commands_install_runs_the_demo_with_the_clone_gone(tmp_path, build, prefix):
+def test_what_the_commands_install_does_its_work_with_the_clone_gone(tmp_path, build, prefix):
     root = installed_by(commands_with(f"-B {build}"), tmp_path)
     environment = users_environment(root, prefix)
-    output_of("radar_flowgraph.py", "--out", "results", cwd=tmp_path, env=environment)
+    run = partial(output_of, cwd=tmp_path, env=environment | {"HOME": str(tmp_path)})
+    run("radar_flowgraph.py", "--out", "results")
     assert summary_of(tmp_path / "results")["plots"] > 0
+    use_the_programs(run, under(root, prefix), tmp_path)

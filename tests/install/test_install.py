@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from gnuradio import gr
 from harness import ROOT
-from installs import output_of, python_searches, users_environment
+from installs import output_of, python_searches, use_the_programs, users_environment
 
 pytestmark = pytest.mark.slow
 
@@ -96,6 +96,10 @@ def test_the_installed_processor_runs_the_demo(as_user, tmp_path):
     as_user("radar_flowgraph.py", "--out", "results", "--no-picture")
     summary = json.loads((tmp_path / "results/summary.json").read_text())
     assert summary["cpis"] > 0 and summary["detections"] > 0
+
+
+def test_the_installed_programs_do_their_work(as_user, prefix, tmp_path):
+    use_the_programs(as_user, prefix, tmp_path)
 
 
 @pytest.mark.parametrize("program", sorted(path.name for path in ROOT.glob("apps/*.py")))

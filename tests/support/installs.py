@@ -4,8 +4,10 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
+from formats import table
 from gnuradio import gr
 from harness import ROOT
 from manual import commands_with
@@ -44,3 +46,17 @@ def users_environment(root, prefix):
         "PYTHONPATH": ":".join(str(under(root, folder)) for folder in python_searches()),
         "GRC_BLOCKS_PATH": ":".join(str(under(root, folder)) for folder in blocks if folder),
     }
+
+
+def use_the_programs(run, prefix, folder):
+    """Takes the installed airport radar to tracks, to a prediction and into GRC, in `folder`."""
+    airport = prefix / "share/gnuradio/examples/gpuradar/airport.toml"
+    run("radar_flowgraph.py", airport, "--cpis", "1600", "--no-picture", "--out", "airport")
+    run("radar_track.py", airport, "--input", "airport/targets.csv", "--out", "again")
+    assert all(len(table(folder / each / "tracks.csv")) for each in ("airport", "again"))
+    asked = ("--rcs", "1", "--ranges", "25000", "--speeds", "100", "--trials", "10")
+    assert "losses" in run("radar_predict.py", airport, *asked, "--out", "reach").lower()
+    run("radar_flowgraph.py", airport, "--grc", "airport.grc")
+    if find_spec("gnuradio.grc"):  # a grcc on the PATH may be another GNU Radio's
+        run("grcc", "-o", ".", "airport.grc")
+        assert "target_tracker" in (folder / "airport.py").read_text()
