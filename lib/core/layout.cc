@@ -271,9 +271,10 @@ double layout::time_s(uint64_t cpi) const
 {
     if (!round.empty()) {
         double whole = 0, part = 0;
+        const size_t place = cpi % round.size();
         for (size_t i = 0; i < round.size(); ++i) {
+            part = i == place ? whole : part;
             whole += cpi_duration_s(i);
-            part += i < cpi % round.size() ? cpi_duration_s(i) : 0.0;
         }
         const uint64_t rounds = cpi / round.size();
         return static_cast<double>(rounds) * whole + part;

@@ -15,15 +15,10 @@ downloader::downloader(const std::shared_ptr<engine::processor>& gpu, const layo
 
 void downloader::start(const gr::block& block)
 {
-    d_rings.clear();
+    std::vector<gr::buffer_sptr> rings(d_channels);
     for (int port = 0; port < d_channels; ++port)
-        d_rings.emplace_back(block.detail()->output(port), d_slots.processor());
-}
-
-void downloader::stop()
-{
-    const std::vector<transport::pinned_ring> pinned = std::move(d_rings);
-    finish(); // a fault can leave copies queued
+        rings[port] = block.detail()->output(port);
+    d_rings.renew(rings, d_slots.processor());
 }
 
 std::vector<std::byte*> downloader::from(size_t first) const

@@ -17,7 +17,6 @@ public:
 
     //! Pins the block's buffers until stop().
     void start(const gr::block& block);
-    void stop();
 
     //! Where each channel's sample \p first is. The slots are one run of samples.
     std::vector<std::byte*> from(size_t first) const;
@@ -33,7 +32,7 @@ private:
     transport::slab d_slots;
     std::unique_ptr<engine::queue> d_copies;
     std::unique_ptr<engine::marker> d_drawn;
-    std::vector<transport::pinned_ring> d_rings;
+    transport::pinned_rings d_rings;
 };
 
 } // namespace gr::gpuradar::simulation

@@ -137,7 +137,7 @@ private:
     void end_run() override
     {
         if (d_downloader)
-            d_downloader->stop();
+            d_downloader->finish(); // a fault can leave copies queued
     }
 
     // Begins up to `most` CPIs, as far as they have one setting.

@@ -69,13 +69,25 @@ private:
         d_nodes.push_back({{(low + high) / 2, (high - low) / 2}, begin, end});
         if (end - begin > leaf_points) {
             const int axis = high.x() - low.x() < high.y() - low.y() ? 1 : 0;
-            const int middle = (begin + end) / 2;
-            const auto first = d_points.begin();
-            std::nth_element(
-                first + begin, first + middle, first + end,
-                [axis](const point& a, const point& b) { return a.at[axis] < b.at[axis]; });
+            // Halving the box is far quicker than finding the median, and does unless it is
+            // lopsided.
+            double split = (low[axis] + high[axis]) / 2;
+            int middle = begin;
+            for (int each = begin; each < end; ++each) {
+                const bool is_lower = d_points[each].at[axis] < split;
+                std::swap(d_points[each], d_points[middle]);
+                middle += is_lower ? 1 : 0;
+            }
+            if (8 * std::min(middle - begin, end - middle) < end - begin) {
+                const auto first = d_points.begin();
+                middle = (begin + end) / 2;
+                std::nth_element(
+                    first + begin, first + middle, first + end,
+                    [axis](const point& a, const point& b) { return a.at[axis] < b.at[axis]; });
+                split = d_points[middle].at[axis];
+            }
             d_nodes[self].axis = axis;
-            d_nodes[self].split = d_points[middle].at[axis];
+            d_nodes[self].split = split;
             build(begin, middle);
             const int upper = build(middle, end);
             d_nodes[self].upper = upper;

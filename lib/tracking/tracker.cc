@@ -232,7 +232,7 @@ private:
                 filter = other;
             }
         }
-        if (likelihood == 0.0 || (!confirmed && too_fast(filter.combined())))
+        if (likelihood == 0.0)
             return 0.0;
         double& density = targets.false_density[index];
         if (density == 0.0)
@@ -247,9 +247,16 @@ private:
         return state.velocity().norm() - 2 * sigma > d_settings.max_speed_mps;
     }
 
+    //! A track's likeliest target, which it nearly always gets, and its filter if it does.
+    struct trial {
+        int target;
+        double ratio;
+        tracking::motion_filter filter;
+    };
+
     //! The free targets that a track may take, which are at least \p wait seconds after its last.
-    std::vector<tracking::offer> offers(const held_track& each, look_targets& targets,
-                                        double wait) const
+    std::vector<tracking::offer> offers(const held_track& each, look_targets& targets, double wait,
+                                        std::optional<trial>& best) const
     {
         const bool confirmed = each.number > 0;
         const tracking::gate gate(d_settings, each.filter, !confirmed);
@@ -271,9 +278,12 @@ private:
             // The odds of this pair, against the target being false and the track missed or gone.
             const double odds = each.odds * ratio / (1 + each.odds * d_missed);
             // A tentative track has nothing to lose, and takes whatever raises its score.
-            if (confirmed ? odds > 1 : ratio > 1)
-                found.push_back(
-                    {point.index, confirmed ? std::log(odds) : std::log1p(odds / first_odds())});
+            if (confirmed ? !(odds > 1) : !(ratio > 1) || too_fast(filter.combined()))
+                return;
+            found.push_back(
+                {point.index, confirmed ? std::log(odds) : std::log1p(odds / first_odds())});
+            if (!best || ratio > best->ratio)
+                best = {point.index, ratio, filter};
         };
         targets.tree.search(gate.centre(d_end - d_settings.look_s / 2), wanted, visit);
         return found;
@@ -286,16 +296,24 @@ private:
         if (targets.all.empty())
             return;
         std::vector<std::vector<tracking::offer>> rows(tracks.size());
+        d_trials.clear();
+        d_trials.resize(tracks.size());
         for (size_t row = 0; row < tracks.size(); ++row)
             if (tracks[row].hit == again &&
                 targets.all.back().time - tracks[row].filter.time() >= wait)
-                rows[row] = offers(tracks[row], targets, wait);
+                rows[row] = offers(tracks[row], targets, wait, d_trials[row]);
         const auto chosen = tracking::best_pairs(rows, static_cast<int>(targets.all.size()));
         for (size_t row = 0; row < tracks.size(); ++row) {
             if (chosen[row] < 0)
                 continue;
             held_track& each = tracks[row];
-            each.odds *= d_missed + take(each.filter, each.number > 0, targets, chosen[row]);
+            if (const std::optional<trial>& best = d_trials[row];
+                best && best->target == chosen[row]) {
+                each.odds *= d_missed + best->ratio;
+                each.filter = best->filter;
+            } else {
+                each.odds *= d_missed + take(each.filter, each.number > 0, targets, chosen[row]);
+            }
             each.hit_odds = each.odds;
             each.hit = true;
             ++each.targets;
@@ -345,6 +363,7 @@ private:
     double d_missed; //!< the probability that an object gives no target in a look
     tracking::false_targets d_false;
     std::vector<held_track> d_confirmed, d_tentative;
+    std::vector<std::optional<trial>> d_trials; //!< by track, within associate()
     uint64_t d_last_number = 0;
     double d_end = -std::numeric_limits<double>::infinity(); //!< of the last look
 };

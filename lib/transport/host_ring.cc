@@ -48,11 +48,14 @@ double_mapping::double_mapping(size_t bytes)
 
 // Both mappings are pinned as one. CUDA refuses a copy that is only partly in pinned memory, as
 // that of a neighbour's own library would be where the ring wraps.
-pinned_ring::pinned_ring(gr::buffer_sptr buffer, engine::processor& processor)
-    : d_buffer(std::move(buffer))
+void pinned_rings::renew(const std::vector<gr::buffer_sptr>& buffers, engine::processor& processor)
 {
-    if (const size_t bytes = mapped_bytes(*d_buffer); bytes > 0)
-        d_pin = processor.pin(d_buffer->base(), 2 * bytes);
+    std::vector<pinned> rings;
+    for (const gr::buffer_sptr& buffer : buffers)
+        if (const size_t bytes = mapped_bytes(*buffer); bytes > 0)
+            if (std::shared_ptr<void> pin = processor.pin(buffer->base(), 2 * bytes))
+                rings.push_back({buffer, std::move(pin)});
+    d_rings.swap(rings);
 }
 
 } // namespace gr::gpuradar::transport

@@ -23,15 +23,21 @@ private:
     std::shared_ptr<std::byte> d_data;
 };
 
-//! The host memory of a GNU Radio buffer, pinned for a processor's copies.
-class pinned_ring
+//! The host memory of GNU Radio's buffers, pinned for a processor's copies. It stays so when the
+//! block's run ends: a neighbour's own CUDA library may still be copying it, and would fault.
+class pinned_rings
 {
 public:
-    pinned_ring(gr::buffer_sptr buffer, engine::processor& processor);
+    //! Pins those of a new run, and only then lets go of the last run's.
+    void renew(const std::vector<gr::buffer_sptr>& buffers, engine::processor& processor);
 
 private:
-    gr::buffer_sptr d_buffer; // outlives the pin
-    std::shared_ptr<void> d_pin;
+    struct pinned {
+        gr::buffer_sptr buffer; // outlives the pin
+        std::shared_ptr<void> pin;
+    };
+
+    std::vector<pinned> d_rings;
 };
 
 } // namespace gr::gpuradar::transport

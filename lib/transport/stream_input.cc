@@ -83,14 +83,16 @@ void stream_input::start()
 
     d_staging.emplace(slab(d_processor, d_stream,
                            2 * upload_cpis(d_processor->gpu_memory(), cpi_bytes(d_stream))));
+    std::vector<gr::buffer_sptr> on_host;
     for (int port = 0; port < d_stream.ports(); ++port) {
         copied_port& copied = d_copied.emplace_back();
         copied.source = device_ring(reader(port));
         if (copied.source != nullptr)
             copied.written = copied.source->plan().device->processor().make_marker();
         else
-            copied.host.emplace(reader(port).buffer(), *d_processor);
+            on_host.push_back(reader(port).buffer());
     }
+    d_pinned.renew(on_host, *d_processor);
 }
 
 void stream_input::stop()
@@ -202,7 +204,7 @@ const engine::cube& stream_input::fetch(const gr_vector_const_void_star& pointer
             rows_at = d_staging->slots().slot(port, d_staging->first_slot());
             d_rows.pitch = d_staging->slots().pitch();
             const copied_port& copied = d_copied[port];
-            if (copied.host) {
+            if (copied.source == nullptr) {
                 d_staging->copies().copy({rows_at, d_rows.pitch, host, width, width, rows});
                 continue;
             }

@@ -53,11 +53,10 @@ public:
     int lacking() const { return d_lacking; }
 
 private:
-    //! A port whose CPIs are copied: from another slab if \c source, else from \c host.
+    //! A port whose CPIs are copied: from another slab if \c source, else from the host.
     struct copied_port {
         const ring* source;
         std::unique_ptr<engine::marker> written;
-        std::optional<pinned_ring> host;
     };
 
     struct place {
@@ -82,6 +81,7 @@ private:
     const ring* d_direct = nullptr; //!< ring_in_place()
     std::optional<staging> d_staging;
     std::vector<copied_port> d_copied;
+    pinned_rings d_pinned;
     engine::cube d_rows;
     std::vector<place> d_places;
     changed_pulse::sptr d_pulse;

@@ -33,6 +33,7 @@ void stream_output::start()
     d_cpis_written = 0;
     d_next_cpi.reset();
     size_t held = 0;
+    std::vector<gr::buffer_sptr> on_host;
     d_connected = std::clamp(d_block.detail()->noutputs() - d_first_port, 0, d_stream.ports());
     for (int port = 0; port < d_connected; ++port) {
         const gr::buffer_sptr buffer = d_block.detail()->output(d_first_port + port);
@@ -42,9 +43,12 @@ void stream_output::start()
                 "Copy block between them",
                 d_first_port + port);
         held = std::max<size_t>(held, ours->bufsize() / d_stream.items_per_cpi());
-        if (ours->survey_readers() && d_device)
-            d_downloads.emplace_back(port, pinned_ring(buffer, *d_processor));
+        if (ours->survey_readers() && d_device) {
+            d_downloads.push_back(port);
+            on_host.push_back(buffer);
+        }
     }
+    d_pinned.renew(on_host, *d_processor);
     d_indices.assign(held + 2, 0);
     if (!d_downloads.empty()) {
         d_copies = d_processor->make_queue();
@@ -98,7 +102,7 @@ void stream_output::download(const gr_vector_void_star& pointers, int cpis)
     d_processor->kernels().place(*d_written);
     d_copies->wait_for(*d_written);
     const size_t width = d_stream.item_size();
-    for (const auto& [port, pinned] : d_downloads)
+    for (const int port : d_downloads)
         d_copies->copy({static_cast<std::byte*>(pointers[d_first_port + port]), width,
                         d_device->slot(port, slot()), d_device->pitch(), width,
                         size_t{1} * cpis * d_stream.rows});

@@ -64,7 +64,8 @@ private:
 
     int d_connected = 0;
     std::shared_ptr<std::byte> d_discard; //!< for unconnected ports on the host
-    std::vector<std::pair<int, pinned_ring>> d_downloads;
+    std::vector<int> d_downloads;         //!< ports
+    pinned_rings d_pinned;
     std::unique_ptr<engine::queue> d_copies;
     std::unique_ptr<engine::marker> d_written;
     engine::cube d_rows;

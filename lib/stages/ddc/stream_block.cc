@@ -91,16 +91,10 @@ private:
     void begin_run() override
     {
         set_relative_rate(1, d_decimation);
-        for (int port = 0; port < d_input.channels; ++port) {
-            d_sources.emplace_back(detail()->input(port)->buffer(), *processor());
-            d_sinks.emplace_back(detail()->output(port), *processor());
-        }
-    }
-
-    void end_run() override
-    {
-        d_sources.clear();
-        d_sinks.clear();
+        std::vector<gr::buffer_sptr> rings;
+        for (int port = 0; port < d_input.channels; ++port)
+            rings.insert(rings.end(), {detail()->input(port)->buffer(), detail()->output(port)});
+        d_pinned.renew(rings, *processor());
     }
 
     int advance(int noutput_items, const gr_vector_int& ninput_items,
@@ -143,7 +137,7 @@ private:
     std::shared_ptr<std::byte> d_zeros;
     std::unique_ptr<engine::transform> d_engine;
     engine::cube d_rows_in, d_rows_out;
-    std::vector<transport::pinned_ring> d_sources, d_sinks;
+    transport::pinned_rings d_pinned;
 };
 
 } // namespace

@@ -99,8 +99,10 @@ private:
     void begin_run() override
     {
         stream_block::begin_run();
+        std::vector<gr::buffer_sptr> rings(d_gatherer.ports());
         for (int port = 0; port < d_gatherer.ports(); ++port)
-            d_pinned.emplace_back(detail()->input(port)->buffer(), *processor());
+            rings[port] = detail()->input(port)->buffer();
+        d_pinned.renew(rings, *processor());
         d_running = false;
         d_escort.start(*this, processor());
         const std::lock_guard lock(d_mutex);
@@ -110,7 +112,6 @@ private:
 
     void end_run() override
     {
-        d_pinned.clear();
         d_escort.stop();
         stream_block::end_run();
         const std::lock_guard lock(d_mutex);
@@ -261,7 +262,7 @@ private:
     window_gatherer d_gatherer;
     std::unique_ptr<engine::transform> d_converter;
     transport::escort d_escort;
-    std::vector<transport::pinned_ring> d_pinned;
+    transport::pinned_rings d_pinned;
     uint64_t d_first_cpi, d_end_cpi;
     int64_t d_end; //!< the sample to stop at
 

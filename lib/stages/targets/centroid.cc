@@ -132,9 +132,9 @@ std::vector<sightings> objects_in(sightings echoes, double beamwidth_deg)
     for (int round = 0; round < 3; ++round) {
         objects.assign(middles.size(), {});
         for (const sighting& each : echoes) {
-            apart.clear();
-            for (const pointing& middle : middles)
-                apart.push_back(degrees(middle, each));
+            apart.resize(middles.size());
+            std::transform(middles.begin(), middles.end(), apart.begin(),
+                           [&](const pointing& middle) { return degrees(middle, each); });
             objects[std::min_element(apart.begin(), apart.end()) - apart.begin()].push_back(each);
         }
         objects.erase(std::remove_if(objects.begin(), objects.end(),

@@ -41,10 +41,16 @@ struct echo {
     std::shared_ptr<const std::vector<float>> evidence; //!< its plot's; null without classes
 };
 
+//! But for rounding, std::remainder(), which is far slower.
+inline double folded(double value, double period)
+{
+    return 2 * std::abs(value) <= period ? value : value - period * std::rint(value / period);
+}
+
 //! From \p from to \p to the shorter way round; 0 if either is unknown.
 inline double turn_deg(double from, double to)
 {
-    return std::isnan(to - from) ? 0.0 : std::remainder(to - from, 360.0);
+    return std::isnan(to - from) ? 0.0 : folded(to - from, 360.0);
 }
 
 inline double squared(double value) { return value * value; }

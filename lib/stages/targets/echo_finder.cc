@@ -113,7 +113,7 @@ void echo_finder::join_channels(const report_header& report)
             continue;
         const plot& centre = *d_by_range[strongest];
         const auto distance = [&](const plot* other) {
-            const double hertz = std::remainder(other->doppler_hz - centre.doppler_hz, prf);
+            const double hertz = folded(other->doppler_hz - centre.doppler_hz, prf);
             if (!d_fan && std::abs(turn_deg(centre.azimuth_deg, other->azimuth_deg)) > 1e-6)
                 return 1.0; // an earlier stage has found it to be another object
             return std::fmax(std::abs(other->range_m - centre.range_m) / d_resolution_m,

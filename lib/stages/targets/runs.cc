@@ -51,9 +51,8 @@ void run::add(const echo& one)
     mean.time_s = before.time_s + share * (one.time_s - before.time_s);
     mean.range_m = before.range_m + share * (one.range_m - before.range_m);
     rate_weight += 1 / squared(one.rate_sigma_mps);
-    mean.rate_mps =
-        before.rate_mps + std::remainder(one.rate_mps - before.rate_mps, one.blind_mps) /
-                              squared(one.rate_sigma_mps) / rate_weight;
+    mean.rate_mps = before.rate_mps + folded(one.rate_mps - before.rate_mps, one.blind_mps) /
+                                          squared(one.rate_sigma_mps) / rate_weight;
     mean.rate_sigma_mps = std::min(before.rate_sigma_mps, one.rate_sigma_mps);
     mean.has_rate = before.has_rate || one.has_rate;
     energy += one.snr;
@@ -138,7 +137,7 @@ double run_builder::misfit(const run& open, const echo& next) const
     const double range = std::max(std::abs(next.range_m - last.range_m) - moved, 0.0) /
                          std::hypot(last.range_sigma_m, next.range_sigma_m);
     const echo& known = last.has_rate ? last : open.mean;
-    const double rate = std::abs(std::remainder(next.rate_mps - known.rate_mps, next.blind_mps)) /
+    const double rate = std::abs(folded(next.rate_mps - known.rate_mps, next.blind_mps)) /
                         std::hypot(known.rate_sigma_mps, next.rate_sigma_mps);
     if (angle > 1 || std::max(range, rate) > gate_sigmas)
         return INFINITY;

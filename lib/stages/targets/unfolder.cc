@@ -21,7 +21,7 @@ double level_misfit(const echo& a, const echo& b)
 }
 
 //! The multiple of \p step that is nearest to \p value; 0 if the step is infinite.
-double folds_in(double value, double step) { return value - std::remainder(value, step); }
+double folds_in(double value, double step) { return value - folded(value, step); }
 
 } // namespace
 
@@ -130,8 +130,7 @@ void unfolder::weigh(candidate& tried) const
         has_rate = has_rate || best->mean.has_rate;
         tried.misfit += rest;
         if (d_unfolds_rate) {
-            const double off =
-                std::remainder(best->mean.rate_mps - tried.rate_mps, best->mean.blind_mps);
+            const double off = folded(best->mean.rate_mps - tried.rate_mps, best->mean.blind_mps);
             const double weight = 1 / squared(best->mean.rate_sigma_mps);
             weights += weight;
             sum += weight * off;
@@ -152,7 +151,7 @@ void unfolder::weigh(candidate& tried) const
             continue;
         const double blind =
             seed.blind_mps * d_blind_ratios[entry] / d_blind_ratios[tried.seed->entry];
-        const double depth = std::abs(std::remainder(rate, blind)) / blind / d_notch;
+        const double depth = std::abs(folded(rate, blind)) / blind / d_notch;
         tried.misfit += 6 * std::min(squared(depth), 1.5);
         able += depth < 1 ? 0 : 1;
     }
