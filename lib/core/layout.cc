@@ -274,7 +274,7 @@ double layout::time_s(uint64_t cpi) const
         const size_t place = cpi % round.size();
         for (size_t i = 0; i < round.size(); ++i) {
             part = i == place ? whole : part;
-            whole += cpi_duration_s(i);
+            whole += pulses_per_cpi / round[i].prf;
         }
         const uint64_t rounds = cpi / round.size();
         return static_cast<double>(rounds) * whole + part;

@@ -6,7 +6,9 @@
 #include "tracking/assignment.h"
 #include "tracking/false_targets.h"
 #include "tracking/gate.h"
+#include "tracking/share_rows.h"
 
+#include <atomic>
 #include <tuple>
 #include <utility>
 
@@ -40,7 +42,7 @@ struct look_targets {
     std::vector<measurement> all;
     point_tree tree;
     std::vector<bool> taken;
-    std::vector<double> false_density; //!< 0 until it is needed
+    std::vector<std::atomic<double>> false_density; //!< 0 until a thread needs it
     std::vector<tracker_target> given;
 };
 
@@ -80,7 +82,7 @@ look_targets indexed(std::vector<tracker_target> targets)
         points.push_back({{each.position().x(), each.position().y(), each.time},
                           static_cast<int>(points.size())});
     return {std::move(all), point_tree(std::move(points)), std::vector<bool>(targets.size()),
-            std::vector<double>(targets.size()), std::move(targets)};
+            std::vector<std::atomic<double>>(targets.size()), std::move(targets)};
 }
 
 } // namespace
@@ -234,9 +236,9 @@ private:
         }
         if (likelihood == 0.0)
             return 0.0;
-        double& density = targets.false_density[index];
+        double density = targets.false_density[index];
         if (density == 0.0)
-            density = d_false.density(target);
+            targets.false_density[index] = density = d_false.density(target);
         return d_settings.detection_probability * likelihood / density;
     }
 
@@ -298,10 +300,11 @@ private:
         std::vector<std::vector<tracking::offer>> rows(tracks.size());
         d_trials.clear();
         d_trials.resize(tracks.size());
-        for (size_t row = 0; row < tracks.size(); ++row)
+        tracking::share_rows(tracks.size(), [&](size_t row) {
             if (tracks[row].hit == again &&
                 targets.all.back().time - tracks[row].filter.time() >= wait)
                 rows[row] = offers(tracks[row], targets, wait, d_trials[row]);
+        });
         const auto chosen = tracking::best_pairs(rows, static_cast<int>(targets.all.size()));
         for (size_t row = 0; row < tracks.size(); ++row) {
             if (chosen[row] < 0)

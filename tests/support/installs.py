@@ -59,4 +59,4 @@ def use_the_programs(run, prefix, folder):
     run("radar_flowgraph.py", airport, "--grc", "airport.grc")
     if find_spec("gnuradio.grc"):  # a grcc on the PATH may be another GNU Radio's
         run("grcc", "-o", ".", "airport.grc")
-        assert "target_tracker" in (folder / "airport.py").read_text()
+        assert any("gpuradar.receiver(" in each.read_text() for each in folder.glob("*.py"))

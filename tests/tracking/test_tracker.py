@@ -6,6 +6,8 @@ import pytest
 from flights import AIRPORT, looks_at, numbers_in, places, straight, target, tracked, turning
 from gnuradio import gpuradar
 from gnuradio.gpuradar.benchmark.air_traffic import gospa_m, traffic
+from gnuradio.gpuradar.benchmark.timing import on_cores
+from gnuradio.gpuradar.benchmark.tracking import SETTINGS
 from scipy.optimize import linear_sum_assignment
 
 AIRLINER = straight(20e3 + 10e3j, -120 + 160j)
@@ -143,6 +145,17 @@ def test_the_order_of_a_looks_targets_doesnt_matter():
     one, other = tracked(looks), tracked([rows[::-1] for rows in looks])
     assert len(one[-1]) > 30
     assert [t.tobytes() for t in one] == [t.tobytes() for t in other]
+
+
+def test_threads_give_what_one_gives():
+    def tracks():
+        follower = gpuradar.tracker(**SETTINGS)
+        scans = traffic(aircraft=400, false_per_scan=400, scans=8, seed=1)
+        return [follower.look(scan.end_s, scan.targets) for scan in scans][-1]
+
+    with on_cores(1):
+        alone = tracks()
+    assert len(alone) > 300 and tracks().tobytes() == alone.tobytes()
 
 
 def test_the_tracks_held_dont_grow_with_the_run():

@@ -43,6 +43,8 @@ doppler_response::doppler_response(const doppler_filters& filters, int points)
     for (int bin = 0; bin < d_bins; ++bin)
         d_noise[row_of(bin)] = std::max<float>(1e-30F, noise.covariance(bin, bin).real());
     d_tones.resize(d_bins);
+    constexpr int most_kept_bins = 256;
+    d_leakages.assign(d_bins <= most_kept_bins ? d_bins * d_bins : 0, NAN);
     for (int bin = -(d_bins / 2); bin < d_bins - d_bins / 2; ++bin)
         d_centres.push_back(static_cast<int>(std::lround(1.0 * bin * points / d_bins)));
     append_gains(filters.canceller.begin(), filters.canceller.end(), points, d_canceller);
@@ -131,9 +133,15 @@ float doppler_response::leakage(int peak, const doppler_response& other, int bin
     if (d_tones.empty() || other.d_tones.empty())
         return peak == bin ? 1.0F : 0.0F;
     const int row = other.row_of(bin);
+    const int own = row_of(peak);
+    float unkept = NAN;
+    const bool is_kept = &other == this && moved == 0 && !d_leakages.empty();
+    float& most = is_kept ? d_leakages[own * d_bins + row] : unkept;
+    if (!std::isnan(most))
+        return most;
     const auto points = static_cast<int>(std::lround(moved * d_points));
-    float most = 0.0F;
-    for (const tone& target : d_tones[row_of(peak)])
+    most = 0.0F;
+    for (const tone& target : d_tones[own])
         most = std::max(most, other.gain(row, (target.point + points) & (d_points - 1)) *
                                   target.inverse_gain);
     return most;

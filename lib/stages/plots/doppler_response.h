@@ -39,7 +39,11 @@ public:
     //! The gain in power of the bin beside a target's own.
     float neighbour_gain() const;
 
-    int row_of(int bin) const { return ((bin + d_bins / 2) % d_bins + d_bins) % d_bins; }
+    int row_of(int bin) const
+    {
+        const int row = bin + d_bins / 2;
+        return row >= 0 && row < d_bins ? row : (row % d_bins + d_bins) % d_bins;
+    }
     //! Of a bank: the gain of its best filter for each point.
     const std::vector<float>& best_gains() const { return d_best; }
 
@@ -66,6 +70,7 @@ private:
     std::vector<float> d_bank;              // gain by row and point
     std::vector<float> d_best;              // gain by point
     std::vector<std::vector<tone>> d_tones; // the targets that can peak in each row
+    mutable std::vector<float> d_leakages;  // by the peak's row and another; NaN until asked for
 };
 
 } // namespace gr::gpuradar::plots

@@ -58,6 +58,8 @@ range_envelope::range_envelope(const layout& map) : d_levels{1.0F}
         of_pulses(map);
     if (!map.range.later_filters.empty())
         of_turns(map);
+    for (int cell = -d_period; d_edges.empty() && cell < 2 * d_period; ++cell)
+        d_unrolled.push_back(at(cell, 1.0F));
 }
 
 void range_envelope::of_beats(const layout& map)

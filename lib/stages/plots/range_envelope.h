@@ -45,6 +45,14 @@ public:
         return distance > d_echo ? ringing * level : level;
     }
 
+    //! Where at() is a plain look-up, as behind most range FFTs, its values for any sum or
+    //! difference of two cells from \p least to \p most. Otherwise null.
+    const float* beat_levels(int64_t least, int64_t most) const
+    {
+        return d_unrolled.empty() || least < 0 || most >= d_period ? nullptr
+                                                                   : &d_unrolled[d_period];
+    }
+
     //! How many waveforms the pulses take in turn.
     int turns() const { return d_turns; }
     //! Where their responses differ, a target also shows at each multiple of PRF / turns() from
@@ -83,7 +91,7 @@ private:
     float d_centred_neighbour = 0.0F; // the level beside a target that straddles nothing
     float d_least_ringing = 1.0F;
     int d_turns = 1;
-    std::vector<float> d_levels, d_ghosts;
+    std::vector<float> d_levels, d_ghosts, d_unrolled;
 };
 
 } // namespace gr::gpuradar::plots

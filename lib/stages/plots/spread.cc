@@ -155,6 +155,16 @@ void spread::add_powers(const source& from, int bin, int64_t first, int step, fl
     const float direct = from.amplitude * across(from, 1, 0, bin);
     const float image =
         d_range.image() > 0 ? d_range.image() * from.amplitude * across(from, -1, 0, bin) : 0.0F;
+    const auto [least, most] = std::minmax({first, last, from.cell});
+    if (const float* levels = d_range.beat_levels(least, most)) {
+        const float* of_target = levels + first - from.cell;
+        const float* of_image = levels + first + from.cell;
+        for (ptrdiff_t i = 0; i < count; ++i) {
+            const float amplitude = direct * of_target[i * step] + image * of_image[i * step];
+            powers[i] += amplitude * amplitude;
+        }
+        return;
+    }
     for (int64_t i = 0, cell = first; i < count; ++i, cell += step) {
         const float amplitude = direct * along(from, cell) +
                                 (image > 0 ? image * d_range.at(cell + from.cell, 1.0F) : 0.0F);

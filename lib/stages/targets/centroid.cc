@@ -45,15 +45,15 @@ double fitted_offset(const sightings& object, double centre, double beamwidth_de
 {
     constexpr double fading_db = 2.0, filters_db = 2.5, centroid_error = 0.12;
     constexpr double main_lobe = 0.01; // under which a real beam is far from Gaussian
-    const double peak = strongest_of(object).power;
+    const sighting& peak = strongest_of(object);
     std::array<line_sums, limits::prfs> by_prf{};
     int points = 0;
     for (const sighting& each : object) {
         const double off = turn_deg(centre, each.azimuth_deg) / beamwidth_deg;
-        if (each.power < main_lobe * peak || std::abs(off) > 1.1)
+        if (each.power < main_lobe * peak.power || std::abs(off) > 1.1)
             continue;
         by_prf.at(each.entry)
-            .add(off, 10 * std::log10(each.power / peak) + beam_db * off * off,
+            .add(off, each.power_db - peak.power_db + beam_db * off * off,
                  1 / (squared(fading_db) + 37.7 / each.snr));
         ++points;
     }
@@ -82,11 +82,11 @@ bool explains(const echo& peak, const echo& other, double beamwidth_deg)
     constexpr double off_middle = 0.45, faded_db = 10, sidelobes_db = -25, nearest = 1.2;
     if (beamwidth_deg == 0 || peak.measured)
         return true;
-    const double widths = std::hypot(turn_deg(peak.azimuth_deg, other.azimuth_deg),
-                                     turn_deg(peak.elevation_deg, other.elevation_deg)) /
+    const double widths = length_of(turn_deg(peak.azimuth_deg, other.azimuth_deg),
+                                    turn_deg(peak.elevation_deg, other.elevation_deg)) /
                           beamwidth_deg;
     return widths < nearest ||
-           10 * std::log10(other.power / peak.power) <
+           other.power_db - peak.power_db <
                std::max(faded_db - beam_db * squared(widths - off_middle), sidelobes_db);
 }
 
@@ -122,36 +122,38 @@ std::vector<sightings> objects_in(sightings echoes, double beamwidth_deg)
     middles.reserve(peaks.size());
     for (const sighting* peak : peaks)
         middles.push_back({peak->azimuth_deg, peak->elevation_deg, 0});
-    const auto degrees = [](const auto& a, const auto& b) {
-        const double across = turn_deg(a.azimuth_deg, b.azimuth_deg);
-        const double up = turn_deg(a.elevation_deg, b.elevation_deg);
-        return std::sqrt(across * across + up * up);
+    const auto squared_deg = [](const auto& a, const auto& b) {
+        return squared(turn_deg(a.azimuth_deg, b.azimuth_deg)) +
+               squared(turn_deg(a.elevation_deg, b.elevation_deg));
     };
     std::vector<sightings> objects;
     std::vector<double> apart;
-    for (int round = 0; round < 3; ++round) {
-        objects.assign(middles.size(), {});
+    for (int round = 0;; ++round) {
+        objects.resize(middles.size());
+        for (sightings& each : objects)
+            each.clear();
         for (const sighting& each : echoes) {
             apart.resize(middles.size());
             std::transform(middles.begin(), middles.end(), apart.begin(),
-                           [&](const pointing& middle) { return degrees(middle, each); });
+                           [&](const pointing& middle) { return squared_deg(middle, each); });
             objects[std::min_element(apart.begin(), apart.end()) - apart.begin()].push_back(each);
         }
         objects.erase(std::remove_if(objects.begin(), objects.end(),
                                      [](const sightings& each) { return each.empty(); }),
                       objects.end());
+        if (round == 2)
+            return objects;
         middles.clear();
         for (const sightings& each : objects) {
             const pointing middle{azimuth_of(each, beamwidth_deg), each[0].elevation_deg, 0};
             // The halves of one object that fades lie closer together than two objects do.
             if (round != 1 ||
                 std::none_of(middles.begin(), middles.end(), [&](const pointing& known) {
-                    return degrees(known, middle) < 1.1 * beamwidth_deg;
+                    return squared_deg(known, middle) < squared(1.1 * beamwidth_deg);
                 }))
                 middles.push_back(middle);
         }
     }
-    return objects;
 }
 
 } // namespace gr::gpuradar::targets

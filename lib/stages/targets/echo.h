@@ -33,7 +33,7 @@ struct echo {
     double coupling_s;  //!< what a fold of the rate adds to the range, in m for each m/s
     double azimuth_deg; //!< NaN if unknown, as is the elevation
     double elevation_deg;
-    double power;
+    double power, power_db;
     double snr; //!< as a ratio
     uint32_t plots;
     bool has_rate;
@@ -54,5 +54,8 @@ inline double turn_deg(double from, double to)
 }
 
 inline double squared(double value) { return value * value; }
+
+//! std::hypot() without its slow care for overflow.
+inline double length_of(double x, double y) { return std::sqrt(x * x + y * y); }
 
 } // namespace gr::gpuradar::targets

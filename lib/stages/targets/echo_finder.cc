@@ -13,7 +13,7 @@ namespace gr::gpuradar::targets {
 namespace {
 
 //! A plot's error, as a share of the resolution. The first term is the interpolation's own.
-double error_share(double snr) { return std::hypot(0.08, 0.9 / std::sqrt(snr)); }
+double error_share(double snr) { return length_of(0.08, 0.9 / std::sqrt(snr)); }
 
 //! The width of a compressed peak. The noise's correlation falls to a half at 0.6 of it.
 double resolution_cells(const range_filters& filters)
@@ -64,6 +64,7 @@ echo echo_finder::echo_of(const plot& found, const report_header& report) const
     made.azimuth_deg = found.azimuth_deg;
     made.elevation_deg = found.elevation_deg;
     made.power = found.power;
+    made.power_db = 10 * std::log10(made.power);
     made.plots = 1;
     made.measured = !std::isnan(found.azimuth_deg) &&
                     (std::isnan(d_looking.azimuth_deg) ||

@@ -22,8 +22,8 @@ void widen(double& middle, double& half, double angle)
 
 double degrees_between(const pointing& a, const pointing& b)
 {
-    return std::hypot(turn_deg(a.azimuth_deg, b.azimuth_deg),
-                      turn_deg(a.elevation_deg, b.elevation_deg));
+    return length_of(turn_deg(a.azimuth_deg, b.azimuth_deg),
+                     turn_deg(a.elevation_deg, b.elevation_deg));
 }
 
 } // namespace
@@ -38,8 +38,8 @@ double extent::degrees_from(const extent& other) const
 {
     const double across = std::abs(turn_deg(azimuth_deg, other.azimuth_deg));
     const double up = std::abs(turn_deg(elevation_deg, other.elevation_deg));
-    return std::hypot(std::max(across - half_azimuth_deg - other.half_azimuth_deg, 0.0),
-                      std::max(up - half_elevation_deg - other.half_elevation_deg, 0.0));
+    return length_of(std::max(across - half_azimuth_deg - other.half_azimuth_deg, 0.0),
+                     std::max(up - half_elevation_deg - other.half_elevation_deg, 0.0));
 }
 
 void run::add(const echo& one)
@@ -135,10 +135,10 @@ double run_builder::misfit(const run& open, const echo& next) const
     const double moved =
         std::max(d_given.max_speed_mps, std::abs(last.rate_mps)) * (next.time_s - last.time_s);
     const double range = std::max(std::abs(next.range_m - last.range_m) - moved, 0.0) /
-                         std::hypot(last.range_sigma_m, next.range_sigma_m);
+                         length_of(last.range_sigma_m, next.range_sigma_m);
     const echo& known = last.has_rate ? last : open.mean;
     const double rate = std::abs(folded(next.rate_mps - known.rate_mps, next.blind_mps)) /
-                        std::hypot(known.rate_sigma_mps, next.rate_sigma_mps);
+                        length_of(known.rate_sigma_mps, next.rate_sigma_mps);
     if (angle > 1 || std::max(range, rate) > gate_sigmas)
         return INFINITY;
     return squared(range) + squared(rate) + (next.measured ? squared(gate_sigmas * angle) : 0.0);

@@ -17,7 +17,7 @@ constexpr double clear_lead = 4; // in misfit: the best fold is then 7 times as 
 //! An object's level changes little from PRF to PRF, unless it fades or is near a blind speed.
 double level_misfit(const echo& a, const echo& b)
 {
-    return std::min(squared(10 * std::log10(a.power / b.power) / 4), 6.0);
+    return std::min(squared((a.power_db - b.power_db) / 4), 6.0);
 }
 
 //! The multiple of \p step that is nearest to \p value; 0 if the step is infinite.
@@ -52,11 +52,11 @@ unfolder::offsets unfolder::offsets_of(const candidate& place, const run& other)
     const echo seed = unfolded(place, place.seed->entry, place.seed->mean);
     const echo seen = unfolded(place, other.entry, other.mean);
     const double apart = seen.range_m - seed.range_m - place.rate_mps * (seen.time_s - seed.time_s);
-    const double range = apart / std::hypot(seed.range_sigma_m, seen.range_sigma_m);
+    const double range = apart / length_of(seed.range_sigma_m, seen.range_sigma_m);
     if (!d_unfolds_rate && other.entry != place.seed->entry)
         return {range / 1.5, 0.0}; // the fold of the rate isn't known, and it moves the range
-    return {range, (seen.rate_mps - place.rate_mps) /
-                       std::hypot(seed.rate_sigma_mps, seen.rate_sigma_mps)};
+    return {range,
+            (seen.rate_mps - place.rate_mps) / length_of(seed.rate_sigma_mps, seen.rate_sigma_mps)};
 }
 
 bool unfolder::fits(const candidate& place, const run& other) const
@@ -88,7 +88,7 @@ void unfolder::runs_at(const candidate& place, double beyond_m, std::vector<run*
             for (; near != runs.end() && near->mean.range_m < centre + widest; ++near) {
                 const echo& seen = near->mean;
                 const double reach =
-                    gate_sigmas * std::hypot(seed.range_sigma_m, seen.range_sigma_m) + coupled +
+                    gate_sigmas * length_of(seed.range_sigma_m, seen.range_sigma_m) + coupled +
                     fastest * std::abs(seen.time_s - seed.time_s);
                 if (!near->used && std::abs(seen.range_m - centre) <= std::max(reach, beyond_m))
                     found.push_back(&*near);

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A MIMO sensor's frames to a point cloud, from int16 samples on the host."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib.util import find_spec
@@ -115,16 +114,13 @@ def _scipy(frames: NDArray[np.int16]) -> float:
 
 
 def cloud(bench: Bench) -> Rows:
-    frames, cores = _frames(), os.sched_getaffinity(0)
+    frames = _frames()
     if bench.backend == "cuda":
         yield "point cloud", 1 / _ours(bench, frames, "auto"), "frames/s"
-    os.sched_setaffinity(0, sorted(cores)[:2])
-    try:
+    with timing.on_cores(2):
         on_cpu = replace(bench, backend="cpu")
         yield "point cloud, on two cores", 1 / _ours(on_cpu, frames, "auto"), "frames/s"
         ours = _ours(on_cpu, frames, "ca")
         yield "point cloud with CA-CFAR, on two cores", 1 / ours, "frames/s"
         if bench.peer_python and find_spec("scipy"):
             yield "point cloud with CA-CFAR: SciPy over this module", _scipy(frames) / ours, "×"
-    finally:
-        os.sched_setaffinity(0, cores)

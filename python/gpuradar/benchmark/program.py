@@ -46,12 +46,8 @@ class Recorded:
 def program(bench: Bench) -> Rows:
     yield from _against_own_flowgraph(bench)
     yield from captures(bench)
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(cores)[:2])  # children inherit it
-    try:
+    with timing.on_cores(2):
         yield from _against_scipy(bench)
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def _against_own_flowgraph(bench: Bench) -> Rows:

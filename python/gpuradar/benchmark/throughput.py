@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """How fast chains and stages are on data that is already in place."""
 
-import os
 from dataclasses import replace
 from typing import Any
 
@@ -149,12 +148,8 @@ def sweep(bench: Bench) -> Rows:
 
 def cpu(bench: Bench) -> Rows:
     """On two cores, which new threads and processes inherit."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(cores)[:2])
-    try:
+    with timing.on_cores(2):
         yield from _against_cpu_peers(bench)
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def _against_cpu_peers(bench: Bench) -> Rows:

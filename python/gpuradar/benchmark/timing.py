@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Times real flowgraphs."""
 
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -41,6 +42,17 @@ def check_reports(workload: Workload, reports: Reports) -> None:
     last = reports.records[reports.records["cpi"] == reports.headers["cpi"][-1]]
     columns = (np.rint(last[name]).astype(int) for name in ("channel", "doppler_bin", "range_cell"))
     workload.check("gr-gpuradar", zip(*columns, strict=True))
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Keeps this thread, and those that it starts, to so many cores."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 @contextmanager

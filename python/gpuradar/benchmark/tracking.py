@@ -14,6 +14,7 @@ import numpy as np
 from ..gpuradar_python import tracker
 from .air_traffic import SCAN_S, SIGMAS, Points, Scan, gospa_m, traffic
 from .bench import Bench, Rows
+from .timing import on_cores
 
 PEER = Path(__file__).with_name("peer_tracker.py")
 SETTINGS: dict[str, Any] = {
@@ -29,6 +30,7 @@ SETTINGS: dict[str, Any] = {
 SETTLING, TIMED = 10, 6  # scans of a crowded sky
 
 
+@on_cores(1)
 def _ours(scans: list[Scan]) -> tuple[list[float], list[Points]]:
     """Each scan's processor time and its tracks' positions."""
     follower, seconds, found = tracker(**SETTINGS), [], []
