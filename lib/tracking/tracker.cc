@@ -85,6 +85,35 @@ look_targets indexed(std::vector<tracker_target> targets)
             std::vector<std::atomic<double>>(targets.size()), std::move(targets)};
 }
 
+//! Targets at one place differ only in their Doppler, as a body's and its rotors' do. Without range
+//! rates nothing could keep two tracks of them apart, so all but the first are taken out.
+void take_out_twins(look_targets& targets, const tracker_settings& settings)
+{
+    constexpr double sigmas = 1.5, same_time = 0.1; // of a look
+    for (size_t index = 0; index < targets.all.size(); ++index) {
+        const measurement& first = targets.all[index];
+        if (first.has_rate() || targets.taken[index])
+            continue;
+        const Eigen::Vector2d centre = first.position();
+        const double along = sigmas * settings.range_sigma_m;
+        const double across = sigmas * std::sqrt(across_variance(settings, first.range));
+        const auto is_near = [&](const point_tree::box& box) {
+            const auto gap = [&](const Eigen::Vector2d& axis) {
+                return std::abs(axis.dot(box.middle.head<2>() - centre)) -
+                       axis.cwiseAbs().dot(box.half.head<2>());
+            };
+            return gap(first.outward) < along && gap(to_right(first.outward)) < across &&
+                   std::abs(box.middle.z() - first.time) - box.half.z() <
+                       same_time * settings.look_s;
+        };
+        targets.tree.search(centre, is_near, [&](const point_tree::point& point) {
+            if (static_cast<size_t>(point.index) > index && !targets.all[point.index].has_rate() &&
+                is_near({point.at, Eigen::Vector3d::Zero()}))
+                targets.taken[point.index] = true;
+        });
+    }
+}
+
 } // namespace
 } // namespace tracking
 
@@ -105,6 +134,7 @@ public:
     {
         check(end, given);
         look_targets targets = tracking::indexed(std::move(given));
+        tracking::take_out_twins(targets, d_settings);
         const double look_s = d_settings.look_s;
         d_end = end;
         forget_the_old();
@@ -249,16 +279,9 @@ private:
         return state.velocity().norm() - 2 * sigma > d_settings.max_speed_mps;
     }
 
-    //! A track's likeliest target, which it nearly always gets, and its filter if it does.
-    struct trial {
-        int target;
-        double ratio;
-        tracking::motion_filter filter;
-    };
-
     //! The free targets that a track may take, which are at least \p wait seconds after its last.
-    std::vector<tracking::offer> offers(const held_track& each, look_targets& targets, double wait,
-                                        std::optional<trial>& best) const
+    std::vector<tracking::offer> offers(const held_track& each, look_targets& targets,
+                                        double wait) const
     {
         const bool confirmed = each.number > 0;
         const tracking::gate gate(d_settings, each.filter, !confirmed);
@@ -284,8 +307,6 @@ private:
                 return;
             found.push_back(
                 {point.index, confirmed ? std::log(odds) : std::log1p(odds / first_odds())});
-            if (!best || ratio > best->ratio)
-                best = {point.index, ratio, filter};
         };
         targets.tree.search(gate.centre(d_end - d_settings.look_s / 2), wanted, visit);
         return found;
@@ -298,25 +319,17 @@ private:
         if (targets.all.empty())
             return;
         std::vector<std::vector<tracking::offer>> rows(tracks.size());
-        d_trials.clear();
-        d_trials.resize(tracks.size());
         tracking::share_rows(tracks.size(), [&](size_t row) {
             if (tracks[row].hit == again &&
                 targets.all.back().time - tracks[row].filter.time() >= wait)
-                rows[row] = offers(tracks[row], targets, wait, d_trials[row]);
+                rows[row] = offers(tracks[row], targets, wait);
         });
         const auto chosen = tracking::best_pairs(rows, static_cast<int>(targets.all.size()));
         for (size_t row = 0; row < tracks.size(); ++row) {
             if (chosen[row] < 0)
                 continue;
             held_track& each = tracks[row];
-            if (const std::optional<trial>& best = d_trials[row];
-                best && best->target == chosen[row]) {
-                each.odds *= d_missed + best->ratio;
-                each.filter = best->filter;
-            } else {
-                each.odds *= d_missed + take(each.filter, each.number > 0, targets, chosen[row]);
-            }
+            each.odds *= d_missed + take(each.filter, each.number > 0, targets, chosen[row]);
             each.hit_odds = each.odds;
             each.hit = true;
             ++each.targets;
@@ -366,7 +379,6 @@ private:
     double d_missed; //!< the probability that an object gives no target in a look
     tracking::false_targets d_false;
     std::vector<held_track> d_confirmed, d_tentative;
-    std::vector<std::optional<trial>> d_trials; //!< by track, within associate()
     uint64_t d_last_number = 0;
     double d_end = -std::numeric_limits<double>::infinity(); //!< of the last look
 };

@@ -23,6 +23,7 @@ from gnuradio.gpuradar.app.main import main
 from gnuradio.gpuradar.cluster.chunks import chunks_of, warm_up_cpis
 from gnuradio.gpuradar.results.ending import LOSSES
 from harness import command_of, program
+from jammed import jammed
 
 distributed = pytest.importorskip("distributed")
 from gnuradio.gpuradar.cluster.scheduler import connected, in_order  # noqa: E402
@@ -123,6 +124,22 @@ def test_waveforms_in_turn_give_what_one_machine_gives(client, run, tmp_path):
     assert_same_results(
         run("got", described, *flags, *on(client, 3)), run("one", described, *flags)
     )
+
+
+@pytest.mark.parametrize("method", ["mvdr", "stap"])
+def test_adaptive_beams_give_what_one_machine_gives(client, run, tmp_path, method):
+    x, _ = jammed((6, 4, 16, 200), [(25, 40)])
+    np.save(tmp_path / "x.npy", x.swapaxes(0, 1).reshape(4, -1, 200))
+    described = f"""
+        radar = {{sample_rate=1e7, carrier_frequency=3e9, prf=5e3, pulses_per_cpi=16, \
+samples_per_pulse=200}}
+        waveform = {{duration=1e-6, bandwidth=8e6}}
+        beamformer = {{method="{method}", spacing=0.05, angles_deg=[0]}}
+        cfar = {{pfa=1e-2}}
+    """
+    flags = ("--input", tmp_path / "x.npy")
+    got, one = run("got", described, *flags, *on(client, 2)), run("one", described, *flags)
+    assert_same_results(got, one)
 
 
 def test_a_local_cluster_listens_only_on_loopback(client):

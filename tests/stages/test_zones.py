@@ -6,6 +6,7 @@ import pytest
 import reference
 from close_scene import assert_lanes_agree, assert_true_rate, checked
 from gnuradio import gpuradar
+from gnuradio.gpuradar.pipeline.cautions import warn_of_settings
 from harness import Bench, as_mask, noise, pulses_of
 from scenes import CELL_M, describe, target
 
@@ -140,6 +141,12 @@ def test_lanes_give_what_one_lane_gives(backend, split):
         [target(100.3, -3.4, 70)], 6, cfar=ignoring(zone((95, 120), (-8, 2)), pfa=1e-2)
     )
     assert_lanes_agree(described, backend, split)
+
+
+def test_only_a_zone_beyond_the_map_is_warned_of(capsys):
+    radar = gpuradar.Radar(describe([], cfar=ignoring(zone((250, 900)), zone((400, 500)))))
+    warn_of_settings(radar, radar.layouts["maps"])
+    assert capsys.readouterr().err.count("ignores nothing") == 1
 
 
 def test_check_names_the_zones():

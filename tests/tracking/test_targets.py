@@ -97,6 +97,14 @@ def test_an_object_that_fades_is_rarely_split(prfs):
     assert counts.sum() <= 103 and counts.min() >= 4
 
 
+def test_prfs_that_are_out_of_turn_soon_give_no_sure_speed():
+    tables = replace(TURNING, prfs=(4400, 4900, 4000)).tables(targets={"max_speed_mps": 400})
+    x = TURNING.gated(ring(20, 3, snr_db=30), cpis_in(TURNING, 2), 0)[0]
+    targets = gpuradar.process(tables, x, backend="cpu").targets
+    later = targets[targets["look"] == 1]
+    assert len(later) >= 10 and not later["unfolded"].any()
+
+
 def test_rotors_lines_join_their_body():
     lines = tuple(
         (hertz * sign, -8 - hertz / 300) for hertz in (640, 1280, 1920) for sign in (1, -1)

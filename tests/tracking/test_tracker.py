@@ -44,6 +44,14 @@ def test_an_aircraft_that_a_look_meets_twice_takes_both_targets():
     assert tracked(looks)[-1]["targets"].tolist() == [21]
 
 
+def test_two_targets_at_one_place_without_range_rates_give_one_track():
+    looks = looks_at([AIRLINER], 20)
+    rateless = [rows * [1, 1, 1, np.nan] for rows in looks]
+    assert numbers_in(
+        tracked([np.vstack([rows, rows + np.array([0, 3, 0, 0])]) for rows in rateless])
+    ) == {1}
+
+
 def test_crossing_aircraft_keep_their_numbers():
     paths = [straight(30e3j - 60 * velocity, velocity) for velocity in (150 + 40j, 150 - 40j)]
     run = tracked(looks_at(paths, 30))

@@ -227,7 +227,7 @@ classed_target former::target_of(const candidate& place, const sightings& object
     made.time_s = peak.time_s + made.time_s / weights;
     made.range_m /= weights;
     made.range_rate_mps = rate_weights > 0 ? made.range_rate_mps / rate_weights : NAN;
-    made.unfolded = place.is_only_rate && rate_weights > 0 ? 1 : 0;
+    made.unfolded = place.is_only_rate && rate_weights > 0 && !do_prfs_disagree() ? 1 : 0;
     made.elevation_deg /= powers;
     made.snr_db = static_cast<float>(10 * std::log10(snr));
     made.azimuth_deg = azimuth_of(object, d_given.beamwidth_deg);

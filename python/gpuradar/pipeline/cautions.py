@@ -46,6 +46,7 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
     described = radar.description
     yield from _self_masking(maps, described.cfar.on(maps))
     yield from _hindering_stap(described)
+    yield from _idle_zones(radar)
     if described.targets and radar.pulses.entries > 1:
         yield from PrfSet(radar).cautions()
         yield from _too_few_in_the_beam(radar)
@@ -57,6 +58,19 @@ def _cautions(radar: Radar, maps: layout) -> Iterator[str]:
             f"the window of {window:.4g} s outlasts the sweep of {sweep:.4g} s; check [waveform] "
             "duration, as bandwidth / duration sets every range"
         )
+
+
+def _idle_zones(radar: Radar) -> Iterator[str]:
+    if spans := [zone.range_m for zone in radar.description.cfar.ignore if zone.range_m]:
+        maps = [entry.shapes["maps"] for entry in radar.entries()]
+        nearest = min(each.range_m(-1) for each in maps)
+        farthest = max(each.range_m(each.cells) for each in maps)
+        for first, last in spans:
+            if last < nearest or first > farthest:
+                yield (
+                    f"the zone from {first:g} to {last:g} m ignores nothing, as the map lies "
+                    f"between {max(nearest, 0):.6g} and {farthest:.6g} m; check its range_m"
+                )
 
 
 def _hindering_stap(described: Description) -> Iterator[str]:
