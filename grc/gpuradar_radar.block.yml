@@ -4,6 +4,7 @@ label: Radar
 category: '[GPU Radar]/Set-up'
 flags: [show_id, python]
 
+# A field that may name a slider or a block is a string while it is unused, so that those can go.
 parameters:
 - {id: described_by, label: Described by, dtype: enum, default: fields, options: [fields, file],
    option_labels: [These fields, A TOML file or a sensor's configuration], hide: part}
@@ -11,7 +12,8 @@ parameters:
    hide: "${ 'none' if described_by == 'file' else 'all' }"}
 - {id: file_input, label: "Recording (empty: the file's source)", dtype: file_open, default: '',
    hide: "${ 'part' if described_by == 'file' else 'all' }"}
-- {id: pfa, label: "Pfa (None: the file's)", dtype: raw, default: None,
+- {id: pfa, label: "Pfa (None: the file's)",
+   dtype: "${ 'raw' if described_by == 'file' else 'string' }", default: None,
    hide: "${ 'part' if described_by == 'file' else 'all' }"}
 - {id: radar_mode, label: Mode, dtype: enum, default: pulsed, options: [pulsed, fmcw, cw],
    option_labels: [Pulsed, FMCW, CW],
@@ -33,34 +35,18 @@ parameters:
    options: [lfm, nlfm, barker, frank, p4, rect],
    option_labels: [LFM, NLFM, Barker, Frank, P4, Plain pulse],
    hide: "${ 'none' if described_by == 'fields' and radar_mode == 'pulsed' else 'all' }"}
-- {id: waveform_duration, label: Duration (s), dtype: real, default: '8.5e-6',
+- {id: waveform_duration, label: Duration (s),
+   dtype: "${ 'real' if described_by == 'fields' else 'string' }", default: '8.5e-6',
    hide: "${ 'none' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
-- {id: waveform_bandwidth, label: Bandwidth (Hz), dtype: real, default: 8e6,
+- {id: waveform_bandwidth, label: Bandwidth (Hz),
+   dtype: "${ 'real' if described_by == 'fields' else 'string' }", default: 8e6,
    hide: "${ 'none' if described_by == 'fields' and (radar_mode == 'fmcw' or radar_mode == 'pulsed' and waveform_kind in ('lfm', 'nlfm')) else 'all' }"}
-- {id: waveform_chips, label: Chips, dtype: int, default: '13',
+- {id: waveform_chips, label: Chips,
+   dtype: "${ 'int' if described_by == 'fields' else 'string' }", default: '13',
    hide: "${ 'none' if described_by == 'fields' and radar_mode == 'pulsed' and waveform_kind in ('barker', 'frank', 'p4') else 'all' }"}
-- {id: cfar_pfa, label: Pfa, dtype: real, default: 1e-6,
+- {id: cfar_pfa, label: Pfa,
+   dtype: "${ 'real' if described_by == 'fields' else 'string' }", default: 1e-6,
    hide: "${ 'none' if described_by == 'fields' else 'all' }"}
-- {id: radar_window_delay, label: Window delay (s),
-   category: More, dtype: real, default: '0',
-   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
-- {id: radar_channels, label: 'Channels (None: implied)',
-   category: More, dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: radar_start_frequency, label: 'Start frequency (Hz, None: by the carrier)',
-   category: More, dtype: raw,
-   default: None,
-   hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
-- {id: radar_frame_period, label: 'Frame period (s, None: no pause)',
-   category: More, dtype: raw,
-   default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: radar_wave_speed, label: 'Wave speed (m/s, None: light)',
-   category: More, dtype: raw,
-   default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
-- {id: more, label: 'More keys {section: {key: value}}',
-   category: More, dtype: raw, default: '{}', hide: part}
 
 - {id: sample_type, label: Sample type, category: Source, dtype: enum, default: complex64,
    options: [complex64, float32, int16, complex_int16],
@@ -69,10 +55,12 @@ parameters:
 - {id: gated, label: Windows back to back, category: Source, dtype: bool, default: 'True',
    options: ['False', 'True'], option_labels: ['No', 'Yes'],
    hide: "${ 'part' if described_by == 'file' or source != 'simulation' else 'all' }"}
-- {id: simulation_targets, label: Targets, category: Source, dtype: raw,
+- {id: simulation_targets, label: Targets, category: Source,
+   dtype: "${ 'raw' if described_by == 'fields' and source == 'simulation' else 'string' }",
    default: "[{'range_m': 5000, 'range_rate_mps': -40, 'snr_db': 25}]",
    hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
-- {id: simulation_clutter, label: Clutter, category: Source, dtype: raw, default: '[]',
+- {id: simulation_clutter, label: Clutter, category: Source,
+   dtype: "${ 'raw' if described_by == 'fields' and source == 'simulation' else 'string' }", default: '[]',
    hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
 - {id: simulation_cpis, label: 'CPIs (0: no end)', category: Source, dtype: int, default: '0',
    hide: "${ 'part' if described_by == 'fields' and source == 'simulation' else 'all' }"}
@@ -203,7 +191,7 @@ parameters:
    default: None, hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: mtd_range_walk_mps, label: 'Undo range walk ([from, to] m/s, None: no)', category: Doppler,
    dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fft' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and mtd_method == 'fft' else 'all' }"}
 - {id: mtd_clutter_width_mps, label: Clutter width (m/s rms), category: Doppler, dtype: real,
    default: '0.5',
    hide: "${ 'part' if described_by == 'fields' and mtd_method == 'fir' else 'all' }"}
@@ -222,10 +210,10 @@ parameters:
    default: None, hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: cfar_train_range, label: 'Range training (cells each side, None: by the pulse)',
    category: Detection, dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: cfar_guard_range, label: 'Range guard (cells each side, None: by the pulse)',
    category: Detection, dtype: raw, default: None,
-   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
 - {id: cfar_train_doppler, label: Doppler training (cells each side), category: Detection,
    dtype: int, default: '0', hide: "${ 'part' if described_by == 'fields' else 'all' }"}
 - {id: cfar_guard_doppler, label: Doppler guard (cells each side), category: Detection, dtype: int,
@@ -304,6 +292,27 @@ parameters:
 - {id: tracker_max_speed_mps, label: 'Fastest object (m/s, None: by the radar)', category: Tracking,
    dtype: raw, default: None,
    hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' and use_tracker else 'all' }"}
+
+- {id: radar_window_delay, label: Window delay (s),
+   category: More, dtype: real, default: '0',
+   hide: "${ 'part' if described_by == 'fields' and radar_mode != 'cw' else 'all' }"}
+- {id: radar_channels, label: 'Channels (None: implied)',
+   category: More, dtype: raw, default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: radar_start_frequency, label: 'Start frequency (Hz, None: by the carrier)',
+   category: More, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' and radar_mode == 'fmcw' else 'all' }"}
+- {id: radar_frame_period, label: 'Frame period (s, None: no pause)',
+   category: More, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: radar_wave_speed, label: 'Wave speed (m/s, None: light)',
+   category: More, dtype: raw,
+   default: None,
+   hide: "${ 'part' if described_by == 'fields' else 'all' }"}
+- {id: more, label: 'More keys {section: {key: value}}',
+   category: More, dtype: raw, default: '{}', hide: part}
 
 - {id: face, label: "${ faces.of_radar(locals()) }", category: Summary, dtype: enum,
    options: [unweighted], option_labels: [before weighting]}

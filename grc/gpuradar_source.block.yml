@@ -2,7 +2,7 @@
 id: gpuradar_source
 label: Radar Source
 category: '[GPU Radar]/Sources'
-flags: [python]
+flags: [python, throttle]
 
 parameters:
 -   id: face
@@ -42,11 +42,11 @@ templates:
     imports: |-
         from gnuradio import gpuradar
         from gnuradio.gpuradar import companion
-    make: ${radar}.source(paced=True)
+    make: ${radar}.paced_source()
 
 documentation: |-
     The samples of whichever source a Radar has, so that one flowgraph serves a simulation and a \
-    USRP. A simulation keeps to real time.
+    USRP. A simulation or a recording keeps to real time.
 
     For a USRP, give the Radar a description file with [usrp], or More keys: {'usrp': {...}}. The \
     radio is opened when the flowgraph is made, and TRANSMITS if those keys say so. Its \

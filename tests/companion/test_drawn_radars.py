@@ -113,7 +113,6 @@ def test_the_flags_are_carried_over_and_names_stay_text(platform, qt, tmp_path):
     flags = ["--input", Path(inputs[0]).name, "--input", inputs[1], "--start-cpi=2", "--cpis=3"]
     assert main([Path(path).name, "--grc", f"{odd}.grc", *flags]) == 0
     graph = opened(platform, tmp_path / f"{odd}.grc")
-    assert graph.get_block("throttle").params["samples_per_second"].get_evaluated() == 5000 * 300
     assert graph.namespace["radar"].description.input.path == tuple(map(Path, inputs))
     assert set(plots_of(platform, graph, tmp_path)["cpi"]) == {2, 3, 4}
 
@@ -171,6 +170,20 @@ def test_closing_the_window_stops_an_endless_run_with_whole_results(qt, tmp_path
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["interrupted"] and summary["cpis"] > 3
     assert summary["plots"] == len(read_csv(tmp_path / "out/plots.csv")) > 3
+
+
+def test_an_interruption_closes_a_dialog_that_is_open(qt, tmp_path, monkeypatch):
+    def save_and_interrupt(shown):
+        if not shown._run.interrupted:
+            shown._run.interrupt()
+            shown.displays[0].widget.save_button.click()  # returns once the dialog is closed
+            closed.append(True)
+
+    closed = []
+    close_when(monkeypatch, save_and_interrupt)
+    path = described(tmp_path / "radar.toml", source=SCENE.replace("cpis = 6", "cpis = 0"))
+    main([path, "--gui", "--out", "out", "--no-picture"])
+    assert closed
 
 
 def test_a_recording_is_paced_and_its_window_outlasts_it(qt, tmp_path, monkeypatch, capsys):

@@ -4,6 +4,7 @@
 import runpy
 
 import pytest
+from gnuradio.gpuradar import companion
 from grc_editor import add, edit, errors
 
 pytest.importorskip("gnuradio.grc.core.platform")
@@ -43,6 +44,16 @@ def test_their_fields_reach_the_scene_and_so_does_a_later_change(platform, tmp_p
     running.set_far(-3000)  # refused
     assert simulator.truth(0)[0].range_m == pytest.approx(8000, abs=1)
     assert running.radar.description.simulation.clutter[1].max_range_m == 10_000
+
+
+@pytest.mark.parametrize("fields", [{"source": "stream"}, {"described_by": "file"}])
+def test_a_list_that_is_not_used_may_name_blocks_that_have_gone(platform, fields):
+    graph = platform.make_flow_graph()
+    given = {"source": "simulation", "simulation_targets": "[gone]", "file": repr(companion.DEMO)}
+    radar = add(graph, "gpuradar_radar", "radar", **given)
+    assert "gone" in errors(radar)
+    edit(graph, radar, **fields)
+    assert errors(radar) == ""
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pmt
 import pytest
 from gnuradio import blocks, gpuradar, gr
 from gnuradio.gpuradar import companion
+from harness import noise
 
 pytestmark = pytest.mark.usefixtures("qt")
 QtCore = pytest.importorskip("PyQt5.QtCore")
@@ -113,6 +114,32 @@ def test_the_status_counts_cpis_lost_to_a_gap_and_to_a_nan():
     display.refresh()
     assert "no result for" in display.widget.text()
     assert display.widget.text().endswith("\n3 CPIs dropped")  # a narrow window cuts nothing off
+
+
+@pytest.mark.parametrize("added", [1, 4])
+def test_the_status_has_the_pace_of_several_prfs_and_of_added_cpis(added):
+    prfs, changes = [2000, 3000], {"integration": {"cpis": added}} if added > 1 else {}
+    radar = companion.LiveRadar(
+        SCENE | {"radar": RADAR | {"prf": prfs}, "simulation": {"cpis": 16}} | changes
+    )
+    display = displays.status_line(radar.layouts["plots"])
+    text = show(display, radar, PLOTS).widget.text()
+    rate, pace = map(float, re.search(r"([\d.]+) CPI/s, ([\d.]+) ×", text).groups())
+    assert pace == pytest.approx(rate * added * np.mean(32 / np.array(prfs)), abs=0.01)
+    assert "0 CPIs dropped" in text
+
+
+def test_the_speed_view_has_a_tone_at_its_doppler_all_through():
+    cw = {"mode": "cw", "sample_rate": 8192, "pulses_per_cpi": 512}
+    radar = companion.LiveRadar({"radar": cw, "cfar": {"pfa": 1e-9}})
+    samples = noise((2048,)) + 3 * np.exp(2j * np.pi * 1024 / 8192 * np.arange(2048))
+    display = displays.speed_view(radar.layouts["maps"], radar.layouts["plots"], backend="cpu")
+    show(display, radar, MAP, PLOTS, source=blocks.vector_source_c(samples))
+    times, dopplers = display.marks.getData()
+    assert times == pytest.approx((np.arange(4) + 0.5) / 16)
+    assert dopplers == pytest.approx([1024] * 4, abs=1)
+    on, off = (number_after("Power", display.widget.describe(0.19, hz)) for hz in (1024, -2000))
+    assert on > off + 20
 
 
 def test_a_display_that_is_never_drawn_holds_nothing_back():

@@ -2,6 +2,7 @@
 """--grc: writes a request's radar as a flowgraph for GNU Radio Companion."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,8 @@ def write_flowgraph(request: Request, path: Path) -> None:
     fields = _radar_fields(radar, request.description)
     write_whole(path, flowgraph_of(radar, fields, path.stem, request.backend, lanes, request.split))
     print(f"Wrote {path}. Open it with gnuradio-companion")
+    if radar.description.usrp and radar.description.usrp.record:
+        print("warning: it won't record the samples; add a SigMF Recording Sink", file=sys.stderr)
 
 
 def _radar_fields(radar: Radar, description: Path | None) -> dict[str, str]:

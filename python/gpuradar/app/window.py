@@ -41,7 +41,10 @@ class Window:
         self._application, self._run = application, run
         radar, chain = run.radar, run.chain
         maps, plots = chain.sample_maps, chain.plots
-        the_map = displays.range_doppler(maps.layout, plots.layout, **asdict(chain.lanes[0]))
+        view: Any = (
+            displays.speed_view if radar.description.radar.mode == "cw" else displays.range_doppler
+        )
+        the_map = view(maps.layout, plots.layout, **asdict(chain.lanes[0]))
         pictures: list[tuple[Any, list[Any]]] = [(the_map, [maps, plots])]
         if has_plan_view(radar):
             later: dict[str, Any] = {name: s.layout for name, s in chain.followed.items()}
@@ -84,7 +87,14 @@ class Window:
     def _draw_until(self, is_over: Callable[[], bool]) -> None:
         from PyQt5 import QtCore
 
-        loop = QtCore.QEventLoop()
+        def look() -> None:  # Python's signal handlers run here too
+            if self._run.interrupted and (dialog := self._application.activeModalWidget()):
+                dialog.reject()
+            loop.quit()
+
+        loop, timer = QtCore.QEventLoop(), QtCore.QTimer()
+        timer.timeout.connect(look)
+        timer.start(50)
         while self.widget.isVisible() and not is_over():
-            QtCore.QTimer.singleShot(50, loop.quit)  # Python's signal handlers run in between
             loop.exec_()
+        timer.stop()

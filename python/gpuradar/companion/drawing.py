@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..pipeline.lanes import Lane
-from ..pipeline.pacing import replay_rate
 from ..pipeline.radar import Radar
 from ..stages.stage import MAPS, PLOTS, SAMPLES, TARGETS, TRACKS, Place, Stage
 from .canvas import Canvas, Outlet
@@ -53,6 +52,8 @@ def flowgraph_of(
     canvas = Canvas(f"{words}_grc" if words[:1].isalpha() else f"radar_{words}_grc", words)
     canvas.add_variable("gpuradar_radar", "radar", **fields)
     canvas.add_variable("parameter", "plots_file", label="CSV file of plots", type="str", value="")
+    resize = f"self.resize({1440 if has_plan_view(radar) else 800}, 640)"
+    canvas.add_variable("snippet", "window_size", section="main_after_init", code=resize)
     buses = {SAMPLES: _source(canvas, radar)}
     stages = [stage for stage in radar.wired if stage.place is not Place.LAST]
     if lanes or radar.pulses.entries > 1 or any(stage.name not in BLOCKS for stage in stages):
@@ -73,15 +74,11 @@ def flowgraph_of(
 
 
 def _source(canvas: Canvas, radar: Radar) -> list[Outlet]:
-    if not radar.recording:
+    if radar.recording:
+        count = recorded(radar.recording).count
+    else:
         count = framer_ports(radar.pulses, radar.format, radar.interleave).count
-        return canvas.add("gpuradar_source", "source", [], count)
-    port = recorded(radar.recording)
-    first, *others = canvas.add("gpuradar_source", "source", [], port.count)
-    kind, vlen = ("short", 2 * port.vlen) if port.dtype == "sc16" else (port.dtype, port.vlen)
-    pace = {"type": kind, "vlen": str(vlen), "samples_per_second": f"{replay_rate(radar):.9g}"}
-    # The framer reads its ports in step, so one throttle holds them all.
-    return [*canvas.add("blocks_throttle", "throttle", [first], 1, **pace), *others]
+    return canvas.add("gpuradar_source", "source", [], count)
 
 
 def _stage(canvas: Canvas, radar: Radar, stage: Stage, buses: Buses, **fields: Any) -> None:
@@ -101,7 +98,8 @@ def _stage(canvas: Canvas, radar: Radar, stage: Stage, buses: Buses, **fields: A
 def _outputs(canvas: Canvas, radar: Radar, buses: Buses, backend: str) -> None:
     plots, columns = buses[PLOTS], 1 + has_plan_view(radar)
     marked = [canvas.carry(buses[MAPS][0], "map", beside=plots[0]), *plots]
-    canvas.add("gpuradar_range_doppler", "map_view", marked, gui_hint="0,0,1,1", backend=backend)
+    view = "speed_view" if radar.description.radar.mode == "cw" else "range_doppler"
+    canvas.add(f"gpuradar_{view}", "map_view", marked, gui_hint="0,0,1,1", backend=backend)
     if has_plan_view(radar):
         shown = [bus for bus in (PLOTS, TARGETS, TRACKS) if bus in buses]
         reports = [buses[bus][0] for bus in shown]

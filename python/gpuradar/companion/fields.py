@@ -49,6 +49,8 @@ def _tables(fields: Fields) -> dict[str, Any]:
         if fields["pfa"] is not None:
             tables["cfar"]["pfa"] = fields["pfa"]
         return tables
+    if fields["source"] == "input" and not (fields.get("input_path") or fields.get("input_parts")):
+        raise InputError("Recording is empty; choose a file on the Source tab")
     fields = {**fields, **dict.fromkeys(_unused(fields))}
     used = [name for name in SECTIONS if fields.get(f"use_{name}") or fields["source"] == name]
     shared = {"simulation_sample_type": fields["sample_type"], "input_gated": fields["gated"]}
@@ -69,7 +71,14 @@ def _unused(fields: Fields) -> list[str]:
     unused = ["waveform_sweep", "pulse_compression_dechirp", "pulse_compression_remove_mean"]
     if fields.get("radar_mode") == "cw":
         unused += ["radar_prf", "radar_samples_per_pulse", "radar_window_delay"]
-        unused += ["input_sync_channel", "input_start", *(f"use_{name}" for name in NOT_IN_CW)]
+        unused += [
+            "input_sync_channel",
+            "input_start",
+            "mtd_range_walk_mps",
+            "cfar_train_range",
+            "cfar_guard_range",
+        ]
+        unused += [f"use_{name}" for name in NOT_IN_CW]
         unused += [name for name in fields if name.startswith(("waveform_", "pulse_compression_"))]
     return unused
 

@@ -420,4 +420,4 @@ def spectrogram(given: Given) -> Ports:
 def marked_map(given: Given) -> Ports:
     found = _reader(given, "maps", "map")
     marks = given.plots_layout if given.by_hand else given.radar.layouts["plots"]
-    return found | ({"plots": rows(marks)} if given.marks else {})
+    return found | ({"plots": rows(marks)} if getattr(given, "marks", True) else {})

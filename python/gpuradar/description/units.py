@@ -97,8 +97,13 @@ def _oddities(radar: _Timing, description: Description, slack: float = GROSS) ->
         yield _Oddity("the receive window is far longer than 1 / prf")
     if radar.duration > slack * (window if pulsed else 1 / radar.prf):
         yield _Oddity("the pulse is far longer than its room")
-    if radar.duration and radar.duration * GROSS < (1 / radar.sample_rate if pulsed else window):
-        yield _Oddity(f"the {'pulse' if pulsed else 'sweep'} is far shorter than what is sampled")
+    if pulsed and radar.duration and radar.duration * GROSS < 1 / radar.sample_rate:
+        yield _Oddity("the pulse is far shorter than what is sampled")
+    if not pulsed and radar.duration and radar.duration * GROSS < window:
+        words = f"samples_per_pulse lasts {window:.3g} s, far longer than the sweep's duration"
+        yield _Oddity(words, impossible=True)
+    if not pulsed and window * GROSS < radar.duration:
+        yield _Oddity("the sweep is far longer than what is sampled")
     # Sensors of breathing and of level are slow too, but they see only a few metres.
     reach = description.radar.window_delay + window
     slow = radar.prf < 100 and reach > 1e-6 if pulsed else radar.prf < 10

@@ -6,6 +6,7 @@ from .plan import plan_view
 from .range_cut import range_cut
 from .range_doppler import range_doppler
 from .spectrogram import spectrogram
+from .speed_view import speed_view
 from .status import status_line
 
 __all__ = [
@@ -14,5 +15,6 @@ __all__ = [
     "range_cut",
     "range_doppler",
     "spectrogram",
+    "speed_view",
     "status_line",
 ]

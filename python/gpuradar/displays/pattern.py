@@ -40,9 +40,20 @@ class adapted_pattern(OnScreen):
         self.curves = [
             self.widget.plot(pen=pg.intColor(beam, max(beams, 6))) for beam in range(beams)
         ]
+        self.widget.describe = self._describe
         self._timer = QtCore.QTimer(self.widget)
         self._timer.timeout.connect(self.tick)
         self._timer.start(round(interval * 1000))
+
+    def _describe(self, azimuth_deg: float, gain_db: float) -> str:
+        """The gain of the beam that is nearest to the pointer."""
+        place = abs(AZIMUTHS - azimuth_deg).argmin()
+        gains = [curve.yData[place] for curve in self.curves if curve.yData is not None]
+        lines = [f"Azimuth {AZIMUTHS[place]:.1f}°"]
+        if gains:
+            beam = int(abs(np.array(gains) - gain_db).argmin())
+            lines.append(f"Beam {beam}: {gains[beam]:.1f} dB")
+        return "\n".join(lines)
 
     def set_doppler_hz(self, doppler_hz: float) -> None:
         self.doppler_hz = doppler_hz

@@ -151,7 +151,8 @@ class plan_view(OnScreen, Display):
             return
         targets = joined(self._targets, reports.records)[-MOST_PLOTS:]
         age = reports.headers["time_s"][-1] - targets["time_s"]
-        self._targets = targets = targets[abs(age) < self._persistence]
+        is_recent = targets["look"] + KEPT_LOOKS > targets["look"].max(initial=0)
+        self._targets = targets = targets[(abs(age) < self._persistence) & is_recent]
         self.rings.setData(*_places(targets))
         if not self.tracks:
             self._name(targets[targets["look"] >= targets["look"].max(initial=0) - 1])

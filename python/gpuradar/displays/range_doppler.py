@@ -19,7 +19,7 @@ from .display import (
     speed_axis,
 )
 from .readout import distance, of_plot
-from .screen import Screen, pg
+from .screen import Screen, level_at, pg
 
 KEPT_REPORTS = 256  # the plots of a map's CPI must still be there when the map is drawn
 MIN_PIXELS = 128
@@ -113,11 +113,9 @@ class range_doppler(OnScreen, Display):
             return of_plot(self._marked[mark])
         name = "Range rate" if self._unit == "m/s" else "Doppler"
         lines = [f"Range {distance(range_m)}", f"{name} {speed:+.2f} {self._unit}"]
-        if (level := self.image.image) is not None:
-            pixel = self.image.mapFromParent(QtCore.QPointF(range_m, speed))
-            if 0 <= pixel.y() < level.shape[0] and 0 <= pixel.x() < level.shape[1]:
-                value = f"{level[int(pixel.y()), int(pixel.x())]:.1f} dB"
-                lines.append(f"{value} over its row" if self._level_rows else f"Power {value}")
+        if (level := level_at(self.image, range_m, speed)) is not None:
+            value = f"{level:.1f} dB"
+            lines.append(f"{value} over its row" if self._level_rows else f"Power {value}")
         return "\n".join(lines)
 
     def _draw(self, frame: map_frame) -> None:
@@ -163,7 +161,6 @@ class range_doppler(OnScreen, Display):
         shown = self._plots.get(cpi, self._plots.get(max(self._plots, default=0)))
         if shown is not None:
             self._marked, pens = shown, [self._pens[colour] for colour in colours(shown)]
-            heights = (
-                np.nan_to_num(shown["doppler_bin"]) * self._step
-            )  # an unknown one is drawn at 0
-            self.marks.setData(shown["range_m"], heights, pen=pens)
+            # What isn't known is drawn at 0.
+            ranges, bins = (np.nan_to_num(shown[name]) for name in ("range_m", "doppler_bin"))
+            self.marks.setData(ranges, bins * self._step, pen=pens)

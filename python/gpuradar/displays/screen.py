@@ -30,6 +30,16 @@ def round_step(most: float) -> float:
     return decade * max(s for s in (1, 2, 5) if s == 1 or s * decade <= most)
 
 
+def level_at(image: pg.ImageItem, x: float, y: float) -> float | None:
+    """An image's value at a place on the axes; None if it doesn't reach there."""
+    if image.image is None:
+        return None
+    levels = image.image.T if image.axisOrder == "row-major" else image.image
+    pixel = image.mapFromParent(QtCore.QPointF(x, y))
+    is_inside = 0 <= pixel.x() < levels.shape[0] and 0 <= pixel.y() < levels.shape[1]
+    return float(levels[int(pixel.x()), int(pixel.y())]) if is_inside else None
+
+
 class _Axis(pg.AxisItem):
     """An axis with closer ticks than pyqtgraph's, which can leave it with a single number."""
 
@@ -69,6 +79,21 @@ class Screen(pg.PlotWidget):
         self.pause_button.setCheckable(True)
         self.save_button = self._button("Save", self.pause_button.width() + 2)
         self.save_button.clicked.connect(self._ask_and_save)
+
+    def add_power_image(self) -> tuple[pg.ImageItem, pg.ColorBarItem]:
+        """An image of [x, y] in dB with its colour bar. The read-out gains its value."""
+        image, of_place = pg.ImageItem(axisOrder="col-major"), self.describe
+        self.addItem(image)
+        self.getViewBox().setDefaultPadding(0)
+        bar = pg.ColorBarItem(colorMap="viridis", interactive=False, width=12, label="Power (dB)")
+        bar.setImageItem(image, insert_in=self.getPlotItem())
+
+        def describe(x: float, y: float) -> str:
+            level = level_at(image, x, y)
+            return of_place(x, y) + ("" if level is None else f"\nPower {level:.1f} dB")
+
+        self.describe = describe
+        return image, bar
 
     def _button(self, text: str, left: int) -> QtWidgets.QToolButton:
         button = QtWidgets.QToolButton(self)

@@ -8,7 +8,7 @@ import numpy as np
 from ..gpuradar_python import layout, track_sink
 from ..pipeline.spectrogram import CellSink, fixed_place, track_place
 from .display import Display, OnScreen, decibels
-from .screen import Screen, pg
+from .screen import Screen
 
 MOST_PULSES = 1 << 16  # that are shown
 
@@ -40,10 +40,7 @@ class spectrogram(OnScreen, Display):
         self._cell, self._tracks, self._profiles, self._title = cell, followed, profiles, title
         self.set_range_m(range_m)
         self.set_track(track)
-        self.image = pg.ImageItem(axisOrder="col-major")
-        self.image.setColorMap(pg.colormap.get("viridis"))
-        self.widget.addItem(self.image)
-        self.widget.getViewBox().setDefaultPadding(0)
+        self.image, self._bar = self.widget.add_power_image()
 
     def set_range_m(self, range_m: float) -> None:
         if not self._tracks:
@@ -73,5 +70,6 @@ class spectrogram(OnScreen, Display):
             return
         level, prf = decibels(spectra.power), self._profiles.prf
         floor = float(np.quantile(level[::8], 0.25))
-        self.image.setImage(level, levels=(floor, max(float(level.max()), floor + 20)))
+        self.image.setImage(level, autoLevels=False)
+        self._bar.setLevels((round(floor), round(max(float(level.max()), floor + 20))))
         self.image.setRect(spectra.time_s[0], -prf / 2, float(np.ptp(spectra.time_s)), prf)

@@ -35,9 +35,19 @@ class status_line(Display):
         self.widget.setSizePolicy(QtWidgets.QSizePolicy.Ignored, QtWidgets.QSizePolicy.Fixed)
         self._sink, self._reports, self._first_cpi = sink, reports, first_cpi
         self._before = (time.monotonic(), time.process_time(), sink.totals())
+        turns = reports.entries
+        self._seconds_each = (
+            reports.time_s(turns * reports.share.cpi_step * reports.integrated) / turns
+        )
         self._missing = self._newest = 0
         self._blankers, self._blanked = blankers, dict[str, int]()
         self._gpus = GpuMeter()
+
+    def _number_of(self, cpi: int) -> int:
+        """How many reports come before the one that has a CPI."""
+        step, added = self._reports.share.cpi_step, self._reports.integrated
+        turns = self._reports.entries if step == 1 else 1
+        return int(cpi // step // (added * turns) * turns + cpi // step % turns)
 
     def refresh(self) -> None:
         totals, headers = self._sink.totals(), self._sink.take().headers
@@ -50,14 +60,14 @@ class status_line(Display):
             self._newest = int(headers["cpi"][-1])
             # Only if nothing came in between do the count and the index belong together.
             if self._sink.totals().last_arrival == totals.last_arrival:
-                due = (self._newest - self._first_cpi) // self._reports.share.cpi_step + 1
+                due = self._number_of(self._newest) - self._number_of(self._first_cpi) + 1
                 self._missing = max(due - arrived, 0)
 
         parts, cpis = [f"CPI {self._newest}"], totals.cpis - before.cpis
         if cpis:
             since = before.last_arrival or then
             rate = cpis / (totals.last_arrival - since)
-            pace = rate * self._reports.time_s(self._reports.share.cpi_step)
+            pace = rate * self._seconds_each
             parts.append(f"{rate:.1f} CPI/s, {pace:.2f} × real time")
             parts.append(f"{(totals.found - before.found) / cpis:.1f} {self._reports.kind} per CPI")
         else:
