@@ -3,7 +3,7 @@
 """Runs clang-tidy on every C++ file that a build compiles. Usage: tidy.py BUILD
 
 Nearly all of clang-tidy's time goes on the headers of GNU Radio, Boost, Eigen and pybind11. So the
-files of a folder are checked as one unit, which reads those headers once.
+files are checked in a few large units, each of which reads those headers once.
 """
 
 import json
@@ -17,19 +17,26 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-CONFIG = Path(__file__).resolve().parents[1] / ".clang-tidy"
+ROOT = Path(__file__).resolve().parents[1]
+CONFIG = ROOT / ".clang-tidy"
+JOINED = ("lib/stages", "lib/detect", "lib")  # each with the folders under it
 
 
 def units(build: Path) -> dict[tuple[Path, tuple[str, ...]], list[Path]]:
-    """The files that share a folder and their compiler flags."""
-    grouped = defaultdict(list)
+    """The files that share a part of the tree and their compiler flags. Each is in one unit."""
+    grouped, seen = defaultdict(list), set()
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source, words = Path(entry["file"]), shlex.split(entry["command"])
         # The build's own units are .cxx files that only include others.
         joined = re.findall('"(.*)"', source.read_text()) if source.suffix == ".cxx" else [source]
         for each in map(Path, joined):
-            if each.suffix == ".cc":
-                grouped[each.parent, tuple(words[1 : words.index("-o")])].append(each)
+            if each.suffix == ".cc" and each not in seen:
+                seen.add(each)
+                part = next(
+                    (ROOT / name for name in JOINED if each.is_relative_to(ROOT / name)),
+                    each.parent,
+                )
+                grouped[part, tuple(words[1 : words.index("-o")])].append(each)
     return grouped
 
 
@@ -49,7 +56,7 @@ def findings(sources: list[Path], flags: tuple[str, ...]) -> str:
 
 def main() -> int:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        grouped = units(Path(sys.argv[1])).items()
+        grouped = sorted(units(Path(sys.argv[1])).items(), key=lambda unit: -len(unit[1]))
         checks = [pool.submit(findings, sources, flags) for (_, flags), sources in grouped]
     found = "".join(check.result() for check in checks)
     print(found, end="")

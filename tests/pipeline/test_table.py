@@ -84,7 +84,7 @@ def test_check_and_the_editor_make_no_block(monkeypatch):
 def test_each_stages_shape_is_that_of_its_block(mode):
     tables = gpuradar.load_description(companion.DEMO).to_dict()
     if mode == "fmcw":
-        tables["radar"]["mode"] = mode
+        tables["radar"]["mode"], tables["waveform"]["duration"] = mode, 102.4e-6
     else:
         tables["pulse_compression"] = {"filter": "mismatched", "taps": 200}
         tables["mtd"] = {"method": "fir", "clutter_width_mps": 0.5}
