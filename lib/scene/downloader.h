@@ -15,7 +15,7 @@ public:
     //! Each slot holds a CPI of \p pulses.
     downloader(const std::shared_ptr<engine::processor>& gpu, const layout& pulses, int slots);
 
-    //! Pins the block's buffers until stop().
+    //! Pins the block's buffers.
     void start(const gr::block& block);
 
     //! Where each channel's sample \p first is. The slots are one run of samples.

@@ -44,9 +44,8 @@ public:
     simulator_impl(const layout& pulses, const waveform& pulse, const scene& shown,
                    antenna pointing, uint64_t cpis, bool paced, const placement& where)
         : gr::block("simulator", transport::no_ports(), transport::no_ports()),
-          gated_source(where, pulses, cpis, paced), d_jammers(shown.jammers.size()),
-          d_antenna(std::move(pointing)), d_size(pulses.sample_size()),
-          d_drawer(drawing_processor(*processor(), where)),
+          gated_source(where, pulses, cpis, paced), d_antenna(std::move(pointing)),
+          d_size(pulses.sample_size()), d_drawer(drawing_processor(*processor(), where)),
           d_most_cpis(
               is_on_gpu() && !paced
                   ? transport::upload_cpis(d_drawer->gpu_memory(), transport::cpi_bytes(longest()))
@@ -103,9 +102,10 @@ public:
     uint64_t set_jammer(int index, std::optional<double> azimuth_deg, std::optional<double> jnr_db,
                         int64_t at_cpi) override
     {
-        require(index >= 0 && static_cast<size_t>(index) < d_jammers,
-                "index is {}, but the scene has {} jammers, counted from 0", index, d_jammers);
         return d_settings.change(at_cpi, [&](scene_setting setting) {
+            require(index >= 0 && static_cast<size_t>(index) < setting.jammers.size(),
+                    "index is {}, but the scene has {} jammers, counted from 0", index,
+                    setting.jammers.size());
             jammer& moved = setting.jammers[index];
             moved.azimuth_deg = azimuth_deg.value_or(moved.azimuth_deg);
             moved.jnr_db = jnr_db.value_or(moved.jnr_db);
@@ -189,7 +189,6 @@ private:
         d_downloader->finish();
     }
 
-    size_t d_jammers;
     antenna d_antenna;
     size_t d_size;
     std::shared_ptr<engine::processor> d_drawer;

@@ -94,24 +94,13 @@ double correct(estimate& state, const tracker_settings& settings, const measurem
     double exponent = 0.0, volume = 1.0;
     const auto take = [&](const Vector2d& by_position, const Vector2d& by_velocity, double value,
                           double variance) {
-        // Plain loops, as Eigen's pairs of doubles straddle columns of five and stall the CPU.
-        const std::array slope{by_position.x(), by_position.y(), by_velocity.x(), by_velocity.y()};
-        std::array<double, 5> shared{};
-        double total = variance, surprise = value;
-        for (int j = 0; j < 4; ++j)
-            for (int i = 0; i < 5; ++i)
-                shared[i] += state.covariance(i, j) * slope[j];
-        for (int j = 0; j < 4; ++j) {
-            total += slope[j] * shared[j];
-            surprise -= slope[j] * state.mean[j];
-        }
-        const double inverse = 1 / total;
-        for (int j = 0; j < 5; ++j) {
-            state.mean[j] += shared[j] * surprise * inverse;
-            for (int i = 0; i < 5; ++i)
-                state.covariance(i, j) -= shared[i] * shared[j] * inverse;
-        }
-        exponent += squared(surprise) * inverse;
+        state_vector slope;
+        slope << by_position, by_velocity, 0.0;
+        const state_vector shared = state.covariance.lazyProduct(slope);
+        const double total = slope.dot(shared) + variance, surprise = value - slope.dot(state.mean);
+        state.mean += shared * (surprise / total);
+        state.covariance -= shared.lazyProduct(shared.transpose()) / total;
+        exponent += squared(surprise) / total;
         volume *= 2 * pi * std::max(total, 0.0);
     };
     const Vector2d none = Vector2d::Zero();

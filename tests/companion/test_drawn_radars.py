@@ -5,11 +5,12 @@ import json
 import runpy
 import signal
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from flowgraphs import read_csv
-from gnuradio import gpuradar
+from gnuradio import blocks, gpuradar
 from gnuradio.gpuradar.app import window
 from gnuradio.gpuradar.app.main import main
 from gnuradio.gpuradar.pipeline.pacing import replay_rate
@@ -106,7 +107,8 @@ def test_a_drawn_radar_gives_the_plots_of_its_description(platform, qt, tmp_path
         np.testing.assert_allclose(plots[column], expected[column], atol=2e-3)
 
 
-def test_the_flags_are_carried_over_and_names_stay_text(platform, qt, tmp_path):
+def test_the_flags_are_carried_over_and_names_stay_text(platform, qt, tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "throttle", throttle := Mock(wraps=blocks.throttle))
     odd = "1 'a\" ${b} + é"
     path = described(tmp_path / f"{odd}.toml", sections="[cfar]\npfa = 1e-2", source="")
     inputs = [recording(tmp_path / f"{odd}{seed}.npy", seed) for seed in (1, 2)]
@@ -115,6 +117,7 @@ def test_the_flags_are_carried_over_and_names_stay_text(platform, qt, tmp_path):
     graph = opened(platform, tmp_path / f"{odd}.grc")
     assert graph.namespace["radar"].description.input.path == tuple(map(Path, inputs))
     assert set(plots_of(platform, graph, tmp_path)["cpi"]) == {2, 3, 4}
+    assert {call.args[1] for call in throttle.call_args_list} == {5000 * 300}
 
 
 def test_a_file_that_exists_is_replaced_only_with_force(tmp_path, capsys):

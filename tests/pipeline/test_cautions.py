@@ -29,6 +29,14 @@ def run(tmp_path, capfd):
     return run
 
 
+def test_a_window_of_over_ten_sweeps_is_refused_with_no_guess_at_units(tmp_path, capfd):
+    short = SWEEP | {"duration": 40 / RATE}
+    path = write_description(tmp_path, simulation={"cpis": 1}, radar=FMCW, waveform=short)
+    assert run_program(path, "--check").status == 2
+    said = capfd.readouterr().err
+    assert "far longer than the sweep's duration" in said and "sample_rate" not in said
+
+
 @pytest.mark.parametrize("kind", ["ca", "go", "os"])
 @pytest.mark.parametrize(
     "waveform", [{"bandwidth": 1e6}, {"kind": "rect", "bandwidth": None}], ids=["lfm", "rect"]

@@ -69,8 +69,7 @@ private:
     //! The shorter way round a range FFT.
     int64_t around(int64_t cells) const
     {
-        const int64_t apart =
-            std::abs(cells) < d_period ? std::abs(cells) : std::abs(cells) % d_period;
+        const int64_t apart = std::abs(cells) % d_period;
         return std::min(apart, d_period - apart);
     }
     void of_pulses(const layout& map);

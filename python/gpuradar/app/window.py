@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from ..companion.drawing import has_plan_view
+from ..companion.drawing import has_plan_view, map_display, window_size
 from ..pipeline.run import Run
 from ..support.errors import InputError
 
@@ -41,9 +41,7 @@ class Window:
         self._application, self._run = application, run
         radar, chain = run.radar, run.chain
         maps, plots = chain.sample_maps, chain.plots
-        view: Any = (
-            displays.speed_view if radar.description.radar.mode == "cw" else displays.range_doppler
-        )
+        view = getattr(displays, map_display(radar))
         the_map = view(maps.layout, plots.layout, **asdict(chain.lanes[0]))
         pictures: list[tuple[Any, list[Any]]] = [(the_map, [maps, plots])]
         if has_plan_view(radar):
@@ -60,7 +58,7 @@ class Window:
 
         self.widget = QtWidgets.QWidget()
         self.widget.setWindowTitle("Radar")
-        self.widget.resize(640 * len(pictures) + 160, 640)
+        self.widget.resize(*window_size(radar))
         grid = QtWidgets.QGridLayout(self.widget)
         for column, (display, _) in enumerate(pictures):
             grid.addWidget(display.widget, 0, column)

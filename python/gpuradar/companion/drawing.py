@@ -39,6 +39,15 @@ def has_plan_view(radar: Radar) -> bool:
     return given.radar.mode != "cw" and any(sections)
 
 
+def map_display(radar: Radar) -> str:
+    """The name of the display that suits its maps."""
+    return "speed_view" if radar.description.radar.mode == "cw" else "range_doppler"
+
+
+def window_size(radar: Radar) -> tuple[int, int]:
+    return 1440 if has_plan_view(radar) else 800, 640
+
+
 def flowgraph_of(
     radar: Radar, fields: Mapping[str, str], name: str, backend: str, lanes: list[Lane], split: str
 ) -> str:
@@ -52,7 +61,7 @@ def flowgraph_of(
     canvas = Canvas(f"{words}_grc" if words[:1].isalpha() else f"radar_{words}_grc", words)
     canvas.add_variable("gpuradar_radar", "radar", **fields)
     canvas.add_variable("parameter", "plots_file", label="CSV file of plots", type="str", value="")
-    resize = f"self.resize({1440 if has_plan_view(radar) else 800}, 640)"
+    resize = f"self.resize{window_size(radar)}"
     canvas.add_variable("snippet", "window_size", section="main_after_init", code=resize)
     buses = {SAMPLES: _source(canvas, radar)}
     stages = [stage for stage in radar.wired if stage.place is not Place.LAST]
@@ -98,8 +107,9 @@ def _stage(canvas: Canvas, radar: Radar, stage: Stage, buses: Buses, **fields: A
 def _outputs(canvas: Canvas, radar: Radar, buses: Buses, backend: str) -> None:
     plots, columns = buses[PLOTS], 1 + has_plan_view(radar)
     marked = [canvas.carry(buses[MAPS][0], "map", beside=plots[0]), *plots]
-    view = "speed_view" if radar.description.radar.mode == "cw" else "range_doppler"
-    canvas.add(f"gpuradar_{view}", "map_view", marked, gui_hint="0,0,1,1", backend=backend)
+    canvas.add(
+        f"gpuradar_{map_display(radar)}", "map_view", marked, gui_hint="0,0,1,1", backend=backend
+    )
     if has_plan_view(radar):
         shown = [bus for bus in (PLOTS, TARGETS, TRACKS) if bus in buses]
         reports = [buses[bus][0] for bus in shown]

@@ -14,7 +14,7 @@ from .. import gpuradar_python as blocks
 from ..description.sources import Simulation
 from ..gpuradar_python import layout, radar_block
 from ..keys.reader import Table, plain
-from ..pipeline.pacing import in_real_time, replay_rate
+from ..pipeline.pacing import in_real_time
 from ..pipeline.radar import Radar
 from ..pipeline.setters import Setters, change, stage_with
 from ..pipeline.values import scene_of
@@ -95,17 +95,7 @@ class LiveRadar(Radar, Setters):
 
     def paced_source(self) -> Any:
         """The source, which keeps to real time if it is a simulation or a recording."""
-        source = self.source(paced=True)
-        if replay_rate(self) is None:
-            return source
-        assert self.recording
-        ports = len(self.recording.streams)
-        outputs = gr.io_signature(ports, ports, self.recording.step)
-        whole = gr.hier_block2("paced_source", gr.io_signature(0, 0, 0), outputs)
-        whole.paced = in_real_time(whole, source, self)
-        for port in range(ports):
-            whole.connect((whole.paced, port), (whole, port))
-        return whole
+        return in_real_time(self.source(paced=True), self)
 
     def stream_ddc(self, **where: Any) -> blocks.stream_ddc:
         """The [ddc] for a plain stream of this radar's samples."""

@@ -15,6 +15,7 @@ from ..reports import CLUTTER_MAP
 from .screen import Screen
 
 CFAR_COLOUR, CLUTTER_MAP_COLOUR = "#ff5050", "#ffc020"
+SPEED_LABELS = {"m/s": "Range rate (m/s), + receding", "Hz": "Doppler (Hz), + approaching"}
 
 
 class Display(gr.hier_block2):

@@ -12,6 +12,7 @@ from ..reports import PLOT, Reports
 from .display import (
     CFAR_COLOUR,
     CLUTTER_MAP_COLOUR,
+    SPEED_LABELS,
     Display,
     OnScreen,
     colours,
@@ -49,9 +50,10 @@ class range_doppler(OnScreen, Display):
         probe = map_probe(maps.first_channels(1), interval=interval / 2, **where)
         sink = plots and plot_sink(plots, keep=KEPT_REPORTS, backend="cpu")
         unit, step = speed_axis(maps)
-        rows = "Range rate (m/s), + receding" if unit == "m/s" else "Doppler (Hz), + approaching"
         super().__init__(
-            [probe, sink] if sink else [probe], Screen(title, "Range (m)", rows), interval
+            [probe, sink] if sink else [probe],
+            Screen(title, "Range (m)", SPEED_LABELS[unit]),
+            interval,
         )
         self._probe, self._sink, self._maps, self._step = probe, sink, maps, step
         self._channel, self._title = channel, title

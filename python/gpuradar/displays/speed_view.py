@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..gpuradar_python import layout, map_probe, plot_sink
 from ..reports import joined
-from .display import CFAR_COLOUR, Display, OnScreen, decibels, speed_axis
+from .display import CFAR_COLOUR, SPEED_LABELS, Display, OnScreen, decibels, speed_axis
 from .readout import of_plot
 from .screen import Screen, pg
 
@@ -37,8 +37,7 @@ class speed_view(OnScreen, Display):
         probe = map_probe(maps.first_channels(1), MOST_ROWS, 1, interval / 2, **where)
         sink = plot_sink(plots, keep=1024, backend="cpu")
         unit, self._step = speed_axis(maps)
-        rows = "Range rate (m/s), + receding" if unit == "m/s" else "Doppler (Hz), + approaching"
-        super().__init__([probe, sink], Screen(title, "Time (s)", rows), interval)
+        super().__init__([probe, sink], Screen(title, "Time (s)", SPEED_LABELS[unit]), interval)
         self._probe, self._sink, self._maps, self._seconds = probe, sink, maps, seconds
         self._spectra = deque[tuple[float, NDArray[Any]]]()
         self._marked, self._reach = sink.take().records, 0.0

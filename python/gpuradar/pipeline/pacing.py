@@ -29,19 +29,20 @@ def replay_rate(radar: Radar) -> float | None:
     return size / (recording.step * len(recording.streams))
 
 
-def in_real_time(graph: gr.top_block, source: Any, radar: Radar) -> Any:
-    """A block with the source's outputs, which holds a recording to real time."""
+def in_real_time(source: Any, radar: Radar) -> Any:
+    """The source, or for a recording a block around it that holds it to real time."""
     from gnuradio.blocks import throttle  # slow to import
 
     if (rate := replay_rate(radar)) is None:
         return source
     assert radar.recording
     ports, size = len(radar.recording.streams), radar.recording.step
-    signature = gr.io_signature(ports, ports, size)
-    paced = gr.hier_block2("in_real_time", signature, signature)
+    paced = gr.hier_block2(
+        "in_real_time", gr.io_signature(0, 0, 0), gr.io_signature(ports, ports, size)
+    )
+    paced.source = source  # a Python block must outlive its connections
     for port in range(ports):
         brake = throttle(size, rate)
         brake.set_max_noutput_items(max(int(min(rate / STEPS_A_SECOND, 1 << 24)), 1))
-        paced.connect((paced, port), brake, (paced, port))
-        graph.connect((source, port), (paced, port))
+        paced.connect((source, port), brake, (paced, port))
     return paced

@@ -81,7 +81,7 @@ class Run:
             tuned = self.source.description_as_tuned()
             radar = radar if tuned == radar.description else Radar(tuned)
         self.radar, self.split = radar, split
-        self._feed = in_real_time(self.graph, self.source, radar) if paced else self.source
+        self._feed = in_real_time(self.source, radar) if paced else self.source
         self.chain = Chain(self.graph, radar, self._feed, lanes, split, extras=extras)
         self._chips = extras and extras.chips
         self.faults: list[str] = []

@@ -113,6 +113,16 @@ def _check_order(
     )
 
 
+def _beyond_one_speed(echoes: NDArray[Any]) -> NDArray[Any]:
+    """The power of each step between chirps that one speed in each cell doesn't explain.
+
+    `echoes` is [..., chirp, channel, cell].
+    """
+    before, after = echoes[..., :-1, :, :], echoes[..., 1:, :, :]
+    advance = np.exp(1j * np.angle((after * before.conj()).sum(axis=(-3, -2), keepdims=True)))
+    return np.asarray(abs(after - before * advance) ** 2)
+
+
 def _check_pauses(words: NDArray[Any], stated: Order, turn: int, radar: Radar) -> None:
     """A moving echo's phase jumps in the pause between frames, and so never within each frame.
 
@@ -127,9 +137,7 @@ def _check_pauses(words: NDArray[Any], stated: Order, turn: int, radar: Radar) -
     spectra = np.fft.fft(first * np.hanning(stated.window))
     power = (abs(spectra) ** 2).mean(axis=(0, 1, 2))
     echoes = spectra[..., power > 4 * np.median(power)]
-    before, after = echoes[:, :-1], echoes[:, 1:]
-    advance = np.exp(1j * np.angle((after * before.conj()).sum(axis=(1, 2), keepdims=True)))
-    steps = (abs(after - before * advance) ** 2).sum(axis=(2, 3))
+    steps = _beyond_one_speed(echoes).sum(axis=(2, 3))
     for parts in (n for n in (2, 3, 4) if pulses % n == 0):
         is_joint = np.arange(1, pulses) % (pulses // parts) == 0
         if (steps[:, is_joint].min(axis=1) > 4 * steps[:, ~is_joint].max(axis=1)).all():
@@ -153,9 +161,7 @@ def _check_period(words: NDArray[Any], stated: Order, turn: int, radar: Radar) -
     echoes = spectra[..., is_peak & (power > 10 * np.quantile(power, 0.25))]
     if echoes.shape[-1] < FEWEST_ECHOES:
         return
-    before, after = echoes[:-1], echoes[1:]
-    advance = np.exp(1j * np.angle((after * before.conj()).sum(axis=(0, 1))))
-    unexplained = (abs(after - before * advance) ** 2).mean(axis=(0, 1))
+    unexplained = _beyond_one_speed(echoes).mean(axis=(0, 1))
     for period in range(2, 9):
         # A mover may come round in so many chirps by chance, but hardly in five times as many too.
         lags = (period, min(5, turns // (2 * period)) * period)
